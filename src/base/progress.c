@@ -1,0 +1,54 @@
+#include "base/progress.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { BAR_WIDTH = 30, SECONDS_BETWEEN_LINES = 30 };
+
+Progress progress_begin(Log *log, const char *unit, long done, long total) {
+    return (Progress){log, unit, done, total, .timed_from = -1, .started = clock_seconds()};
+}
+
+static void print_state(const Progress *progress, double seconds_each) {
+    const long left = (long)(seconds_each * (double)(progress->total - progress->done) + 0.5);
+    fprintf(progress->log->stream, "%ld of %ld %s, %ld:%02ld:%02ld left", progress->done,
+            progress->total, progress->unit, left / 3600, left / 60 % 60, left % 60);
+}
+
+static void show_bar(const Progress *progress, double seconds_each) {
+    FILE *stream = progress->log->stream;
+    fputs("\r\033[K[", stream);
+    for (long i = 0; i < BAR_WIDTH; i++)
+        fputc(i * progress->total < progress->done * BAR_WIDTH ? '#' : '.', stream);
+    fputs("] ", stream);
+    print_state(progress, seconds_each);
+    progress->log->bar_shown = true;
+}
+
+void progress_advance(Progress *progress, long count) {
+    FILE *stream = progress->log->stream;
+    if (!stream)
+        return;
+    const double now = clock_seconds();
+    const bool first = progress->timed_from < 0;
+    progress->done += count;
+    const double seconds_each =
+        (now - progress->started) / (double)(first ? count : progress->done - progress->timed_from);
+    if (first) { // it paid for building kernels, so later estimates leave it out
+        progress->timed_from = progress->done;
+        progress->started = now;
+    }
+
+    if (progress->done >= progress->total) {
+        log_clear_bar(progress->log);
+    } else if (isatty(fileno(stream))) {
+        show_bar(progress, seconds_each);
+    } else if (first || now - progress->last_shown >= SECONDS_BETWEEN_LINES) {
+        fputs("progress: ", stream);
+        print_state(progress, seconds_each);
+        fputc('\n', stream);
+        progress->last_shown = now;
+    }
+    fflush(stream);
+}

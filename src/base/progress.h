@@ -1,0 +1,18 @@
+// Progress and time left: a bar on a terminal, an occasional plain line anywhere else.
+#pragma once
+
+#include "base/log.h"
+
+typedef struct {
+    Log *log;
+    const char *unit; // what is counted, in the plural
+    long done, total;
+    long timed_from; // the count at `started`
+    double started, last_shown;
+} Progress;
+
+// Begins counting from `done` towards `total`.
+Progress progress_begin(Log *log, const char *unit, long done, long total);
+
+// Counts more work as done, and shows the state if that is due.
+void progress_advance(Progress *progress, long count);

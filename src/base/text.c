@@ -1,0 +1,63 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+
+char *text_format(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return allocated(length < 0 ? NULL : text);
+}
+
+void text_begin(TextBuilder *builder) {
+    builder->stream = allocated(open_memstream(&builder->bytes, &builder->length));
+}
+
+char *text_end(TextBuilder *builder) {
+    fclose(builder->stream);
+    return allocated(builder->bytes);
+}
+
+void text_print_quoted(FILE *stream, const char *text) {
+    fputc('"', stream);
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\')
+            fputc('\\', stream);
+        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, stream);
+    }
+    fputc('"', stream);
+}
+
+int text_distance(const char *a, const char *b) {
+    const int length = (int)strlen(b);
+    int *row = allocate((size_t)length + 1, sizeof *row);
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= length; j++) {
+            const bool differ = tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]);
+            const int replaced = diagonal + differ;
+            diagonal = row[j];
+            row[j] = MIN(replaced, 1 + MIN(row[j], row[j - 1]));
+        }
+    }
+    const int distance = row[length];
+    free(row);
+    return distance;
+}
+
+uint64_t text_hash(uint64_t hash, const char *text) {
+    do
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    while (*text++);
+    return hash;
+}

@@ -1,0 +1,11 @@
+// Settings structs as text.
+#pragma once
+
+#include "config/schema.h"
+
+// The settings as an input file that reads back to the same values. The caller frees it.
+char *settings_format(const Key *schema, const void *settings);
+
+// NULL if all physics keys agree, else the first difference, as "key was 1 and is now 2".
+// The caller frees it.
+char *settings_physics_change(const Key *schema, const void *before, const void *now);

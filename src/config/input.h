@@ -1,0 +1,32 @@
+// An input file with its --set overrides. Failures have STATUS_INPUT and name file, line and cause.
+#pragma once
+
+#include "base/error.h"
+#include "config/schema.h"
+
+enum { INPUT_MAX_BYTES = 4 << 20 };
+
+typedef struct Input Input;
+
+// Parses `size` bytes of NUL-terminated `text`; `name` stands for it in messages. NULL on failure.
+Input *input_parse(const char *name, const char *text, size_t size, Error *error);
+
+// Also frees the strings and lists of the settings that were read from it. Accepts NULL.
+void input_destroy(Input *input);
+
+// Makes `memory` live as long as the input, and returns it.
+void *input_own(Input *input, void *memory);
+
+// The text as it was given.
+const char *input_text(const Input *input);
+
+// Applies "path=value", as in "hmc.steps=8", "quarks[0].kappa=0.15" or "hmc.start=cold".
+bool input_override(Input *input, const char *assignment, Error *error);
+
+// Checks the input against a schema and fills the zeroed struct that the schema describes.
+bool input_read(Input *input, const Key *schema, void *settings, Error *error);
+
+// Records that the key at `path`, such as "quarks.[1].name", has an impossible value.
+PRINTF_LIKE(4)
+void input_refuse(const Input *input, const char *path, Error *error, const char *format, ...);
+#define REFUSE(...) (input_refuse(__VA_ARGS__), false)

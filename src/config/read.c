@@ -1,0 +1,187 @@
+// Tree to settings struct, under a schema.
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "config/tree.h"
+
+typedef struct {
+    Input *input;
+    const Key *root;
+    Error *error;
+} Reader;
+
+#define FAULT(reader, setting, ...) \
+    tree_fault((reader)->input, setting, (reader)->error, __VA_ARGS__)
+
+static double number_of(const config_setting_t *setting) {
+    return config_setting_type(setting) == CONFIG_TYPE_FLOAT
+               ? config_setting_get_float(setting)
+               : (double)config_setting_get_int64(setting);
+}
+
+static bool check_number(Reader *reader, const Key *key, const config_setting_t *setting) {
+    if (!config_setting_is_number(setting))
+        return FAULT(reader, setting, "must be a number, without quotes or brackets");
+    const double value = number_of(setting);
+    if (!isfinite(value))
+        return FAULT(reader, setting, "must be finite");
+    if (key->positive && value <= 0)
+        return FAULT(reader, setting, "must be greater than 0, not %.15g", value);
+    if ((key->min != 0 || key->max != 0) && (value < key->min || value > key->max))
+        return FAULT(reader, setting, "must be between %.15g and %.15g, not %.15g", key->min,
+                     key->max, value);
+    return true;
+}
+
+static bool read_integer(Reader *reader, const Key *key, const config_setting_t *setting,
+                         void *value) {
+    const double number = number_of(setting);
+    const bool written_as_real = config_setting_type(setting) == CONFIG_TYPE_FLOAT;
+    if (number != floor(number))
+        return FAULT(reader, setting, "must be a whole number, not %.15g", number);
+    if (key->type == KEY_INT && fabs(number) > INT_MAX)
+        return FAULT(reader, setting, "is too large");
+    if (written_as_real && fabs(number) >= 0x1p53)
+        return FAULT(reader, setting, "is too large to be exact with a point or an exponent");
+    if (key->type == KEY_INT)
+        *(int *)value = (int)number;
+    else
+        *(int64_t *)value = written_as_real ? (int64_t)number : config_setting_get_int64(setting);
+    return true;
+}
+
+static bool read_text(Reader *reader, const config_setting_t *setting, const char **text) {
+    const char *assignment = config_setting_get_hook(setting);
+    *text = config_setting_get_string(setting);
+    if (!*text && assignment && config_setting_is_scalar(setting))
+        *text = strchr(assignment, '=') + 1; // as in --set output.directory=2024
+    if (!*text)
+        return FAULT(reader, setting, "must be text in double quotes");
+    for (const char *c = *text; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            return FAULT(reader, setting, "holds a control character, such as a line break");
+    return **text || FAULT(reader, setting, "must not be empty");
+}
+
+static bool read_choice(Reader *reader, const Key *key, const config_setting_t *setting,
+                        int *index) {
+    const char *word = config_setting_get_string(setting);
+    for (*index = 0; word && key->choices[*index]; ++*index)
+        if (strcasecmp(word, key->choices[*index]) == 0)
+            return true;
+    TextBuilder builder;
+    text_begin(&builder);
+    key_print_choices(builder.stream, key);
+    if (word)
+        fprintf(builder.stream, ", not \"%s\"", word);
+    char *choices = text_end(&builder);
+    FAULT(reader, setting, "must be %s", choices);
+    free(choices);
+    return false;
+}
+
+static bool read_group(Reader *reader, const Key *schema, config_setting_t *group, char *settings);
+
+static bool read_value(Reader *reader, const Key *key, config_setting_t *setting, void *value) {
+    switch (key->type) {
+    case KEY_INT:
+    case KEY_LONG:
+        return check_number(reader, key, setting) && read_integer(reader, key, setting, value);
+    case KEY_REAL:
+        *(double *)value = number_of(setting);
+        return check_number(reader, key, setting);
+    case KEY_BOOL:
+        *(bool *)value = config_setting_get_bool(setting);
+        return config_setting_type(setting) == CONFIG_TYPE_BOOL ||
+               FAULT(reader, setting, "must be true or false, without quotes");
+    case KEY_TEXT:
+        return read_text(reader, setting, value);
+    case KEY_CHOICE:
+        return read_choice(reader, key, setting, value);
+    default:
+        return config_setting_is_group(setting) ? read_group(reader, key->members, setting, value)
+                                                : FAULT(reader, setting, "must be a group { ... }");
+    }
+}
+
+// A lone value stands for a list of one.
+static bool read_values(Reader *reader, const Key *key, config_setting_t *setting, char *settings) {
+    const bool lone = !config_setting_is_array(setting) && !config_setting_is_list(setting);
+    const int count = lone ? 1 : config_setting_length(setting);
+    char *values = settings + key->offset;
+    if (key->length && count != key->length)
+        return FAULT(reader, setting, "needs %d values in [...], not %d", key->length, count);
+    if (key->capacity) {
+        if (count > key->capacity)
+            return FAULT(reader, setting, "has %d entries; the limit is %d", count, key->capacity);
+        if (count == 0 && !key->optional)
+            return FAULT(reader, setting, "must not be empty");
+        values = input_own(reader->input, allocate((size_t)count, key_value_size(key)));
+        *(void **)(settings + key->offset) = values;
+        *(int *)(settings + key->count_offset) = count;
+    }
+    for (int i = 0; i < count; i++) {
+        config_setting_t *element = lone ? setting : config_setting_get_elem(setting, (unsigned)i);
+        if (!read_value(reader, key, element, values + (size_t)i * key_value_size(key)))
+            return false;
+    }
+    return true;
+}
+
+static bool mark_absent(const Key *key, void *value) {
+    if (key->type == KEY_REAL && !key->capacity)
+        *(double *)value = NAN;
+    if (key->type == KEY_CHOICE && !key->capacity)
+        *(int *)value = -1;
+    return true;
+}
+
+static bool read_key(Reader *reader, const Key *key, config_setting_t *group, char *settings) {
+    const char *fallback = key->members && !key->capacity ? "{}" : key->fallback;
+    if (fallback && !config_setting_get_member(group, key->name))
+        tree_assign(group, key->name, fallback, NULL);
+    config_setting_t *setting = config_setting_get_member(group, key->name);
+    if (!setting && key->optional)
+        return mark_absent(key, settings + key->offset);
+    if (!setting)
+        return FAULT(reader, group, "%s is missing (%s)", key->name, key->help);
+    return key->length || key->capacity ? read_values(reader, key, setting, settings)
+                                        : read_value(reader, key, setting, settings + key->offset);
+}
+
+static bool read_group(Reader *reader, const Key *schema, config_setting_t *group, char *settings) {
+    for (const Key *key = schema; key->name; key++)
+        if (!read_key(reader, key, group, settings))
+            return false;
+    return true;
+}
+
+// Runs before any reading, since a misspelt or misplaced key explains a missing one.
+static bool check_names(Reader *reader, const Key *schema, const config_setting_t *parent) {
+    for (int i = 0; i < config_setting_length(parent); i++) {
+        const config_setting_t *child = config_setting_get_elem(parent, (unsigned)i);
+        const char *name = config_setting_name(child);
+        const Key *key = name ? schema_find(schema, name) : NULL;
+        if (name && !key) {
+            char *nearest = schema_nearest(reader->root, schema, name);
+            FAULT(reader, child, "unknown key; the nearest valid one is %s", nearest);
+            free(nearest);
+            return false;
+        }
+        const Key *inner = key ? key->members : schema;
+        if (inner && !check_names(reader, inner, child))
+            return false;
+    }
+    return true;
+}
+
+bool input_read(Input *input, const Key *schema, void *settings, Error *error) {
+    Reader reader = {input, schema, error};
+    config_setting_t *root = config_root_setting(&input->config);
+    return check_names(&reader, schema, root) && read_group(&reader, schema, root, settings);
+}

@@ -1,0 +1,62 @@
+// Tables that describe input keys. A module declares its table beside its settings struct, and the
+// table drives reading, range checks, --help and the settings stored in outputs.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+// The comments give the C type of the member, and its value where an optional key is absent.
+typedef enum {
+    KEY_INT,    // int; 0
+    KEY_LONG,   // int64_t; 0
+    KEY_REAL,   // double; NaN
+    KEY_BOOL,   // bool; false
+    KEY_TEXT,   // const char *; NULL
+    KEY_CHOICE, // int or enum, an index into `choices`, matched ignoring case; -1
+    KEY_GROUP,  // a struct described by `members`
+} KeyType;
+
+// A table ends with an entry whose name is NULL.
+typedef struct Key {
+    const char *name;
+    KeyType type;
+    size_t offset;
+    const char *help;
+
+    const char *fallback; // the default, as input text. Without one, a key is required unless
+    bool optional;        // it is optional
+    bool physics;         // it must not change during a run
+
+    double min, max; // for numbers; no limits if both are 0
+    bool positive;   // zero is excluded too
+    const char *const *choices;
+    const struct Key *members;
+
+    int length;          // if set, the member is an array of exactly this many values
+    int capacity;        // if set, the member points to a list of at most this many values
+    size_t count_offset; // of the int that holds the list's length
+    size_t group_size;   // of one struct in a list of groups
+} Key;
+
+// Opens the entry of the key that is named after a struct member.
+#define KEY(Struct, member, key_type) \
+    .name = #member, .type = (key_type), .offset = offsetof(Struct, member)
+#define KEY_LIST(Struct, count_member, limit) \
+    .count_offset = offsetof(Struct, count_member), .capacity = (limit)
+
+// Bytes of one value of a key.
+size_t key_value_size(const Key *key);
+
+// The key of this name in a table, or NULL.
+const Key *schema_find(const Key *schema, const char *name);
+
+// The full path of the key, anywhere below `root`, that a user who wrote `name` in the group
+// described by `here` most likely meant. The caller frees it.
+char *schema_nearest(const Key *root, const Key *here, const char *name);
+
+// Prints the words that a KEY_CHOICE accepts.
+void key_print_choices(FILE *stream, const Key *key);
+
+// Prints every key with its meaning and its default.
+void schema_print_help(FILE *stream, const Key *schema);
