@@ -1,0 +1,110 @@
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "comm/private.h"
+
+Comm *comm_start(void) {
+    // Without a launcher, Open MPI would start a daemon, which takes time and needs ssh.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    int provided = 0; // OpenCL drivers run threads, but only this one calls MPI
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    Comm *comm = allocate(1, sizeof *comm);
+    comm->world = MPI_COMM_WORLD;
+    MPI_Comm_rank(comm->world, &comm->rank);
+    MPI_Comm_size(comm->world, &comm->size);
+    MPI_Comm host;
+    MPI_Comm_split_type(comm->world, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &host);
+    MPI_Comm_rank(host, &comm->host_rank);
+    MPI_Comm_size(host, &comm->host_size);
+    MPI_Comm_free(&host);
+    return comm;
+}
+
+void comm_finish(Comm *comm) {
+    free(comm);
+    MPI_Finalize();
+}
+
+void comm_abort(const Comm *comm, Status status) {
+    if (comm->size > 1)
+        MPI_Abort(comm->world, (int)status);
+    _Exit((int)status);
+}
+
+int comm_rank(const Comm *comm) {
+    return comm->rank;
+}
+
+int comm_size(const Comm *comm) {
+    return comm->size;
+}
+
+bool comm_is_root(const Comm *comm) {
+    return comm->rank == 0;
+}
+
+int comm_host_rank(const Comm *comm) {
+    return comm->host_rank;
+}
+
+int comm_host_size(const Comm *comm) {
+    return comm->host_size;
+}
+
+bool comm_agree(const Comm *comm, bool ok, Error *error) {
+    int first_failed = ok ? comm->size : comm->rank;
+    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world);
+    if (first_failed == comm->size)
+        return true;
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world);
+    return false;
+}
+
+void comm_broadcast(const Comm *comm, void *bytes, size_t size) {
+    MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, comm->world);
+}
+
+void comm_broadcast_text(const Comm *comm, char **text, size_t *size) {
+    comm_broadcast(comm, size, sizeof *size);
+    if (!comm_is_root(comm))
+        *text = allocate(*size + 1, 1);
+    comm_broadcast(comm, *text, *size);
+}
+
+void *comm_gather(const Comm *comm, const void *bytes, size_t size) {
+    void *all = allocate((size_t)comm->size, size);
+    MPI_Allgather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm->world);
+    return all;
+}
+
+void comm_sum(const Comm *comm, double *values, int count) {
+    if (comm->size == 1)
+        return;
+    double *all = comm_gather(comm, values, (size_t)count * sizeof *values);
+    for (int i = 0; i < count; i++) {
+        values[i] = 0;
+        for (int rank = 0; rank < comm->size; rank++)
+            values[i] += all[rank * count + i];
+    }
+    free(all);
+}
+
+void comm_maximum(const Comm *comm, double *values, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm->world);
+}
+
+void comm_xor(const Comm *comm, uint32_t *values, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_UINT32_T, MPI_BXOR, comm->world);
+}
+
+void comm_shift(const Comm *comm, const Shift *shifts, int count) {
+    MPI_Request *requests = allocate(2 * (size_t)count, sizeof(MPI_Request));
+    for (int i = 0; i < count; i++)
+        MPI_Irecv(shifts[i].incoming, (int)(shifts[i].bytes / 8), MPI_UINT64_T, shifts[i].from, i,
+                  comm->world, &requests[i]);
+    for (int i = 0; i < count; i++)
+        MPI_Isend(shifts[i].outgoing, (int)(shifts[i].bytes / 8), MPI_UINT64_T, shifts[i].to, i,
+                  comm->world, &requests[count + i]);
+    MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE);
+    free(requests);
+}

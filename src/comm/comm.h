@@ -1,0 +1,58 @@
+// The ranks of a job. "Collective" means that all ranks must make the call, in the same order.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct Comm Comm;
+
+// Collective. Starts MPI, once in a process.
+Comm *comm_start(void);
+
+// Collective. Ends MPI.
+void comm_finish(Comm *comm);
+
+// Ends all ranks at once, after a fault that only this rank knows of.
+_Noreturn void comm_abort(const Comm *comm, Status status);
+
+int comm_rank(const Comm *comm);
+int comm_size(const Comm *comm);
+
+// The root is rank 0. It alone prints, and writes small files.
+bool comm_is_root(const Comm *comm);
+
+// This rank's place among, and the number of, the ranks on its host.
+int comm_host_rank(const Comm *comm);
+int comm_host_size(const Comm *comm);
+
+// Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
+// error.
+bool comm_agree(const Comm *comm, bool ok, Error *error);
+
+// Collective. Copies the root's bytes to all ranks.
+void comm_broadcast(const Comm *comm, void *bytes, size_t size);
+
+// Collective. Gives all ranks an allocated copy of the root's `*size` bytes, with a NUL after them.
+void comm_broadcast_text(const Comm *comm, char **text, size_t *size);
+
+// Collective. Gives all ranks the `size` bytes of each rank, in rank order. The caller frees them.
+void *comm_gather(const Comm *comm, const void *bytes, size_t size);
+
+// Collective. Combine values over the ranks, in place. Sums run in rank order, so they are
+// reproducible and the same everywhere.
+void comm_sum(const Comm *comm, double *values, int count);
+void comm_maximum(const Comm *comm, double *values, int count);
+void comm_xor(const Comm *comm, uint32_t *values, int count);
+
+// A block that goes to one rank while one of the same size, a multiple of 8, comes from another.
+typedef struct {
+    const void *outgoing;
+    void *incoming;
+    size_t bytes;
+    int to, from;
+} Shift;
+
+// Collective. Carries out all shifts at once. Entries pair up between ranks by their index.
+void comm_shift(const Comm *comm, const Shift *shifts, int count);

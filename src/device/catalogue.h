@@ -1,0 +1,37 @@
+// The OpenCL devices that this process can see, and the choice among them.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "config/schema.h"
+
+typedef enum { DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU } DeviceType;
+
+typedef struct {
+    DeviceType type;
+} DeviceSettings;
+
+extern const Key DEVICE_KEYS[];
+
+typedef struct {
+    void *handle;
+    char name[256], platform[128], driver[256];
+    bool is_gpu, has_double, is_nvidia;
+    int compute_units;
+    uint64_t memory_bytes, largest_buffer_bytes;
+} DeviceInfo;
+
+typedef struct {
+    DeviceInfo *devices; // the caller frees it
+    int count;
+} Catalogue;
+
+// All devices of all platforms, in the loader's order.
+Catalogue catalogue_scan(void);
+
+// The device for the `host_rank`-th rank of a host. Ranks take turns over the usable devices of
+// the wanted type, and DEVICE_AUTO means GPUs if there are any. NULL, with STATUS_DEVICE and a
+// list of what was found, if none fits.
+const DeviceInfo *catalogue_choose(const Catalogue *catalogue, DeviceType type, int host_rank,
+                                   Error *error);

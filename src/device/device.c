@@ -1,0 +1,117 @@
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "device/private.h"
+
+typedef struct {
+    char host[128];
+    DeviceInfo info;
+    bool shares_gpu;
+} Placement;
+
+void device_fault(const Device *device, const char *format, ...) {
+    Error error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.text, sizeof error.text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "lqcd: error: rank %d on %s: %s\n", comm_rank(device->comm), device->info.name,
+            error.text);
+    comm_abort(device->comm, STATUS_DEVICE);
+}
+
+void device_check(const Device *device, cl_int code, const char *operation) {
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        device_fault(device, "out of device memory in %s, with %.2f GB allocated; use more ranks",
+                     operation, 1e-9 * (double)device->held_bytes);
+    if (code != CL_SUCCESS)
+        device_fault(device, "%s failed with OpenCL error %d", operation, code);
+}
+
+static bool choose(Placement *placement, const Comm *comm, DeviceType type, Error *error) {
+    Catalogue catalogue = catalogue_scan();
+    const int turn = comm_host_rank(comm);
+    const DeviceInfo *chosen = catalogue_choose(&catalogue, type, turn, error);
+    const bool ok = chosen != NULL;
+    if (ok) {
+        placement->info = *chosen;
+        // A launcher that shows each rank only its own GPU says so in the environment.
+        placement->shares_gpu = chosen->is_gpu && turn > 0 && !getenv("CUDA_VISIBLE_DEVICES") &&
+                                !getenv("ROCR_VISIBLE_DEVICES") &&
+                                chosen == catalogue_choose(&catalogue, type, 0, error);
+    }
+    gethostname(placement->host, sizeof placement->host - 1);
+    free(catalogue.devices);
+    return ok || FAIL_WITHIN(error, "rank %d on %s", comm_rank(comm), placement->host);
+}
+
+static void log_placements(const Comm *comm, const Placement *own, DeviceType type, Log *log) {
+    Placement *all = comm_gather(comm, own, sizeof *own);
+    bool on_cpu = false, shared = false;
+    for (int rank = 0; rank < comm_size(comm); rank++) {
+        const DeviceInfo *info = &all[rank].info;
+        log_line(log, "rank %d  host %s  %s %s", rank, all[rank].host, info->is_gpu ? "GPU" : "CPU",
+                 info->name);
+        on_cpu |= !info->is_gpu;
+        shared |= all[rank].shares_gpu;
+    }
+    if (on_cpu && type == DEVICE_AUTO)
+        log_notice(log, "no usable GPU was found, so this runs on a CPU");
+    if (shared)
+        log_notice(log, "a host has more ranks than GPUs, so ranks share a GPU");
+    free(all);
+}
+
+static bool create_queue(Device *device, Error *error) {
+    cl_device_id id = device->info.handle;
+    cl_int code = CL_SUCCESS;
+    device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
+    if (code == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, id, 0, &code);
+    return code == CL_SUCCESS ||
+           FAIL(error, STATUS_DEVICE, "rank %d cannot open %s: OpenCL error %d",
+                comm_rank(device->comm), device->info.name, code);
+}
+
+Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, Error *error) {
+    Placement placement = {0};
+    if (!comm_agree(comm, choose(&placement, comm, settings->type, error), error))
+        return NULL;
+    log_placements(comm, &placement, settings->type, log);
+    Device *device = allocate(1, sizeof *device);
+    device->comm = comm;
+    device->info = placement.info;
+    if (comm_agree(comm, create_queue(device, error), error))
+        return device;
+    device_close(device);
+    return NULL;
+}
+
+void device_close(Device *device) {
+    if (!device)
+        return;
+    if (device->queue) {
+        buffers_close(device);
+        device_finish(device);
+        kernels_close(device);
+        clReleaseCommandQueue(device->queue);
+    }
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+const DeviceInfo *device_info(const Device *device) {
+    return &device->info;
+}
+
+const Comm *device_comm(const Device *device) {
+    return device->comm;
+}
+
+void device_finish(Device *device) {
+    device_check(device, clFinish(device->queue), "waiting for queued work");
+}

@@ -1,0 +1,93 @@
+#include "device/program.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "device/cache.h"
+
+static const char OPTIONS[] = "-cl-std=CL1.2 -w";
+
+static uint64_t cache_key(const DeviceInfo *info, const char *source) {
+    const char *parts[] = {info->platform, info->name, info->driver, OPTIONS, source};
+    uint64_t key = HASH_START;
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        key = text_hash(key, parts[i]);
+    return key;
+}
+
+static cl_int compile(const Device *device, cl_program program) {
+    cl_device_id id = device->info.handle;
+    return clBuildProgram(program, 1, &id, OPTIONS, NULL, NULL);
+}
+
+static cl_program from_cache(const Device *device, uint64_t key) {
+    size_t size = 0;
+    unsigned char *binary = cache_load(key, &size);
+    if (!binary)
+        return NULL;
+    cl_device_id id = device->info.handle;
+    cl_program program = clCreateProgramWithBinary(device->context, 1, &id, &size,
+                                                   (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    if (program && compile(device, program) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+static void to_cache(cl_program program, uint64_t key) {
+    size_t size = 0;
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
+        return;
+    unsigned char *binary = allocate(size, 1);
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+        cache_store(key, binary, size);
+    free(binary);
+}
+
+static cl_program from_source(const Device *device, const char *source, Error *error) {
+    cl_int code = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    device_check(device, code, "creating a program");
+    code = compile(device, program);
+    if (code == CL_SUCCESS)
+        return program;
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate(size + 1, 1);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    error_set(error, STATUS_DEVICE, "OpenCL error %d on %s:\n%s", code, device->info.name, log);
+    free(log);
+    clReleaseProgram(program);
+    return NULL;
+}
+
+static cl_program obtain(const Device *device, const char *source, Error *error) {
+    const uint64_t key = cache_key(&device->info, source);
+    cl_program program = from_cache(device, key);
+    if (!program && (program = from_source(device, source, error)))
+        to_cache(program, key);
+    return program;
+}
+
+cl_program program_build(Device *device, const char *label, const char *source) {
+    const Comm *comm = device->comm;
+    cl_program program = NULL;
+    Error error = {0};
+    // One rank of each host goes first, so that the others find its work in the cache.
+    const bool leads = comm_host_rank(comm) == 0;
+    for (int round = 0; round < 2; round++) {
+        const bool my_turn = leads == (round == 0);
+        if (my_turn)
+            program = obtain(device, source, &error);
+        if (comm_agree(comm, !my_turn || program, &error))
+            continue;
+        if (comm_is_root(comm))
+            fprintf(stderr, "lqcd: error: cannot build %s: %s\n", label, error.text);
+        comm_agree(comm, true, &error); // nobody aborts before that is printed
+        comm_abort(comm, STATUS_DEVICE);
+    }
+    return program;
+}
