@@ -1,0 +1,36 @@
+#include "common/philox.h"
+#include "field/site.cl"
+
+// Box-Muller: two independent normal numbers from two words.
+INLINE Complex normal_pair(Word first, Word second) {
+    const double radius = sqrt(-2 * log(random_uniform(first)));
+    const double angle = 2 * random_uniform(second);
+    return complex_of((real)(radius * cospi(angle)), (real)(radius * sinpi(angle)));
+}
+
+// The global lexicographic number of a local site. The shape is an argument here, not a compile
+// definition, so that one build serves all lattices.
+INLINE Word global_site(int index, int parity, int4 extents, int4 origin, int4 size) {
+    const int row = 2 * index / extents.x, plane = row / extents.y;
+    int4 x = (int4)(2 * index % extents.x, row % extents.y, plane % extents.z, plane / extents.z);
+    x.x += (x.y + x.z + x.w + parity) & 1;
+    x += origin;
+    return x.x + size.x * (x.y + size.y * (x.z + size.z * (Word)x.w));
+}
+
+// The first `half_volume` sites have `first_parity`, and any further ones are odd.
+kernel void gaussian(Output field, RandomStream stream, double deviation, int sites,
+                     int first_parity, int4 extents, int4 origin, int4 size) {
+    const int site = (int)get_global_id(0);
+    if (site >= sites)
+        return;
+    const int half_volume = extents.x * extents.y * extents.z * extents.w / 2;
+    const Word place =
+        global_site(site % half_volume, first_parity + site / half_volume, extents, origin, size);
+    Site v;
+    for (int k = 0; k < COMPONENTS; k++) {
+        const RandomBlock bits = random_block(stream, place, (Word)own_column() * COMPONENTS + k);
+        v.z[k] = scale((real)deviation, normal_pair(bits.w[0], bits.w[1]));
+    }
+    store(field, site, v);
+}

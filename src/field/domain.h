@@ -1,0 +1,19 @@
+// A lattice on a device: what fields live on. Several domains may share a device.
+#pragma once
+
+#include "device/kernel.h"
+#include "lattice/lattice.h"
+
+typedef struct Halo Halo;
+
+typedef struct {
+    Lattice lattice;
+    Device *device;
+    const Comm *comm;
+    Halo *halos; // those asked for so far
+} Domain;
+
+Domain *domain_create(Device *device, const Lattice *lattice);
+
+// Its fields must have been destroyed. Accepts NULL.
+void domain_destroy(Domain *domain);

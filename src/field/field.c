@@ -1,0 +1,43 @@
+#include "field/field.h"
+
+Field field_create(Domain *domain, Subset subset, Layout layout) {
+    const int sites = lattice_sites(&domain->lattice, subset);
+    return (Field){domain, subset, layout, sites,
+                   buffer_acquire(domain->device, layout_bytes(layout, sites))};
+}
+
+Field field_like(const Field *model) {
+    return field_create(model->domain, model->subset, model->layout);
+}
+
+Field field_in_precision(const Field *model, int bits) {
+    Layout layout = model->layout;
+    layout.bits = bits;
+    return field_create(model->domain, model->subset, layout);
+}
+
+Field field_on_other_parity(const Field *model) {
+    return field_create(model->domain, other_parity(model->subset), model->layout);
+}
+
+void field_destroy(Field *field) {
+    buffer_release(field->buffer);
+    field->buffer = NULL;
+}
+
+size_t layout_bytes(Layout layout, int sites) {
+    const size_t words = layout.bits == 64 ? layout.components : (layout.components + 1) / 2;
+    const size_t tiles = ((size_t)sites + TILE - 1) / TILE;
+    return tiles * TILE * (size_t)layout.columns * words * 16;
+}
+
+Kernel layout_kernel(Layout layout, const char *file, const char *name) {
+    return (Kernel){file, name,
+                    .defines = {{"BITS", layout.bits},
+                                {"COLUMNS", layout.columns},
+                                {"COMPONENTS", layout.components}}};
+}
+
+Range field_range(const Field *field) {
+    return (Range){{field->sites, field->layout.columns}, {GROUP, 1}};
+}

@@ -1,0 +1,39 @@
+// Complex numbers on lattice sites, in device memory. kernels/common/access.cl has the layout.
+#pragma once
+
+#include "common/storage.h"
+#include "field/domain.h"
+
+typedef struct {
+    int bits;       // 64 or 32
+    int columns;    // right-hand sides, or the directions of a link field
+    int components; // complex numbers in each site and column
+} Layout;
+
+typedef struct {
+    Domain *domain;
+    Subset subset;
+    Layout layout;
+    int sites;
+    Buffer *buffer;
+} Field;
+
+// Fields come from the device's pool with undefined content, and are cheap to make as work space.
+Field field_create(Domain *domain, Subset subset, Layout layout);
+Field field_like(const Field *model);
+Field field_in_precision(const Field *model, int bits);
+Field field_on_other_parity(const Field *model);
+
+// Accepts a zeroed Field.
+void field_destroy(Field *field);
+
+// Bytes that `sites` sites take, in whole tiles.
+size_t layout_bytes(Layout layout, int sites);
+
+// A kernel of a file that includes kernels/field/site.cl, compiled for this layout.
+Kernel layout_kernel(Layout layout, const char *file, const char *name);
+
+// One work-item for each site and column.
+Range field_range(const Field *field);
+
+#define ARG_FIELD(field) ARG_BUFFER((field)->buffer)

@@ -1,0 +1,30 @@
+// The one way in which site data crosses between ranks. A kernel packs what the neighbours need
+// into a ghost field; the swap replaces that, in place, with what this rank needs.
+#pragma once
+
+#include "field/field.h"
+#include "lattice/ghosts.h"
+
+struct Halo {
+    Domain *domain;
+    Stencil stencil;
+    Ghosts ghosts;
+    Buffer *sources;   // ghosts.sources on the device
+    char *definitions; // the preamble of kernels that read these ghosts
+    Halo *next;
+};
+
+// The domain's halo for a stencil, made on first use.
+const Halo *halo_of(Domain *domain, Stencil stencil);
+
+// Part of domain_destroy.
+void halos_destroy(Halo *first);
+
+// A field with a site for each ghost slot. If no direction is split, it has no sites and no buffer.
+Field halo_field(const Halo *halo, Layout layout);
+
+// Collective. Sends packed slots to the neighbours, and receives the ghosts in their place.
+void halo_swap(const Halo *halo, Field *ghosts);
+
+// Collective. Packs whole sites of `owned`, and swaps.
+void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned);

@@ -1,0 +1,97 @@
+#include "field/linear.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "field/sums.h"
+
+static inline bool same_shape(const Field *x, const Field *y) {
+    return x->sites == y->sites && x->layout.columns == y->layout.columns &&
+           x->layout.components == y->layout.components;
+}
+
+PerColumn all_columns(double value) {
+    PerColumn values;
+    for (int column = 0; column < MAX_COLUMNS; column++)
+        values.of[column] = value;
+    return values;
+}
+
+void field_zero(Field *y) {
+    buffer_zero(y->buffer);
+}
+
+void field_copy(Field *y, const Field *x) {
+    if (y->layout.bits == x->layout.bits)
+        buffer_copy(y->buffer, x->buffer);
+    else
+        field_combine(y, all_columns(1), x, all_columns(0));
+}
+
+void field_combine(Field *y, PerColumn a, const Field *x, PerColumn b) {
+    assert(same_shape(x, y) && x->buffer != y->buffer);
+    const Kernel kernel = {"field/combine.cl", "combine",
+                           .defines = {{"BITS", 64},
+                                       {"X_BITS", x->layout.bits},
+                                       {"Y_BITS", y->layout.bits},
+                                       {"COLUMNS", y->layout.columns},
+                                       {"COMPONENTS", y->layout.components}}};
+    LAUNCH(y->domain->device, kernel, field_range(y), ARG_FIELD(y), ARG_FIELD(x), ARG_VALUE(a),
+           ARG_VALUE(b), ARG_INT(y->sites));
+}
+
+void field_add(Field *y, double a, const Field *x) {
+    field_combine(y, all_columns(a), x, all_columns(1));
+}
+
+// This rank's part of x^+ y over a run of sites, as (re, im) for each column.
+static void local_dot(const Field *x, const Field *y, int first, int sites, double *parts) {
+    assert(same_shape(x, y) && x->layout.bits == y->layout.bits);
+    const int columns = x->layout.columns;
+    const Kernel kernel = layout_kernel(x->layout, "field/dot.cl", "inner_product");
+    Sums sums = sums_create(x->domain, sites, columns);
+    LAUNCH(x->domain->device, kernel, summing_range(sites, columns), ARG_BUFFER(sums.partials),
+           ARG_FIELD(x), ARG_BUFFER(y == x ? NULL : y->buffer), ARG_INT(first), ARG_INT(sites));
+    sums_local(&sums, 2, parts);
+    sums_destroy(&sums);
+}
+
+void field_dot(const Field *x, const Field *y, double complex *dots) {
+    local_dot(x, y, 0, x->sites, (double *)dots);
+    comm_sum(x->domain->comm, (double *)dots, 2 * x->layout.columns);
+}
+
+PerColumn field_norm2(const Field *x) {
+    double complex dots[MAX_COLUMNS] = {0};
+    field_dot(x, x, dots);
+    PerColumn norms;
+    for (int column = 0; column < MAX_COLUMNS; column++)
+        norms.of[column] = creal(dots[column]);
+    return norms;
+}
+
+double field_total_norm2(const Field *x) {
+    const PerColumn norms = field_norm2(x);
+    double total = 0;
+    for (int column = 0; column < x->layout.columns; column++)
+        total += norms.of[column];
+    return total;
+}
+
+void field_add_slice_norms(const Field *x, double *slices) {
+    assert(x->subset != ALL_SITES);
+    const Lattice *lattice = &x->domain->lattice;
+    const int slice_sites = x->sites / lattice->local[3];
+    double *norms = allocate((size_t)lattice->size[3], sizeof *norms);
+    for (int t = 0; t < lattice->local[3]; t++) {
+        double complex dots[MAX_COLUMNS] = {0};
+        local_dot(x, x, t * slice_sites, slice_sites, (double *)dots);
+        for (int column = 0; column < x->layout.columns; column++)
+            norms[lattice->origin[3] + t] += creal(dots[column]);
+    }
+    comm_sum(x->domain->comm, norms, lattice->size[3]);
+    for (int t = 0; t < lattice->size[3]; t++)
+        slices[t] += norms[t];
+    free(norms);
+}

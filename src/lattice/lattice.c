@@ -1,0 +1,88 @@
+#include "lattice/lattice.h"
+
+#include "base/text.h"
+
+#define SIZE_KEY \
+    KEY(LatticeSettings, size, KEY_INT), .length = 4, .min = 2, .max = MAX_EXTENT, .physics = true
+#define GRID_KEY                                                                   \
+    KEY(LatticeSettings, grid, KEY_INT), .length = 4, .min = 1, .max = MAX_EXTENT, \
+                                         .optional = true,                         \
+                                         .help = "ranks along x, y, z, t; chosen if absent"
+#define SELF_EXCHANGE_KEY                                  \
+    KEY(LatticeSettings, self_exchange, KEY_INT),          \
+        .length = 4, .max = 1, .fallback = "[0, 0, 0, 0]", \
+        .help = "1 exchanges halos even along an undivided direction"
+
+const Key LATTICE_KEYS[] = {
+    {SIZE_KEY, .help = "even extents in x, y, z, t"},
+    {GRID_KEY},
+    {SELF_EXCHANGE_KEY},
+    {0},
+};
+
+const Key LATTICE_KEYS_SIZE_OPTIONAL[] = {
+    {SIZE_KEY, .optional = true,
+     .help = "extents in x, y, z, t, in place of the default or to check files against"},
+    {GRID_KEY},
+    {SELF_EXCHANGE_KEY},
+    {0},
+};
+
+bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
+                  Error *error) {
+    const int *size = settings->size;
+    *lattice = (Lattice){.volume = 1};
+    for (int mu = 0; mu < 4; mu++) {
+        if (size[mu] % 2)
+            return FAIL(error, STATUS_INPUT, "all extents must be even, but that in %c is %d",
+                        "xyzt"[mu], size[mu]);
+        lattice->volume *= size[mu];
+    }
+    if (!grid_plan(&lattice->grid, size, settings->grid, ranks, rank, error))
+        return false;
+    if (lattice->volume / ranks > MAX_LOCAL_VOLUME)
+        return FAIL(error, STATUS_INPUT, "a rank would hold more than the limit of %d sites",
+                    MAX_LOCAL_VOLUME);
+    lattice->local_volume = (int)(lattice->volume / ranks);
+    for (int mu = 0; mu < 4; mu++) {
+        lattice->size[mu] = size[mu];
+        lattice->local[mu] = size[mu] / lattice->grid.shape[mu];
+        lattice->origin[mu] = lattice->grid.position[mu] * lattice->local[mu];
+        lattice->split[mu] = lattice->grid.shape[mu] > 1 || settings->self_exchange[mu];
+    }
+    return true;
+}
+
+int lattice_sites(const Lattice *lattice, Subset subset) {
+    return subset == ALL_SITES ? lattice->local_volume : lattice->local_volume / 2;
+}
+
+int lattice_lexicographic(const Lattice *lattice, const int x[4]) {
+    const int *n = lattice->local;
+    return x[0] + n[0] * (x[1] + n[1] * (x[2] + n[2] * x[3]));
+}
+
+int lattice_index(const Lattice *lattice, Subset subset, const int x[4]) {
+    const bool second_half = subset == ALL_SITES && site_parity(x) == ODD;
+    return lattice_lexicographic(lattice, x) / 2 + (second_half ? lattice->local_volume / 2 : 0);
+}
+
+void lattice_coordinates(const Lattice *lattice, Subset subset, int index, int x[4]) {
+    const int half = lattice->local_volume / 2;
+    const Subset parity = subset == ALL_SITES ? (Subset)(index / half) : subset;
+    int rest = 2 * (index % half);
+    for (int mu = 0; mu < 4; mu++) {
+        x[mu] = rest % lattice->local[mu];
+        rest /= lattice->local[mu];
+    }
+    x[0] += site_parity(x) != parity;
+}
+
+char *lattice_definitions(const Lattice *lattice) {
+    const int *n = lattice->local;
+    const bool *split = lattice->split;
+    return text_format("#define LX %d\n#define LY %d\n#define LZ %d\n#define LT %d\n"
+                       "#define SPLIT_MASK %d\n",
+                       n[0], n[1], n[2], n[3],
+                       split[0] | split[1] << 1 | split[2] << 2 | split[3] << 3);
+}

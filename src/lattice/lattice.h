@@ -1,0 +1,59 @@
+// A lattice, and this rank's block of it. Coordinates are local, in the order x, y, z, t.
+//
+// Sites of one parity are numbered by their lexicographic index (x fastest) divided by two. Over
+// both parities, the even sites come first. Local extents are even, so local and global parity
+// agree.
+#pragma once
+
+#include <stdint.h>
+
+#include "comm/grid.h"
+#include "config/schema.h"
+
+enum { MAX_EXTENT = 4096, MAX_LOCAL_VOLUME = 1 << 30 };
+
+typedef struct {
+    int size[4];
+    int grid[4];          // all zeros to have it chosen
+    int self_exchange[4]; // directions that use halos even with one rank along them
+} LatticeSettings;
+
+// With `size` required, and with `size` optional, as when it comes from a file.
+extern const Key LATTICE_KEYS[], LATTICE_KEYS_SIZE_OPTIONAL[];
+
+typedef enum { EVEN, ODD, ALL_SITES } Subset;
+
+typedef struct {
+    int size[4], local[4], origin[4];
+    bool split[4]; // neighbours beyond the block in this direction are ghosts
+    int local_volume;
+    int64_t volume;
+    Grid grid;
+} Lattice;
+
+// Divides a lattice among `ranks` and describes the block of `rank`. Fails with STATUS_INPUT.
+bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
+                  Error *error);
+
+// The number of local sites in a subset.
+int lattice_sites(const Lattice *lattice, Subset subset);
+
+// The place of a local site in file order.
+int lattice_lexicographic(const Lattice *lattice, const int x[4]);
+
+// The number of a site within a subset that holds it, and the reverse.
+int lattice_index(const Lattice *lattice, Subset subset, const int x[4]);
+void lattice_coordinates(const Lattice *lattice, Subset subset, int index, int x[4]);
+
+// The parity of a site; coordinates may be negative.
+static inline Subset site_parity(const int x[4]) {
+    return (Subset)((x[0] + x[1] + x[2] + x[3]) & 1);
+}
+
+static inline Subset other_parity(Subset parity) {
+    return parity == EVEN ? ODD : EVEN;
+}
+
+// The #define lines that kernels/common/geometry.cl needs, alike on all ranks. The caller frees
+// them.
+char *lattice_definitions(const Lattice *lattice);
