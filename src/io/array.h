@@ -1,0 +1,34 @@
+// What describes the contents of an HDF5 file.
+#pragma once
+
+#include <stddef.h>
+
+// Raised only when files change so that an earlier release would misread them.
+enum { FORMAT_VERSION = 1, MAX_AXES = 8 };
+
+typedef enum {
+    VALUE_FLAG,    // int8_t, 0 or 1
+    VALUE_INT,     // int
+    VALUE_LONG,    // int64_t
+    VALUE_WORD,    // uint32_t
+    VALUE_REAL,    // double
+    VALUE_COMPLEX, // double complex
+} ValueType;
+
+typedef struct {
+    const char *name;
+    size_t extent;
+} Axis;
+
+// Axes run from the slowest to the fastest, and end at the first without a name.
+typedef struct {
+    ValueType type;
+    Axis axes[MAX_AXES];
+} Shape;
+
+// How a file came to be.
+typedef struct {
+    const char *input;    // as the user wrote it
+    const char *settings; // with overrides and defaults
+    const char *device;
+} Provenance;

@@ -1,0 +1,47 @@
+#include "io/lime.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+
+enum { MAX_TEXT_BYTES = 1 << 16 };
+
+typedef struct {
+    char magic[4];
+    uint16_t version, flags;
+    uint64_t length;
+    char type[128];
+} Header;
+
+_Static_assert(sizeof(Header) == 144, "the struct is the header as stored");
+
+bool lime_next(FILE *file, LimeRecord *record, Error *error) {
+    const uint64_t start = (record->offset + record->length + 7) / 8 * 8;
+    fseeko(file, 0, SEEK_END);
+    const uint64_t size = (uint64_t)ftello(file);
+    *record = (LimeRecord){.offset = start + sizeof(Header)};
+    if (start >= size)
+        return true;
+    Header header;
+    if (fseeko(file, (off_t)start, SEEK_SET) != 0 || fread(&header, sizeof header, 1, file) != 1 ||
+        memcmp(header.magic, LIME_MAGIC, sizeof header.magic) != 0 || !header.type[0])
+        return FAIL(error, STATUS_FILE, "damaged: no LIME record at byte %" PRIu64, start);
+    memcpy(record->type, header.type, sizeof header.type);
+    record->length = be64toh(header.length);
+    if (record->length > size - record->offset)
+        return FAIL(error, STATUS_FILE,
+                    "cut short: the record at byte %" PRIu64 " lacks %" PRIu64 " bytes", start,
+                    record->length - (size - record->offset));
+    return true;
+}
+
+char *lime_text(FILE *file, const LimeRecord *record) {
+    const size_t length = MIN(record->length, MAX_TEXT_BYTES);
+    char *text = allocate(length + 1, 1);
+    fseeko(file, (off_t)record->offset, SEEK_SET);
+    text[fread(text, 1, length, file)] = '\0';
+    return text;
+}

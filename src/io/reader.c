@@ -1,0 +1,159 @@
+#include "io/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/private.h"
+
+struct Reader {
+    hid_t file;
+    Error error;
+};
+
+static bool is_sound(const Reader *reader) {
+    return reader->error.status == STATUS_OK;
+}
+
+static bool check(Reader *reader, bool ok, const char *name) {
+    if (!ok && is_sound(reader))
+        error_set(&reader->error, STATUS_FILE, "its \"%s\" is missing or damaged", name);
+    return is_sound(reader);
+}
+
+static void check_format(Reader *reader, const char *wanted) {
+    int version = 0;
+    reader_get_numbers(reader, "format_version", VALUE_INT, &version, 1);
+    char *format = reader_get_text(reader, "format");
+    if (format && strcmp(format, wanted) != 0)
+        error_set(&reader->error, STATUS_FILE, "its format is \"%s\", not \"%s\"", format, wanted);
+    else if (version > FORMAT_VERSION)
+        error_set(&reader->error, STATUS_FILE,
+                  "its format version %d needs a later lqcd; this one reads up to %d", version,
+                  FORMAT_VERSION);
+    free(format);
+}
+
+Reader *reader_open(const char *path, const char *format) {
+    Reader *reader = allocate(1, sizeof *reader);
+    const hid_t access = hdf5_access();
+    reader->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Pclose(access);
+    if (reader->file < 0)
+        error_set(&reader->error, STATUS_FILE, "HDF5 cannot open it; it is cut short or damaged");
+    check_format(reader, format);
+    return reader;
+}
+
+bool reader_close(Reader *reader, Error *error) {
+    const bool ok = is_sound(reader);
+    if (!ok)
+        *error = reader->error;
+    H5Fclose(reader->file);
+    free(reader);
+    return ok;
+}
+
+// Takes over `type`.
+static bool get_attribute(Reader *reader, const char *name, hid_t type, void *values, int count) {
+    const htri_t exists = is_sound(reader) ? H5Aexists(reader->file, name) : 0;
+    if (exists) {
+        const hid_t attribute = H5Aopen(reader->file, name, H5P_DEFAULT);
+        const hid_t space = H5Aget_space(attribute);
+        const bool fits = H5Sget_simple_extent_npoints(space) == count;
+        check(reader, fits && H5Aread(attribute, type, values) >= 0, name);
+        H5Sclose(space);
+        H5Aclose(attribute);
+    }
+    H5Tclose(type);
+    return exists && is_sound(reader);
+}
+
+bool reader_get_numbers(Reader *reader, const char *name, ValueType type, void *values, int count) {
+    return get_attribute(reader, name, hdf5_type(type), values, count);
+}
+
+char *reader_get_text(Reader *reader, const char *name) {
+    char *stored = NULL;
+    if (!get_attribute(reader, name, hdf5_text_type(), &stored, 1) || !stored)
+        return NULL;
+    char *text = text_format("%s", stored);
+    H5free_memory(stored);
+    return text;
+}
+
+int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]) {
+    if (!is_sound(reader))
+        return 0;
+    const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), space = H5Dget_space(array);
+    hsize_t stored[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(space, stored, NULL);
+    H5Sclose(space);
+    H5Dclose(array);
+    if (!check(reader, rank > 0 && rank <= MAX_AXES, name))
+        return 0;
+    for (int axis = 0; axis < rank; axis++)
+        extents[axis] = stored[axis];
+    return rank;
+}
+
+// HDF5 leaves out, without a word, the members of a compound that the file names differently.
+static bool holds(hid_t array, ValueType type) {
+    const hid_t stored = H5Dget_type(array);
+    const bool ok = type != VALUE_COMPLEX || (H5Tget_member_index(stored, "r") >= 0 &&
+                                              H5Tget_member_index(stored, "i") >= 0);
+    H5Tclose(stored);
+    return ok;
+}
+
+void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
+                      const size_t *start, const size_t *count, void *values) {
+    if (!is_sound(reader))
+        return;
+    hsize_t first[MAX_AXES], extents[MAX_AXES];
+    for (int axis = 0; axis < rank; axis++) {
+        first[axis] = start[axis];
+        extents[axis] = count[axis];
+    }
+    const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), in_file = H5Dget_space(array);
+    const hid_t in_memory = H5Screate_simple(rank, extents, NULL), wanted = hdf5_type(type);
+    const bool ok = holds(array, type) && H5Sget_simple_extent_ndims(in_file) == rank &&
+                    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first, NULL, extents, NULL) >= 0 &&
+                    H5Dread(array, wanted, in_memory, in_file, H5P_DEFAULT, values) >= 0;
+    check(reader, ok, name);
+    H5Tclose(wanted);
+    H5Sclose(in_memory);
+    H5Sclose(in_file);
+    H5Dclose(array);
+}
+
+typedef struct {
+    Reader *reader;
+    ArrayVisitor *visit;
+    void *context;
+} Visit;
+
+static ValueType suitable_type(hid_t array) {
+    const hid_t stored = H5Dget_type(array);
+    const H5T_class_t kind = H5Tget_class(stored);
+    const ValueType whole = H5Tget_size(stored) == 1 ? VALUE_FLAG : VALUE_LONG;
+    H5Tclose(stored);
+    return kind == H5T_COMPOUND ? VALUE_COMPLEX : kind == H5T_FLOAT ? VALUE_REAL : whole;
+}
+
+static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, void *context) {
+    (void)info;
+    const Visit *visit = context;
+    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    if (H5Iget_type(object) == H5I_DATASET)
+        visit->visit(visit->reader, name, suitable_type(object), visit->context);
+    return H5Oclose(object);
+}
+
+void reader_visit_arrays(Reader *reader, ArrayVisitor *visit, void *context) {
+    Visit state = {reader, visit, context};
+    if (is_sound(reader))
+        check(reader, H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, visit_link, &state) >= 0,
+              "/");
+}

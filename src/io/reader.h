@@ -1,0 +1,29 @@
+// Reading an HDF5 file. Nothing here is collective. The first failure is kept, later calls do
+// nothing, and reader_close reports it.
+#pragma once
+
+#include "base/error.h"
+#include "io/array.h"
+
+typedef struct Reader Reader;
+
+// Fails if the file's `format` attribute names another kind, or its version is a later one.
+Reader *reader_open(const char *path, const char *format);
+
+// Frees the reader. A failure has STATUS_FILE, and gives the cause without the path.
+bool reader_close(Reader *reader, Error *error);
+
+// Root attributes. These return false, or NULL, if there is none. The caller frees the text.
+bool reader_get_numbers(Reader *reader, const char *name, ValueType type, void *values, int count);
+char *reader_get_text(Reader *reader, const char *name);
+
+// Fills in the extents of an array, and returns how many it has.
+int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]);
+
+// Reads the part of an array that has `count` entries from `start` along each of its `rank` axes.
+void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
+                      const size_t *start, const size_t *count, void *values);
+
+// Calls `visit` with the name of every array in the file, and the type that suits its numbers.
+typedef void ArrayVisitor(Reader *reader, const char *name, ValueType type, void *context);
+void reader_visit_arrays(Reader *reader, ArrayVisitor *visit, void *context);

@@ -1,0 +1,43 @@
+// Writing an HDF5 file that is either whole or absent. All calls are collective, and the root's
+// values are the ones stored. The first failure is kept, and reported by writer_publish.
+#pragma once
+
+#include <complex.h>
+
+#include "comm/comm.h"
+#include "io/array.h"
+#include "lattice/lattice.h"
+
+typedef struct Writer Writer;
+
+// Begins a draft of `path`, with the root attributes that every file has. `format` names its kind.
+Writer *writer_begin(const Comm *comm, const char *path, const char *format,
+                     const Provenance *provenance);
+
+// Gives the file its name, and frees the writer. Fails with STATUS_FILE.
+bool writer_publish(Writer *writer, Error *error);
+
+// Removes the draft, and frees the writer. Accepts NULL.
+void writer_discard(Writer *writer);
+
+// False once anything has failed, so that long work can end early.
+bool writer_is_sound(const Writer *writer);
+
+// Attributes of an existing group or array. A single number is stored as a scalar.
+void writer_put_numbers(Writer *writer, const char *owner, const char *name, ValueType type,
+                        const void *values, int count);
+void writer_put_text(Writer *writer, const char *owner, const char *name, const char *text);
+
+// Text as an array of one fixed-length string, which is what readers of Hadrons' layout need.
+void writer_put_label(Writer *writer, const char *owner, const char *name, const char *text);
+
+// An array, with the groups that lead to it.
+void writer_put_array(Writer *writer, const char *name, const Shape *shape, const void *values);
+
+// Makes room for a complex array whose axes include t, z, y and x. Nothing can be put after it.
+void writer_reserve_field(Writer *writer, const char *name, const Shape *shape);
+
+// Fills one lattice of that array; `index` runs over the axes before t. Each rank gives its own
+// sites in file order, with `components` numbers each.
+void writer_fill_field(Writer *writer, const Lattice *lattice, int index, int components,
+                       const double complex *sites);
