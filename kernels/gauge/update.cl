@@ -1,0 +1,40 @@
+// Work on each link by itself.
+#include "common/sum.cl"
+#include "gauge/fields.cl"
+
+SUMMING_KERNEL void set_unit(Output links, int sites) {
+    FOR_SITES_OF_ITEM (site, sites) {
+        store_link(links, site, own_direction(), matrix_diagonal(complex_of(1, 0)));
+    }
+}
+
+SUMMING_KERNEL void project_links(Output links, int sites) {
+    const int mu = own_direction();
+    FOR_SITES_OF_ITEM (site, sites) {
+        store_link(links, site, mu, projected_to_group(load_link(links, site, mu)));
+    }
+}
+
+// U = exp(step P) U
+SUMMING_KERNEL void drift(Output links, int sites, Input momenta, double step) {
+    const int mu = own_direction();
+    FOR_SITES_OF_ITEM (site, sites) {
+        const Matrix x = matrix_scale(step, matrix_of(load_algebra(momenta, site, mu)));
+        store_link(links, site, mu, product(exponential(x), load_link(links, site, mu)));
+    }
+}
+
+// The largest of |U U^+ - 1| and |det U - 1|; infinite if an entry is not finite.
+SUMMING_KERNEL void distance_from_group(global double *partials, Input links, int sites) {
+    local double scratch[GROUP];
+    double largest = 0;
+    FOR_SITES_OF_ITEM (site, sites) {
+        const Matrix u = load_link(links, site, own_direction());
+        const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), u, dagger(u));
+        const double squares[2] = {matrix_norm2(excess),
+                                   norm2(add(determinant(u), complex_of(-1, 0)))};
+        const bool finite = isfinite(squares[0] + squares[1]);
+        largest = finite ? fmax(largest, sqrt(fmax(squares[0], squares[1]))) : INFINITY;
+    }
+    store_partials(MAXIMISE, &largest, 1, scratch, partials);
+}

@@ -1,0 +1,20 @@
+// What a Krylov method knows about one column. It lives on the device, and the host looks at it
+// only every few iterations.
+#pragma once
+
+enum {
+    COLUMN_FRESH,     // about to begin a new Krylov space
+    COLUMN_ACTIVE,    // iterating
+    COLUMN_CONVERGED, // the iterated residual met the target; the vectors no longer change
+    COLUMN_BROKEN,    // a coefficient was zero or not finite; the same
+};
+
+typedef struct {
+    double re, im;
+} Scalar;
+
+typedef struct {
+    Scalar rho, previous_rho, alpha, beta, omega;
+    double residual2, target2;
+    int status, iterations;
+} ColumnState;

@@ -1,0 +1,99 @@
+#include "gauge/gauge.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "field/linear.h"
+#include "field/sums.h"
+
+Gauge *gauge_create(Domain *domain, int colours) {
+    Gauge *gauge = allocate(1, sizeof *gauge);
+    *gauge = (Gauge){domain, colours, .version = 1};
+    gauge->links = field_create(domain, ALL_SITES, (Layout){64, 4, colours * colours});
+    return gauge;
+}
+
+void gauge_destroy(Gauge *gauge) {
+    if (!gauge)
+        return;
+    field_destroy(&gauge->links);
+    for (int i = 0; i < MAX_GAUGE_DEPTH; i++)
+        field_destroy(&gauge->ghosts[i].links);
+    free(gauge);
+}
+
+void gauge_changed(Gauge *gauge) {
+    gauge->version++;
+}
+
+Kernel gauge_kernel(const Gauge *gauge, const GaugeGhosts *ghosts, const char *file,
+                    const char *name) {
+    return (Kernel){file, name, ghosts ? ghosts->halo->definitions : NULL,
+                    .defines = {{"BITS", 64}, {"COLOURS", gauge->colours}}};
+}
+
+static void update_links(Gauge *gauge, const char *name) {
+    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", name);
+    const int sites = gauge->links.sites;
+    LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_FIELD(&gauge->links),
+           ARG_INT(sites));
+    gauge_changed(gauge);
+}
+
+void gauge_set_unit(Gauge *gauge) {
+    update_links(gauge, "set_unit");
+}
+
+void gauge_project(Gauge *gauge) {
+    update_links(gauge, "project_links");
+}
+
+void gauge_set_random(Gauge *gauge, RandomStream stream) {
+    field_gaussian(&gauge->links, stream, 1);
+    gauge_project(gauge);
+    gauge_project(gauge); // nearly parallel rows lose digits the first time
+}
+
+void gauge_set_copy(Gauge *gauge, const Field *links) {
+    field_copy(&gauge->links, links);
+    gauge_changed(gauge);
+}
+
+void gauge_drift(Gauge *gauge, const Field *momenta, double step) {
+    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "drift");
+    const int sites = gauge->links.sites;
+    LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_FIELD(&gauge->links),
+           ARG_INT(sites), ARG_FIELD(momenta), ARG_DOUBLE(step));
+    gauge_changed(gauge);
+}
+
+double gauge_distance_from_group(const Gauge *gauge) {
+    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "distance_from_group");
+    const int sites = gauge->links.sites;
+    Sums sums = sums_create(gauge->domain, sites, 4);
+    LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_BUFFER(sums.partials),
+           ARG_FIELD(&gauge->links), ARG_INT(sites));
+    const double distance = sums_maximum(&sums);
+    sums_destroy(&sums);
+    return distance;
+}
+
+const GaugeGhosts *gauge_ghosts(Gauge *gauge, int depth) {
+    assert(depth >= 1 && depth <= MAX_GAUGE_DEPTH);
+    GaugeGhosts *ghosts = &gauge->ghosts[depth - 1];
+    if (!ghosts->halo) {
+        ghosts->halo = halo_of(gauge->domain, (Stencil){depth, .crossings = 2, ALL_SITES});
+        ghosts->links = halo_field(ghosts->halo, gauge->links.layout);
+    }
+    if (ghosts->version != gauge->version)
+        halo_exchange(ghosts->halo, &ghosts->links, &gauge->links);
+    ghosts->version = gauge->version;
+    return ghosts;
+}
+
+Field algebra_field(const Gauge *gauge) {
+    const int generators = gauge->colours * gauge->colours - 1;
+    assert(generators % 2 == 0); // nothing yet keeps an unused last half at zero
+    return field_create(gauge->domain, ALL_SITES, (Layout){64, 4, generators / 2});
+}

@@ -1,0 +1,24 @@
+// Private to src/solver: one method in one precision, kept honest by reliable updates.
+#pragma once
+
+#include "solver/krylov.h"
+#include "solver/solver.h"
+
+typedef struct {
+    const KrylovMethod *method;
+    int bits;
+    double tolerance;
+    int max_iterations; // counting those already in the report
+} Attempt;
+
+// In rising order of gravity.
+typedef enum {
+    OUTCOME_CONVERGED,
+    OUTCOME_STAGNATED,
+    OUTCOME_NOT_FINITE,
+    OUTCOME_OUT_OF_ITERATIONS,
+} Outcome;
+
+// Collective. Solves the method's system from x = 0, and returns the gravest outcome of a column.
+Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field *b,
+                       SolveReport *report);

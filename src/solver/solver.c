@@ -1,0 +1,118 @@
+// Which method runs, and what happens when it fails.
+#include "solver/solver.h"
+
+#include <math.h>
+
+#include "solver/reliable.h"
+
+const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", NULL};
+const char *const SOLVER_PRECISIONS[] = {"mixed", "double", NULL};
+
+#define METHOD_KEY                                                                              \
+    KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \
+                                             .help = "the Krylov method"
+#define PRECISION_KEY                                                         \
+    KEY(SolverSettings, precision, KEY_CHOICE), .choices = SOLVER_PRECISIONS, \
+                                                .fallback = "\"mixed\"",      \
+                                                .help = "the precision of the iterations"
+#define ITERATIONS_KEY                                                                       \
+    KEY(SolverSettings, max_iterations, KEY_INT), .min = 1, .max = 1e9, .fallback = "50000", \
+                                                  .help = "the most iterations of one solve"
+#define TOLERANCE_KEY(name) KEY(SolverSettings, name, KEY_REAL), .min = 1e-15, .max = 0.1
+
+const Key SOLVER_KEYS[] = {
+    {METHOD_KEY},
+    {PRECISION_KEY},
+    {TOLERANCE_KEY(tolerance), .fallback = "1e-10", .help = "the bound on |b - D x| / |b|"},
+    {ITERATIONS_KEY},
+    {0},
+};
+
+const Key SOLVER_KEYS_FOR_HMC[] = {
+    {METHOD_KEY},
+    {PRECISION_KEY},
+    {TOLERANCE_KEY(tolerance), .fallback = "1e-11", .help = "the relative residual in actions"},
+    {TOLERANCE_KEY(force_tolerance), .fallback = "1e-8", .help = "the relative residual in forces"},
+    {ITERATIONS_KEY},
+    {0},
+};
+
+void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks) {
+    if (restarts)
+        log_notice(log, "%s: the solver broke down and restarted %d times", label, restarts);
+    if (fallbacks)
+        log_notice(log, "%s: the solver stalled %d times, and fell back to CG or double precision",
+                   label, fallbacks);
+}
+
+static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *settings) {
+    return (Attempt){method, settings->precision == PRECISION_MIXED ? 32 : 64, settings->tolerance,
+                     settings->max_iterations};
+}
+
+static bool conclude(Outcome outcome, const Field *b, const SolverSettings *settings,
+                     const SolveReport *report, Error *error) {
+    double worst = 0;
+    for (int column = 0; column < b->layout.columns; column++)
+        worst = fmax(worst, report->residual.of[column]);
+    switch (outcome) {
+    case OUTCOME_CONVERGED:
+        return true;
+    case OUTCOME_OUT_OF_ITERATIONS:
+        return FAIL(error, STATUS_NUMERICAL,
+                    "the solver did not converge within solver.max_iterations = %d; "
+                    "its best residual is %.2e",
+                    settings->max_iterations, worst);
+    case OUTCOME_STAGNATED:
+        return FAIL(error, STATUS_NUMERICAL,
+                    "the solver did not converge; it stagnates with a best residual of %.2e",
+                    worst);
+    default:
+        return FAIL(error, STATUS_NUMERICAL, "the solver met a value that is not finite");
+    }
+}
+
+static bool merits_fallback(Outcome outcome) {
+    return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_NOT_FINITE;
+}
+
+static Outcome run_cg(const Operator *m, Field *y, Field *x, const Field *b,
+                      const SolverSettings *settings, SolveReport *report) {
+    Attempt attempt = attempt_of(&CG, settings);
+    Outcome outcome = reliable_solve(attempt, m, y, b, report);
+    if (merits_fallback(outcome) && attempt.bits < 64) {
+        report->fallbacks++;
+        attempt.bits = 64;
+        outcome = reliable_solve(attempt, m, y, b, report);
+    }
+    operator_apply(m, x, y, ADJOINT);
+    return outcome;
+}
+
+bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
+           SolveReport *report, Error *error) {
+    if (settings->method != METHOD_CG) {
+        const Outcome outcome = reliable_solve(attempt_of(&BICGSTAB, settings), m, x, b, report);
+        if (!merits_fallback(outcome))
+            return conclude(outcome, b, settings, report, error);
+        report->fallbacks++;
+    }
+    // The residual of M M^+ y = b is that of M x = b.
+    Field y = field_like(x);
+    const Outcome outcome = run_cg(m, &y, x, b, settings, report);
+    field_destroy(&y);
+    return conclude(outcome, b, settings, report, error);
+}
+
+static void apply_adjoint(const void *context, Field *out, const Field *in, Adjoint adjoint) {
+    operator_apply(context, out, in, adjoint == PLAIN ? ADJOINT : PLAIN);
+}
+
+bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b,
+                  const SolverSettings *settings, SolveReport *report, Error *error) {
+    if (settings->method != METHOD_BICGSTAB)
+        return conclude(run_cg(m, y, x, b, settings, report), b, settings, report, error);
+    const Operator adjoint = {m, apply_adjoint};
+    return solve(m, x, b, settings, report, error) &&
+           solve(&adjoint, y, x, settings, report, error);
+}

@@ -1,0 +1,43 @@
+// Solving linear systems to a residual that is checked in double precision.
+#pragma once
+
+#include "base/log.h"
+#include "config/schema.h"
+#include "solver/operator.h"
+
+typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB } SolverMethod;
+typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } SolverPrecision;
+
+extern const char *const SOLVER_METHODS[], *const SOLVER_PRECISIONS[];
+
+typedef struct {
+    SolverMethod method;
+    SolverPrecision precision;
+    double tolerance;       // on |b - A x| / |b|
+    double force_tolerance; // takes its place in molecular dynamics; no solver reads it
+    int max_iterations;
+} SolverSettings;
+
+// For propagators, and for the HMC.
+extern const Key SOLVER_KEYS[], SOLVER_KEYS_FOR_HMC[];
+
+// Solves add to a report that starts zeroed.
+typedef struct {
+    int iterations[MAX_COLUMNS];
+    PerColumn residual; // relative, of the last solve
+    int restarts;       // after breakdowns
+    int fallbacks;      // to a more robust method or precision
+} SolveReport;
+
+// Gives notice of any restarts and fallbacks in the solves that `label` names.
+void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks);
+
+// Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Falls back
+// from BiCGStab to CG, and from mixed to double precision, where the residual stagnates.
+// Fails with STATUS_NUMERICAL and the best residual reached.
+bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
+           SolveReport *report, Error *error);
+
+// Collective. Solves M M^+ y = b in the same way, and also gives x = M^+ y.
+bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b,
+                  const SolverSettings *settings, SolveReport *report, Error *error);
