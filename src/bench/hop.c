@@ -1,0 +1,61 @@
+#include <string.h>
+
+#include "bench/problems.h"
+#include "bench/timing.h"
+#include "dirac/hopping.h"
+
+// For each output site. The least traffic is eight two-row links, and a spinor in and out for each
+// column.
+enum { FLOPS = 1320, LINK_REALS = 8 * 12, SPINOR_REALS = 24 };
+
+typedef struct {
+    Hopping *hopping;
+    Field out, in;
+} Hop;
+
+static void hop_once(void *context) {
+    Hop *hop = context;
+    hopping_apply(hop->hopping, &hop->out, 1, &hop->in, PLAIN, NULL);
+}
+
+static void time_hop(Gauge *gauge, Layout layout, BenchResults *results) {
+    Domain *domain = gauge->domain;
+    Hop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}), field_create(domain, EVEN, layout),
+               field_create(domain, ODD, layout)};
+    field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
+    const double sites = (double)domain->lattice.volume / 2;
+    const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
+    const double bytes = (LINK_REALS + 2.0 * SPINOR_REALS * layout.columns) * layout.bits / 8;
+    BenchResult result = {PROBLEM_HOP, .bits = layout.bits, .columns = layout.columns,
+                          .gflops = gigasites_per_second * FLOPS * layout.columns,
+                          .gbs = gigasites_per_second * bytes};
+    memcpy(result.size, domain->lattice.size, sizeof result.size);
+    results_add(results, result);
+    field_destroy(&hop.in);
+    field_destroy(&hop.out);
+    hopping_destroy(hop.hopping);
+    device_trim(domain->device);
+}
+
+static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
+    const size_t bytes = layout_bytes(layout, lattice_sites(&domain->lattice, ODD));
+    Error ignored = {0};
+    return comm_agree(domain->comm, bytes <= device_info(domain->device)->memory_bytes / 4,
+                      &ignored);
+}
+
+void bench_hop(Domain *domain, BenchResults *results) {
+    Gauge *gauge = gauge_create(domain, 3);
+    gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
+    for (int columns = 1; columns <= 12; columns *= 12) {
+        for (int bits = 64; bits >= 32; bits /= 2) {
+            const Layout layout = {bits, columns, SPINOR_REALS / 2};
+            if (fits_on_all_ranks(domain, layout))
+                time_hop(gauge, layout, results);
+            else
+                log_notice(results->log, "the hop on %d columns in %d bit does not fit in memory",
+                           columns, bits);
+        }
+    }
+    gauge_destroy(gauge);
+}

@@ -1,0 +1,50 @@
+#include <stdlib.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static bool read_text(const char *path, char **text, size_t *size, Error *error) {
+    if (!path) {
+        *text = text_format("%s", "");
+        return true;
+    }
+    if (file_read(path, INPUT_MAX_BYTES, text, size, error))
+        return true;
+    error->status = STATUS_INPUT;
+    return false;
+}
+
+bool invocation_load_input(Invocation *invocation, Error *error) {
+    const Comm *comm = invocation->comm;
+    const Arguments *arguments = &invocation->arguments;
+    char *text = NULL;
+    size_t size = 0;
+    if (!comm_agree(comm, !comm_is_root(comm) || read_text(arguments->file, &text, &size, error),
+                    error))
+        return false;
+    comm_broadcast_text(comm, &text, &size);
+    invocation->input =
+        input_parse(arguments->file ? arguments->file : "settings", text, size, error);
+    free(text);
+    bool ok = invocation->input != NULL;
+    for (int i = 0; ok && i < arguments->override_count; i++)
+        ok = input_override(invocation->input, arguments->overrides[i], error);
+    return ok;
+}
+
+bool invocation_plan(const Invocation *invocation, const LatticeSettings *settings,
+                     Lattice *lattice, Error *error) {
+    const Comm *comm = invocation->comm;
+    Error cause;
+    return lattice_plan(lattice, settings, comm_size(comm), comm_rank(comm), &cause) ||
+           REFUSE(invocation->input, settings->grid[0] ? "lattice.grid" : "lattice.size", error,
+                  "%s", cause.text);
+}
+
+void invocation_log_lattice(Invocation *invocation, const Lattice *lattice) {
+    const int *size = lattice->size, *shape = lattice->grid.shape;
+    log_line(&invocation->log, "%slattice %dx%dx%dx%d on the process grid [%d, %d, %d, %d]",
+             invocation->arguments.dry_run ? "# " : "", size[0], size[1], size[2], size[3],
+             shape[0], shape[1], shape[2], shape[3]);
+}

@@ -1,0 +1,154 @@
+#include "hmc/checkpoint.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "gauge/files.h"
+#include "io/reader.h"
+
+enum { STATES_KEPT = 2 };
+
+typedef struct {
+    int64_t trajectory;
+    bool is_configuration;
+} State;
+
+typedef struct {
+    State *items; // the newest first
+    int count;
+} States;
+
+static char *state_path(const char *directory, State state) {
+    return text_format("%s/%s.%06" PRId64 ".h5", directory,
+                       state.is_configuration ? "conf" : "checkpoint", state.trajectory);
+}
+
+static void add_if_state(States *states, const char *name) {
+    const char *dot = strchr(name, '.');
+    const State state = {dot ? strtoll(dot + 1, NULL, 10) : 0, strncmp(name, "conf.", 5) == 0};
+    char *path = state_path("", state);
+    if (state.trajectory > 0 && strcmp(file_name(path), name) == 0) {
+        states->items = reallocate(states->items, (size_t)states->count + 1, sizeof state);
+        states->items[states->count++] = state;
+    }
+    free(path);
+}
+
+static int newest_first(const void *left, const void *right) {
+    const State *a = left, *b = right;
+    return (a->trajectory < b->trajectory) - (a->trajectory > b->trajectory);
+}
+
+static States list_states(const Comm *comm, const char *directory) {
+    States states = {allocate(1, sizeof(State)), 0};
+    DIR *entries = comm_is_root(comm) ? opendir(directory) : NULL;
+    if (entries) {
+        for (const struct dirent *entry; (entry = readdir(entries));)
+            add_if_state(&states, entry->d_name);
+        closedir(entries);
+        qsort(states.items, (size_t)states.count, sizeof(State), newest_first);
+    }
+    comm_broadcast(comm, &states.count, sizeof states.count);
+    states.items = reallocate(states.items, (size_t)states.count, sizeof(State));
+    comm_broadcast(comm, states.items, (size_t)states.count * sizeof(State));
+    return states;
+}
+
+bool checkpoints_exist(const Comm *comm, const char *directory) {
+    const States states = list_states(comm, directory);
+    free(states.items);
+    return states.count > 0;
+}
+
+static bool check_settings(const char *path, const RunSettings *settings, Error *error) {
+    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    char *stored = reader_get_text(reader, "settings");
+    const bool ok = reader_close(reader, error) &&
+                    (stored || FAIL(error, STATUS_FILE, "it has no stored settings")) &&
+                    run_settings_match(settings, stored, error);
+    free(stored);
+    return ok || FAIL_WITHIN(error, "%s", path);
+}
+
+static bool check_header(const char *path, const GaugeHeader *header, State state,
+                         const RunSettings *settings, Error *error) {
+    const bool fits = header->trajectory == state.trajectory && header->has_checksum &&
+                      memcmp(header->size, settings->lattice.size, sizeof header->size) == 0;
+    return fits ||
+           FAIL(error, STATUS_FILE, "%s: its content does not fit its name or its settings", path);
+}
+
+// Fails with STATUS_INPUT for other physics, and with STATUS_FILE for damage.
+static bool inspect(const Comm *comm, const char *path, State state, const RunSettings *settings,
+                    GaugeHeader *header, Error *error) {
+    const bool ok = !comm_is_root(comm) || (gauge_file_inspect(path, header, error) &&
+                                            check_settings(path, settings, error) &&
+                                            check_header(path, header, state, settings, error));
+    comm_broadcast(comm, header, sizeof *header);
+    return comm_agree(comm, ok, error);
+}
+
+bool checkpoints_match(const Comm *comm, const RunSettings *settings, Error *error) {
+    const States states = list_states(comm, settings->output.directory);
+    bool matches = false, differs = false;
+    for (int i = 0; i < states.count && !matches && !differs; i++) {
+        char *path = state_path(settings->output.directory, states.items[i]);
+        GaugeHeader header = {0};
+        matches = inspect(comm, path, states.items[i], settings, &header, error);
+        differs = !matches && error->status == STATUS_INPUT;
+        free(path);
+    }
+    free(states.items);
+    return !differs;
+}
+
+bool checkpoint_load(const RunDirectory *directory, const RunSettings *settings, Gauge *gauge,
+                     int64_t *trajectory, Log *log, Error *error) {
+    const States states = list_states(directory->comm, directory->path);
+    bool ok = true;
+    *trajectory = 0;
+    for (int i = 0; ok && i < states.count && !*trajectory; i++) {
+        char *path = state_path(directory->path, states.items[i]);
+        GaugeHeader header = {0};
+        Loops loops;
+        const char *sequel = i + 1 < states.count ? "the run falls back to the one before"
+                                                  : "the run falls back to its start";
+        if (inspect(directory->comm, path, states.items[i], settings, &header, error) &&
+            gauge_load(gauge, path, &header, &loops, log, error))
+            *trajectory = header.trajectory;
+        else
+            ok = error->status == STATUS_FILE &&
+                 run_directory_set_aside(directory, path, sequel, log, error);
+        free(path);
+    }
+    free(states.items);
+    return ok;
+}
+
+static void remove_superseded(const RunDirectory *directory) {
+    const States states = list_states(directory->comm, directory->path);
+    for (int i = STATES_KEPT; comm_is_root(directory->comm) && i < states.count; i++) {
+        if (states.items[i].is_configuration)
+            continue;
+        char *path = state_path(directory->path, states.items[i]);
+        unlink(path);
+        free(path);
+    }
+    free(states.items);
+}
+
+bool checkpoint_save(const RunDirectory *directory, Gauge *gauge, int64_t trajectory,
+                     bool as_configuration, const Provenance *provenance, Error *error) {
+    char *path = state_path(directory->path, (State){trajectory, as_configuration});
+    const bool ok = gauge_save(gauge, path, trajectory, provenance, error);
+    free(path);
+    if (ok)
+        remove_superseded(directory);
+    return ok;
+}

@@ -1,0 +1,27 @@
+// Molecular dynamics on nested time scales.
+#pragma once
+
+#include "hmc/action.h"
+
+enum { MAX_LEVELS = 16 };
+
+typedef enum { SCHEME_LEAPFROG, SCHEME_OMF2 } SchemeName;
+
+extern const char *const SCHEME_NAMES[];
+
+// A level covers each drift of the level around it with `steps` steps of its scheme.
+typedef struct {
+    SchemeName scheme;
+    int steps;
+} Level;
+
+typedef struct {
+    double length;
+    Level levels[MAX_LEVELS]; // the outermost first
+    int level_count;
+    int level_of_term[MAX_TERMS];
+} Integrator;
+
+// Collective. Moves the action's links and the momenta along one trajectory, and adds to each
+// term's usage. A failure names the term.
+bool integrate(const Integrator *integrator, const Action *action, Field *momenta, Error *error);

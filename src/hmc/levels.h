@@ -1,0 +1,29 @@
+// The integrator as the user writes it.
+#pragma once
+
+#include "hmc/integrator.h"
+
+typedef struct {
+    SchemeName integrator;
+    int steps;
+    const char **terms;
+    int term_count;
+} LevelSettings;
+
+extern const Key LEVEL_KEYS[];
+
+enum { MAX_STEPS = 1000000 };
+
+typedef struct {
+    LevelSettings *items;
+    int count;
+} LevelList;
+
+// The default: `steps` steps for the quarks, with the gauge term on a finer scale within them.
+// The list lives as long as the input.
+LevelList levels_default(SchemeName scheme, int steps, const TermNames *names, Input *input);
+
+// Fills in the levels of an integrator from an input's `hmc.levels`, which must place every term
+// exactly once.
+bool levels_resolve(Integrator *integrator, LevelList levels, const TermNames *names,
+                    const Input *input, Error *error);

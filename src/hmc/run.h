@@ -1,0 +1,21 @@
+// `lqcd hmc`: a run's life cycle.
+#pragma once
+
+#include "base/log.h"
+#include "hmc/settings.h"
+#include "io/array.h"
+
+typedef struct {
+    const RunSettings *settings;
+    const Input *input;
+    const Provenance *provenance;
+    Domain *domain;
+    Log *log;
+} RunJob;
+
+// Collective. Checks, without a device and without changing anything, that the run can start or go
+// on.
+bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error);
+
+// Collective. Starts the run, or continues it from its newest checkpoint, up to hmc.trajectories.
+bool run_hmc(const RunJob *job, Error *error);

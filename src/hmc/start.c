@@ -1,0 +1,50 @@
+#include "hmc/start.h"
+
+#include <string.h>
+
+#include "gauge/files.h"
+
+static bool starts_from(const RunSettings *settings, const char *word) {
+    return strcasecmp(settings->hmc.start, word) == 0;
+}
+
+static bool inspect_file(const Comm *comm, const RunSettings *settings, const Input *input,
+                         GaugeHeader *header, Error *error) {
+    Error cause = {0};
+    const char *path = settings->hmc.start;
+    if (!comm_agree(comm, !comm_is_root(comm) || gauge_file_inspect(path, header, &cause),
+                    &cause)) {
+        input_refuse(input, "hmc.start", error, "%s", cause.text);
+        error->status = cause.status;
+        return false;
+    }
+    comm_broadcast(comm, header, sizeof *header);
+    const int *size = header->size;
+    return memcmp(size, settings->lattice.size, sizeof header->size) == 0 ||
+           REFUSE(input, "hmc.start", error,
+                  "%s has the extents [%d, %d, %d, %d], unlike lattice.size", path, size[0],
+                  size[1], size[2], size[3]);
+}
+
+bool start_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
+    GaugeHeader header = {0};
+    return starts_from(settings, "cold") || starts_from(settings, "hot") ||
+           inspect_file(comm, settings, input, &header, error);
+}
+
+bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, Log *log,
+                 Error *error) {
+    const HmcSettings *hmc = &settings->hmc;
+    if (starts_from(settings, "cold")) {
+        gauge_set_unit(gauge);
+    } else if (starts_from(settings, "hot")) {
+        const RandomStream stream = {(Word)hmc->seed, (Word)hmc->replica};
+        gauge_set_random(gauge, stream_for(stream, RANDOM_HOT_START, 0));
+    } else {
+        GaugeHeader header = {0};
+        Loops loops;
+        return inspect_file(gauge->domain->comm, settings, input, &header, error) &&
+               gauge_load(gauge, hmc->start, &header, &loops, log, error);
+    }
+    return true;
+}

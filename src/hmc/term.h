@@ -1,0 +1,41 @@
+// One term of the action: all that the integrator and the accept step know of the physics.
+#pragma once
+
+#include "dirac/quark.h"
+#include "field/random.h"
+#include "solver/solver.h"
+
+enum { MAX_TERM_NAME = MAX_QUARK_NAME + 8 };
+
+// What a term has done since its last refresh. A force's size is sqrt(F_a F_a) of a link.
+typedef struct {
+    int64_t iterations;
+    int restarts, fallbacks, forces;
+    double force_mean, force_max, seconds;
+} TermUsage;
+
+// Counts a solve of one column.
+static inline void usage_add_solve(TermUsage *usage, const SolveReport *report) {
+    usage->iterations += report->iterations[0];
+    usage->restarts += report->restarts;
+    usage->fallbacks += report->fallbacks;
+}
+
+typedef struct Term Term;
+
+// All are collective, and fail with STATUS_NUMERICAL.
+typedef struct {
+    // Draws the term's own fields for a new trajectory, and gives its action with them.
+    bool (*refresh)(Term *term, RandomStream stream, double *action, Error *error);
+    bool (*action)(Term *term, double *action, Error *error);
+    // Overwrites an algebra field with -dS/d omega_a, where U changes to exp(omega_a T_a) U.
+    bool (*force)(Term *term, Field *force, Error *error);
+    void (*destroy)(Term *term);
+} TermMethods;
+
+// The first member of every kind of term.
+struct Term {
+    const TermMethods *methods;
+    char name[MAX_TERM_NAME];
+    TermUsage usage;
+};
