@@ -6,6 +6,8 @@
 Comm *comm_start(void) {
     // Without a launcher, Open MPI would start a daemon, which takes time and needs ssh.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    // Shared file pointers are never used, and setting them up crashes on a path of 250 bytes.
+    setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", false);
     int provided = 0; // OpenCL drivers run threads, but only this one calls MPI
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     Comm *comm = allocate(1, sizeof *comm);

@@ -1,0 +1,88 @@
+"""The conventions in numpy, on arrays as the files hold them: links are [t, z, y, x, mu, a, b]."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+PAULI = np.array([[[0, 1], [1, 0]], [[0, -1j], [1j, 0]], [[1, 0], [0, -1]]])
+ZERO = np.zeros((2, 2))
+GAMMA = [np.block([[ZERO, b], [b.conj().T, ZERO]]) for b in (*(-1j * PAULI), -np.eye(2))]
+
+
+def random_links(size, seed, spread=0.4):
+    real, imaginary = np.random.default_rng(seed).normal(size=(2, *size[::-1], 4, 3, 3))
+    q, r = np.linalg.qr(np.eye(3) + spread * (real + 1j * imaginary))
+    q *= np.sign(np.einsum("...ii->...i", r).real)[..., None, :]
+    return q / np.linalg.det(q)[..., None, None] ** (1 / 3)
+
+
+def ahead(field, mu):
+    return np.roll(field, -1, 3 - mu)
+
+
+def plaquette(links):
+    u = [links[..., mu, :, :] for mu in range(4)]
+    corners = {(m, n): u[m] @ ahead(u[n], m) for m in range(4) for n in range(4)}
+    traces = [np.vdot(corners[n, m], corners[m, n]).real for m in range(4) for n in range(m)]
+    return np.mean(traces) / (3 * np.prod(links.shape[:4]))
+
+
+def dirac(links, psi, kappa, boundary=(0, 0, 0, 1)):
+    """D psi for psi[t, z, y, x, spin, colour]."""
+    result = psi.copy()
+    for mu, gamma in enumerate(GAMMA):
+        u = links[..., mu, :, :].copy()
+        np.moveaxis(u, 3 - mu, 0)[-1] *= np.exp(1j * np.pi * boundary[mu])
+        forward = np.einsum("...ab,...sb->...sa", u, ahead(psi, mu))
+        backward = np.roll(np.einsum("...ba,...sb->...sa", u.conj(), psi), 1, 3 - mu)
+        result -= kappa * ((np.eye(4) - gamma) @ forward + (np.eye(4) + gamma) @ backward)
+    return result
+
+
+def residuals(links, propagator, position, **quark):
+    """|b - D x| of each column of a point source's propagator."""
+    norms = []
+    for spin, colour in np.ndindex(4, 3):
+        rest = dirac(links, propagator[spin, colour], **quark)
+        rest[(*position[::-1], spin, colour)] -= 1
+        norms.append(np.linalg.norm(rest))
+    return np.array(norms)
+
+
+def pion(propagator, source_time=0):
+    return np.roll(np.einsum("sctzyxra->t", abs(propagator) ** 2), -source_time)
+
+
+def checksum(links, bits=64):
+    sums = [0, 0]
+    for number, site in enumerate(links.reshape(-1, 36).astype(f">c{bits // 4}")):
+        doubled = zlib.crc32(site.tobytes()) * (2**32 + 1)
+        for i, period in enumerate((29, 31)):
+            sums[i] ^= (doubled >> (32 - number % period)) % 2**32
+    return sums
+
+
+def write_hdf5(path, links, **root_attributes):
+    """As a user would, with chunks and compression."""
+    with h5py.File(path, "w") as file:
+        file.create_dataset("links", data=links, compression="gzip")
+        file.attrs.update({"scidac_checksum": np.uint32(checksum(links)), **root_attributes})
+
+
+def ildg_records(links, bits=64):
+    extents = "".join(f"<l{c}>{n}</l{c}>" for c, n in zip("tzyx", links.shape[:4], strict=True))
+    return {
+        "ildg-format": f"<ildgFormat><precision>{bits}</precision>{extents}</ildgFormat>".encode(),
+        "ildg-binary-data": links.astype(f">c{bits // 4}").tobytes(),
+        "scidac-checksum": b"<suma>%x</suma><sumb>%x</sumb>" % tuple(checksum(links, bits)),
+    }
+
+
+def write_lime(path, records):
+    with Path(path).open("wb") as file:
+        for kind, data in records.items():
+            file.write(struct.pack(">IHHQ128s", 0x456789AB, 1, 0, len(data), kind.encode()))
+            file.write(data + bytes(-len(data) % 8))

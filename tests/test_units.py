@@ -1,0 +1,101 @@
+"""The cmocka suites of tests/unit on many process grids, and proof that they can fail."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from harness import BUILD, ROOT, SIZE, finish, start
+
+STENCILS = ["field", "gauge", "dirac"]
+EVERYTHING = [*STENCILS, "solver", "force", "hmc"]
+
+# name: extents, process grid, suites
+LAYOUTS = {
+    "one rank": ([4, 6, 8, 10], [1, 1, 1, 1], STENCILS),
+    "one rank, algorithms": (SIZE, [1, 1, 1, 1], ["solver", "force", "hmc"]),
+    "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
+    "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
+    "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
+    "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
+    "t split": (SIZE, [1, 1, 1, 2], EVERYTHING),
+    "three ranks": (SIZE, [1, 3, 1, 1], [*STENCILS, "force"]),
+    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force"]),
+}
+
+
+def run_units(size, grid, suites, *more, program=BUILD / "unit-tests"):
+    names = ", ".join(f'"{name}"' for name in suites)
+    settings = [f"suites=[{names}]", f"lattice.size={size}", f"lattice.grid={grid}", *more]
+    return finish(start(program, *settings, ranks=np.prod(grid)))
+
+
+def assert_passes(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "[       OK ]" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("layout", "suite"), [(name, suite) for name in LAYOUTS for suite in LAYOUTS[name][2]]
+)
+def test_suite(layout, suite):
+    assert_passes(run_units(*LAYOUTS[layout][:2], [suite]))
+
+
+def test_halos_in_all_four_directions():
+    split = "lattice.self_exchange=[1, 1, 1, 1]"
+    assert_passes(run_units([4, 2, 6, 12], [1, 1, 1, 3], [*STENCILS, "force"], split))
+
+
+# name: file, right text, wrong text, layout, suite, the test that must notice
+MUTATIONS = {
+    "flipped gauge force": (
+        "src/gauge/action.c",
+        "weight = settings->beta",
+        "weight = -settings->beta",
+        "one rank, algorithms",
+        "force",
+        "each_force_is_the_derivative_of_its_action",
+    ),
+    "flipped quark force": (
+        "src/dirac/dirac.c",
+        "-dirac->kappa * factor",
+        "dirac->kappa * factor",
+        "one rank, algorithms",
+        "force",
+        "each_force_is_the_derivative_of_its_action",
+    ),
+    "one corner is not sent": (
+        "src/field/halo.c",
+        "if (region->slots)",
+        "if (region->slots && (region->offset[0] != 1 || region->offset[3] != -1))",
+        "x and t split",
+        "gauge",
+        "forces_match_the_reference",
+    ),
+    "no corner is listed": (
+        "src/gauge/gauge.c",
+        ".crossings = 2",
+        ".crossings = 1",
+        "x and t split",
+        "field",
+        "ghosts_hold_their_global_coordinates",
+    ),
+}
+
+
+@pytest.mark.parametrize("mutation", MUTATIONS)
+def test_a_planted_fault_is_caught(mutation, tmp_path):
+    file, right, wrong, layout, suite, witness = MUTATIONS[mutation]
+    for folder in ("src", "kernels", "scripts", "tests"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copytree(BUILD, tmp_path / "build", ignore=shutil.ignore_patterns("lint"))
+    source = (tmp_path / file).read_text()
+    assert source.count(right) == 1
+    (tmp_path / file).write_text(source.replace(right, wrong))
+    make = ["make", "-s", "-f", ROOT / "Makefile", "BUILD=build", "build/unit-tests"]
+    subprocess.run(make, check=True)
+    result = run_units(*LAYOUTS[layout][:2], [suite], program=tmp_path / "build/unit-tests")
+    assert result.returncode != 0
+    assert f"[  FAILED  ] {witness}" in result.stdout + result.stderr

@@ -1,0 +1,69 @@
+// Usage: unit-tests [KEY=VALUE]... with the keys below, alone or under mpirun.
+#include <stdlib.h>
+
+#include "fixture.h"
+
+typedef struct {
+    int *suites, suite_count;
+    LatticeSettings lattice;
+    DeviceSettings device;
+} Settings;
+
+static const char *const NAMES[] = {"field",  "gauge", "dirac", "determinant",
+                                    "solver", "force", "hmc",   NULL};
+static const struct CMUnitTest *const SUITES[] = {
+    FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, DETERMINANT_TESTS, SOLVER_TESTS, FORCE_TESTS, HMC_TESTS};
+
+static const Key KEYS[] = {
+    {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
+     .help = "what to run"},
+    {KEY(Settings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
+    {KEY(Settings, device, KEY_GROUP), .members = DEVICE_KEYS},
+    {0},
+};
+
+static int run_suite(int suite, Fixture *fixture) {
+    struct CMUnitTest tests[64];
+    size_t count = 0;
+    for (; SUITES[suite][count].name; count++) {
+        tests[count] = SUITES[suite][count];
+        tests[count].initial_state = fixture;
+    }
+    return _cmocka_run_group_tests(NAMES[suite], tests, count, NULL, NULL);
+}
+
+static int run_suites(const Settings *settings, Device *device, const Lattice *lattice, Log log) {
+    Fixture fixture = {domain_create(device, lattice), .log = log};
+    fixture.gauge = gauge_create(fixture.domain, 3);
+    fixture.hopping = hopping_create(fixture.gauge, BOUNDARY);
+    int failures = 0;
+    for (int i = 0; i < settings->suite_count; i++)
+        failures += run_suite(settings->suites[i], &fixture);
+    hopping_destroy(fixture.hopping);
+    host_destroy(&fixture.links);
+    gauge_destroy(fixture.gauge);
+    domain_destroy(fixture.domain);
+    return failures;
+}
+
+int main(int count, char **words) {
+    Comm *comm = comm_start();
+    Log log = {comm_is_root(comm) ? stdout : NULL};
+    Error error = {0};
+    Input *input = input_parse("unit-tests", "", 0, &error);
+    bool ok = true;
+    for (int i = 1; ok && i < count; i++)
+        ok = input_override(input, words[i], &error);
+    Settings settings = {0};
+    Lattice lattice;
+    ok = ok && input_read(input, KEYS, &settings, &error) &&
+         lattice_plan(&lattice, &settings.lattice, comm_size(comm), comm_rank(comm), &error);
+    Device *device = ok ? device_open(comm, &settings.device, &log, &error) : NULL;
+    ok = device && run_suites(&settings, device, &lattice, log) == 0;
+    if (!device)
+        log_error(&log, &error);
+    device_close(device);
+    input_destroy(input);
+    comm_finish(comm);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,68 @@
+// A slow implementation of docs/conventions.md on the host. It shares no indexing with the program:
+// every rank holds whole fields, in file order, and walks them by coordinates.
+#pragma once
+
+#include <complex.h>
+
+#include "dirac/quark.h"
+
+typedef struct {
+    double complex e[3][3];
+} Matrix;
+
+Matrix matrix_unit(void);
+Matrix matrix_product(Matrix a, Matrix b);
+Matrix matrix_dagger(Matrix a);
+Matrix matrix_sum(Matrix a, double complex factor, Matrix b); // a + factor b
+Matrix matrix_exponential(Matrix a);
+double complex matrix_trace(Matrix a);
+
+// p_a T_a, for eight coefficients in the program's order.
+Matrix algebra_matrix(const double *coefficients);
+
+typedef struct {
+    int x[4];
+} Point;
+
+// A whole field: [site][column][component].
+typedef struct {
+    int size[4], volume, columns, components;
+    double complex *data;
+} HostField;
+
+HostField host_create(const int size[4], int columns, int components);
+HostField host_like(const HostField *model);
+void host_destroy(HostField *field);
+int host_count(const HostField *field); // of complex numbers
+
+Point host_point(const HostField *field, int site);
+Point moved(Point p, int mu, int distance);
+
+// Coordinates wrap around.
+double complex *host_at(const HostField *field, Point p, int column);
+Matrix *host_link(const HostField *links, Point p, int mu);
+
+// The product of links from p along steps +-(mu + 1), which end with a 0.
+Matrix path_product(const HostField *links, Point p, const int *steps);
+
+// The mean Re tr / 3 of loops of `length` by 1 links.
+double reference_loop(const HostField *links, int length);
+
+HostField reference_gauge_force(const HostField *links, double beta, double c1);
+
+extern const double complex GAMMA[4][4][4], GAMMA5[4];
+
+typedef struct {
+    const HostField *links;
+    const double *boundary;
+    QuarkSettings quark;
+} ReferenceDirac;
+
+HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi);
+
+// The force of Re(y^+ H x).
+HostField reference_hopping_force(const ReferenceDirac *dirac, const HostField *y,
+                                  const HostField *x);
+
+// Destroys a matrix of n by n numbers.
+double complex dense_log_determinant(double complex *matrix, int n);
