@@ -29,8 +29,8 @@ INLINE uint4 load_word(global const uint4 *address, bool is_streamed) {
     if (is_streamed) {
         uint x, y, z, w;
         __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-            : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-            : "l"(address));
+                : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                : "l"(address));
         return (uint4)(x, y, z, w);
     }
 #endif
@@ -41,8 +41,8 @@ INLINE void store_word(global uint4 *address, uint4 word, bool is_streamed) {
 #if NVIDIA
     if (is_streamed) {
         __asm__ volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
-                     :
-                     : "l"(address), "r"(word.x), "r"(word.y), "r"(word.z), "r"(word.w));
+                         :
+                         : "l"(address), "r"(word.x), "r"(word.y), "r"(word.z), "r"(word.w));
         return;
     }
 #endif

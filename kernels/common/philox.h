@@ -37,6 +37,13 @@ static inline RandomBlock random_block(RandomStream stream, Word site, Word draw
     return philox(counter, stream.seed, stream.replica);
 }
 
+#ifdef __OPENCL_C_VERSION__
+// The lexicographic number of a point in the whole lattice.
+static inline Word global_site(int4 x, int4 size) {
+    return x.x + size.x * (x.y + size.y * (x.z + size.z * (Word)x.w));
+}
+#endif
+
 // Uniform in the open interval (0, 1).
 static inline double random_uniform(Word bits) {
     return ((double)(bits >> 12) + 0.5) * 0x1p-52;

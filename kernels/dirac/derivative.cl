@@ -6,7 +6,7 @@ INLINE Matrix add_spin_trace(Matrix sum, HalfSpinor a, HalfSpinor b) {
     return add_outer_product(add_outer_product(sum, a.s[0], b.s[0]), a.s[1], b.s[1]);
 }
 
-// The force of factor Re(y^+ H x), summed over columns, on the links that start on `parity`.
+// Adds the force of factor Re(y^+ H x), summed over columns, on the links that start on `parity`.
 // It changes by Re tr(omega w), where, with a trace over spin,
 //   w = factor U_mu(n) [(1 - gamma_mu) x(n + mu) y(n)^+ + (1 + gamma_mu) y(n + mu) x(n)^+].
 kernel void hop_force(Output force, Input links, Input x_here, Input x_there, Input x_ghosts,
@@ -28,6 +28,6 @@ kernel void hop_force(Output force, Input links, Input x_here, Input x_there, In
                                project(load_spinor(x_here, site, column), mu, 1));
         }
         w = matrix_scale(factor, product(load_link(links, any_index(n), mu), w));
-        store_algebra(force, any_index(n), mu, force_of(w));
+        add_to_algebra(force, any_index(n), mu, force_of(w));
     }
 }

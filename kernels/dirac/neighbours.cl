@@ -1,19 +1,11 @@
-// Spinor fields of one parity, and a site's view of its eight neighbours.
+// A site's view of its eight neighbours in a spinor field.
 #pragma once
 
-#include "common/access.cl"
 #include "common/ghosts.cl"
-#include "common/spin.cl"
 #include "dirac/phases.h"
+#include "dirac/spinors.cl"
 
-#define SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, 4 * COLOURS)
 #define HALF_SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, 2 * COLOURS)
-
-INLINE Spinor load_spinor(global const void *field, int site, int column) {
-    Spinor psi;
-    load_site((Complex *)&psi, SPINOR_LAYOUT, field, site, column);
-    return psi;
-}
 
 // `adjoint` is 1 for the hopping matrix H and -1 for H^+. A hop that fetches from the neighbour in
 // the direction `step` (1 or -1) carries the projector 1 + projector_sign gamma_mu.

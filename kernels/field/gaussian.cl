@@ -8,14 +8,13 @@ INLINE Complex normal_pair(Word first, Word second) {
     return complex_of((real)(radius * cospi(angle)), (real)(radius * sinpi(angle)));
 }
 
-// The global lexicographic number of a local site. The shape is an argument here, not a compile
-// definition, so that one build serves all lattices.
-INLINE Word global_site(int index, int parity, int4 extents, int4 origin, int4 size) {
+// The extents are an argument here, not a compile definition, so that one build serves all
+// lattices.
+INLINE int4 local_point(int index, int parity, int4 extents) {
     const int row = 2 * index / extents.x, plane = row / extents.y;
     int4 x = (int4)(2 * index % extents.x, row % extents.y, plane % extents.z, plane / extents.z);
     x.x += (x.y + x.z + x.w + parity) & 1;
-    x += origin;
-    return x.x + size.x * (x.y + size.y * (x.z + size.z * (Word)x.w));
+    return x;
 }
 
 // The first `half_volume` sites have `first_parity`, and any further ones are odd.
@@ -25,8 +24,8 @@ kernel void gaussian(Output field, RandomStream stream, double deviation, int si
     if (site >= sites)
         return;
     const int half_volume = extents.x * extents.y * extents.z * extents.w / 2;
-    const Word place =
-        global_site(site % half_volume, first_parity + site / half_volume, extents, origin, size);
+    const int4 x = local_point(site % half_volume, first_parity + site / half_volume, extents);
+    const Word place = global_site(x + origin, size);
     Site v;
     for (int k = 0; k < COMPONENTS; k++) {
         const RandomBlock bits = random_block(stream, place, (Word)own_column() * COMPONENTS + k);

@@ -30,3 +30,11 @@ INLINE Algebra load_algebra(global const void *field, int site, int mu) {
 INLINE void store_algebra(global void *field, int site, int mu, Algebra a) {
     store_site(a.p, ALGEBRA_LAYOUT, field, site, mu);
 }
+
+INLINE void add_to_algebra(global void *field, int site, int mu, Algebra a) {
+    const Algebra old = load_algebra(field, site, mu);
+    UNROLL
+    for (int k = 0; k < ALGEBRA_COMPONENTS; k++)
+        a.p[k] = add(a.p[k], old.p[k]);
+    store_algebra(field, site, mu, a);
+}

@@ -1,35 +1,10 @@
-// The force of the plaquette action, with rectangles if RECTANGLES is 1.
-#include "gauge/paths.cl"
+#include "gauge/staples.cl"
 
-// The weighted paths from x + a back to x that close a loop on the side b. A plaquette's has three
-// links; each of the three rectangles replaces one of them by a detour.
-INLINE Matrix staples(Links links, int4 x, Step a, Step b, real c0, real c1) {
-    const int4 front = after(x, a), corner = after(front, b), back = after(x, b);
-    const Matrix up = link_along(links, front, b);
-    const Matrix across = link_along(links, corner, reversed(a));
-    const Matrix down = link_along(links, back, reversed(b));
-    Matrix first = matrix_scale(c0, up);
-    if (!RECTANGLES)
-        return product(first, product(across, down));
-    first = matrix_add_scaled(first, c1, detour(links, front, b, a));
-    const Matrix sum = product(first, product(across, down));
-    Matrix rest = product(detour(links, corner, reversed(a), b), down);
-    rest = matrix_add_product(rest, across, detour(links, back, reversed(b), reversed(a)));
-    return matrix_add_product(sum, matrix_scale(c1, up), rest);
-}
-
-// S = -Re tr(U staples) + terms without U, if c0 and c1 include the factor beta / N.
 kernel void gauge_force(Output force, Input owned, Input ghosts, double c0, double c1) {
     const int site = (int)get_global_id(0), mu = own_direction();
     if (site >= VOLUME)
         return;
     const Links links = {owned, ghosts};
-    const int4 x = point_of_any(site);
-    Matrix sum = matrix_zero();
-#pragma unroll 1
-    for (int side = 0; side < 6; side++) {
-        const Step b = step_of((mu + 1 + side / 2) % 4, side % 2 ? -1 : 1);
-        sum = matrix_add_scaled(sum, -1, staples(links, x, step_of(mu, 1), b, c0, c1));
-    }
+    const Matrix sum = staples(links, point_of_any(site), mu, -c0, -c1);
     store_algebra(force, site, mu, force_of(product(load_link(owned, site, mu), sum)));
 }

@@ -21,16 +21,25 @@ INLINE Step reversed(Step a) {
     return step_of(a.mu, -a.sign);
 }
 
+// The six ways, numbered by `side`, to step off a link in direction mu.
+INLINE Step side_step(int mu, int side) {
+    return step_of((mu + 1 + side / 2) % 4, side % 2 ? -1 : 1);
+}
+
 INLINE int4 after(int4 x, Step a) {
     return x + a.sign * unit(a.mu);
+}
+
+// The number of a point among the ghosts if it is one, else among the block's sites.
+INLINE int index_near_block(int4 x) {
+    return is_ghost(x) ? ghost_slot(x, 2) : any_index(wrapped(x));
 }
 
 // The link from x to after(x, a).
 INLINE Matrix link_along(Links links, int4 x, Step a) {
     const int4 base = a.sign > 0 ? x : after(x, a);
-    const bool ghost = is_ghost(base);
-    const Matrix u = load_link(ghost ? links.ghosts : links.owned,
-                               ghost ? ghost_slot(base, 2) : any_index(wrapped(base)), a.mu);
+    const Matrix u =
+        load_link(is_ghost(base) ? links.ghosts : links.owned, index_near_block(base), a.mu);
     return a.sign > 0 ? u : dagger(u);
 }
 

@@ -18,3 +18,10 @@ typedef struct {
     double residual2, target2;
     int status, iterations;
 } ColumnState;
+
+// The same for one shifted system of a multi-shift CG.
+typedef struct {
+    double shift, zeta, previous_zeta, alpha, beta;
+    double base_alpha; // CG's own in the iteration before
+    int steps, active;
+} ShiftState;

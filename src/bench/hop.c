@@ -11,17 +11,17 @@ enum { FLOPS = 1320, LINK_REALS = 8 * 12, SPINOR_REALS = 24 };
 typedef struct {
     Hopping *hopping;
     Field out, in;
-} Hop;
+} TimedHop;
 
 static void hop_once(void *context) {
-    Hop *hop = context;
-    hopping_apply(hop->hopping, &hop->out, 1, &hop->in, PLAIN, NULL);
+    TimedHop *hop = context;
+    hopping_apply(hop->hopping, &hop->out, (Hop){1, &hop->in}, PLAIN);
 }
 
 static void time_hop(Gauge *gauge, Layout layout, BenchResults *results) {
     Domain *domain = gauge->domain;
-    Hop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}), field_create(domain, EVEN, layout),
-               field_create(domain, ODD, layout)};
+    TimedHop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}),
+                    field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);

@@ -1,13 +1,15 @@
-// The benchmark problems of docs/performance.md. Both are collective.
+// The benchmark problems of docs/performance.md. All are collective.
 #pragma once
 
 #include "bench/results.h"
-#include "field/domain.h"
+#include "gauge/gauge.h"
 
 // One even/odd hop on random links, in each precision, on 1 and 12 columns.
 void bench_hop(Domain *domain, BenchResults *results);
 
-// A point-source solve by each method and precision, on quenched links at beta = 6.0 that have had
-// this many trajectories.
-bool bench_solve(Domain *domain, int trajectories, double kappa, BenchResults *results,
-                 Error *error);
+// Thermalises quenched links at beta = 6.0 by this many sweeps, each of a heatbath and four
+// overrelaxations, and gives the time of one.
+BenchResult bench_heatbath(Gauge *gauge, int sweeps, Log *log);
+
+// A point-source solve by each method and precision.
+bool bench_solve(Gauge *gauge, double kappa, BenchResults *results, Error *error);

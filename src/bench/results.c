@@ -3,18 +3,21 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const char *const PROBLEM_NAMES[] = {"hop", "solve", NULL};
+const char *const PROBLEM_NAMES[] = {"hop", "heatbath", "solve", NULL};
 
 void results_add(BenchResults *results, BenchResult result) {
     results->items = reallocate(results->items, (size_t)results->count + 1, sizeof result);
     results->items[results->count++] = result;
     char label[96];
-    snprintf(label, sizeof label, "%-5s %dx%dx%dx%d, %d bit, %2d rhs",
+    snprintf(label, sizeof label, "%-8s %dx%dx%dx%d, %d bit, %2d rhs",
              PROBLEM_NAMES[result.problem], result.size[0], result.size[1], result.size[2],
              result.size[3], result.bits, result.columns);
     if (result.problem == PROBLEM_HOP)
         log_line(results->log, "%s: %8.1f GFlop/s, %7.1f GB/s, %3.0f%% of the copy rate", label,
                  result.gflops, result.gbs, 100 * result.gbs / results->copy_gbs);
+    else if (result.problem == PROBLEM_HEATBATH)
+        log_line(results->log, "%s: %8.4f s with 4 overrelaxations, plaquette %.6f", label,
+                 result.seconds, result.plaquette);
     else
         log_line(results->log, "%s: %8.4f s, %.0f %s iterations, residual %.1e, %.2f GB", label,
                  result.seconds, result.iterations, result.method, result.residual,
@@ -27,6 +30,9 @@ static void print_result(const BenchResult *result, FILE *stream) {
             result->size[3], result->bits, result->columns);
     if (result->problem == PROBLEM_HOP)
         fprintf(stream, "\"gflops\": %.6g, \"gbs\": %.6g}", result->gflops, result->gbs);
+    else if (result->problem == PROBLEM_HEATBATH)
+        fprintf(stream, "\"seconds\": %.6g, \"plaquette\": %.6g}", result->seconds,
+                result->plaquette);
     else
         fprintf(stream,
                 "\"seconds\": %.6g, \"method\": \"%s\", \"kappa\": %.15g, \"iterations\": %.6g, "

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 
-typedef enum { PROBLEM_HOP, PROBLEM_SOLVE } Problem;
+typedef enum { PROBLEM_HOP, PROBLEM_HEATBATH, PROBLEM_SOLVE } Problem;
 
 extern const char *const PROBLEM_NAMES[];
 
@@ -11,9 +11,9 @@ typedef struct {
     Problem problem;
     int size[4], bits, columns;
     double gflops, gbs; // of a hop; `gbs` counts its least traffic
-    const char *method; // the rest is of a solve
+    const char *method; // of a solve
     double kappa, plaquette, iterations, residual;
-    double seconds; // for each column
+    double seconds; // for each sweep, or each column of a solve
     size_t device_bytes;
 } BenchResult;
 

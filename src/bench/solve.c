@@ -1,31 +1,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/progress.h"
 #include "bench/problems.h"
 #include "dirac/dirac.h"
-#include "hmc/trajectory.h"
+#include "gauge/action.h"
 #include "measure/source.h"
 
 enum { TIMED_COLUMNS = 3 };
-
-// Without the accept test, at a step whose bias in the plaquette is far too small to matter here.
-static bool thermalise(Gauge *gauge, int trajectories, Log *log, Error *error) {
-    const ActionSettings quenched = {.gauge = {.beta = 6.0, .colours = gauge->colours}};
-    const Integrator integrator = {.length = 2, .levels = {{SCHEME_OMF2, 12}}, .level_count = 1};
-    Action action = action_create(gauge, &quenched);
-    Progress progress = progress_begin(log, "thermalising trajectories", 0, trajectories);
-    gauge_set_unit(gauge);
-    bool ok = true;
-    for (int i = 1; ok && i <= trajectories; i++) {
-        Trajectory trajectory;
-        const RandomStream stream = {.trajectory = (Word)i};
-        ok = trajectory_run(&action, &integrator, stream, true, &trajectory, error);
-        progress_advance(&progress, 1);
-    }
-    action_destroy(&action);
-    return ok;
-}
 
 // Times whole solves, from the source to the checked residual. One more before them builds kernels.
 static bool time_columns(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
@@ -57,29 +38,23 @@ static bool time_solver(Gauge *gauge, double kappa, const SolverSettings *solver
     memcpy(result.size, domain->lattice.size, sizeof result.size);
     device_trim(domain->device);
     Hopping *hopping = hopping_create(gauge, (double[]){0, 0, 0, 1});
-    const Dirac dirac = dirac_of(hopping, &(QuarkSettings){.kappa = kappa});
+    Dirac dirac = dirac_create(hopping, &(QuarkSettings){.kappa = kappa});
     const bool ok = time_columns(&dirac, solver, &result, error);
     result.device_bytes = device_peak_bytes(domain->device);
+    dirac_destroy(&dirac);
     hopping_destroy(hopping);
     if (ok)
         results_add(results, result);
     return ok;
 }
 
-bool bench_solve(Domain *domain, int trajectories, double kappa, BenchResults *results,
-                 Error *error) {
-    Gauge *gauge = gauge_create(domain, 3);
-    bool ok = thermalise(gauge, trajectories, results->log, error);
-    if (ok)
-        log_line(results->log, "plaquette after %d trajectories: %.6f", trajectories,
-                 gauge_loops(gauge).plaquette);
+bool bench_solve(Gauge *gauge, double kappa, BenchResults *results, Error *error) {
     static const SolverMethod METHODS[] = {METHOD_BICGSTAB, METHOD_CG};
+    bool ok = true;
     for (int i = 0; ok && i < 4; i++) {
         const SolverSettings solver = {METHODS[i / 2], i % 2 ? PRECISION_MIXED : PRECISION_DOUBLE,
                                        .tolerance = 1e-10, .max_iterations = 50000};
         ok = time_solver(gauge, kappa, &solver, results, error);
     }
-    gauge_destroy(gauge);
-    device_trim(domain->device);
     return ok;
 }

@@ -15,14 +15,30 @@ typedef struct {
 static const Key KEYS[] = {
     {KEY(BenchSettings, only, KEY_CHOICE), .choices = PROBLEM_NAMES, .optional = true,
      .help = "one problem in place of all"},
-    {KEY(BenchSettings, thermalise, KEY_INT), .min = 1, .max = 1e6, .optional = true,
-     .help = "trajectories before the solve; 200 on a GPU and 20 on a CPU if absent"},
+    {KEY(BenchSettings, thermalise, KEY_INT), .min = 2, .max = 1e6, .optional = true,
+     .help = "heatbath sweeps before the solve; 200 on a GPU and 20 on a CPU if absent"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
      .help = "the hopping parameter of the solve"},
     {KEY(BenchSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
     {KEY(BenchSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
     {0},
 };
+
+static bool is_wanted(const BenchSettings *settings, Problem problem) {
+    return settings->only < 0 || settings->only == (int)problem;
+}
+
+static bool run_quenched(const BenchSettings *settings, Domain *domain, BenchResults *results,
+                         Error *error) {
+    Gauge *gauge = gauge_create(domain, 3);
+    const BenchResult sweep = bench_heatbath(gauge, settings->thermalise, results->log);
+    if (is_wanted(settings, PROBLEM_HEATBATH))
+        results_add(results, sweep);
+    const bool ok =
+        !is_wanted(settings, PROBLEM_SOLVE) || bench_solve(gauge, settings->kappa, results, error);
+    gauge_destroy(gauge);
+    return ok;
+}
 
 static bool run_lattice(Invocation *invocation, const BenchSettings *settings, Device *device,
                         BenchResults *results, Error *error) {
@@ -31,11 +47,11 @@ static bool run_lattice(Invocation *invocation, const BenchSettings *settings, D
         return false;
     invocation_log_lattice(invocation, &lattice);
     Domain *domain = domain_create(device, &lattice);
-    if (settings->only != PROBLEM_SOLVE)
+    if (is_wanted(settings, PROBLEM_HOP))
         bench_hop(domain, results);
-    const bool ok = settings->only == PROBLEM_HOP ||
-                    bench_solve(domain, settings->thermalise, settings->kappa, results, error);
+    const bool ok = settings->only == PROBLEM_HOP || run_quenched(settings, domain, results, error);
     domain_destroy(domain);
+    device_trim(device);
     return ok;
 }
 
@@ -79,6 +95,6 @@ static bool run(Invocation *invocation, Error *error) {
     return ok;
 }
 
-const Command BENCH_COMMAND = {"bench",
-                               "Time the hopping matrix and the solvers against the copy rate",
-                               TAKES_SET | TAKES_JSON, KEYS, run};
+const Command BENCH_COMMAND = {
+    "bench", "Time the hopping matrix, the heatbath and the solvers beside the copy rate",
+    TAKES_SET | TAKES_JSON, KEYS, run};

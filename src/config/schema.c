@@ -82,6 +82,8 @@ static void print_key_help(FILE *stream, const Key *key, const char *path) {
 
 static void print_group_help(FILE *stream, const Key *group, const char *prefix) {
     for (const Key *key = group; key->name; key++) {
+        if (key->hidden)
+            continue;
         char *path = text_format("%s%s", prefix, key->name);
         if (key->help)
             print_key_help(stream, key, path);

@@ -27,6 +27,7 @@ typedef struct Key {
     const char *fallback; // the default, as input text. Without one, a key is required unless
     bool optional;        // it is optional
     bool physics;         // it must not change during a run
+    bool hidden;          // --help leaves it out
 
     double min, max; // for numbers; no limits if both are 0
     bool positive;   // zero is excluded too
@@ -39,9 +40,10 @@ typedef struct Key {
     size_t group_size;   // of one struct in a list of groups
 } Key;
 
-// Opens the entry of the key that is named after a struct member.
-#define KEY(Struct, member, key_type) \
-    .name = #member, .type = (key_type), .offset = offsetof(Struct, member)
+// Opens the entry of a key, which is usually named after its struct member.
+#define NAMED_KEY(key_name, Struct, member, key_type) \
+    .name = (key_name), .type = (key_type), .offset = offsetof(Struct, member)
+#define KEY(Struct, member, key_type) NAMED_KEY(#member, Struct, member, key_type)
 #define KEY_LIST(Struct, count_member, limit) \
     .count_offset = offsetof(Struct, count_member), .capacity = (limit)
 

@@ -5,58 +5,84 @@
 // The first pass nearly always suffices; later ones remove rounding at the tightest tolerances.
 enum { MAX_PASSES = 4 };
 
-Dirac dirac_of(Hopping *hopping, const QuarkSettings *quark) {
-    return (Dirac){hopping, quark->kappa};
+Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark) {
+    const double twist = 2 * quark->kappa * quark->mu;
+    Dirac dirac = {hopping, NULL, quark->kappa, {twist, twist}};
+    if (quark->csw != 0)
+        dirac.clover = clover_create(hopping_gauge(hopping), quark->kappa * quark->csw, twist);
+    return dirac;
+}
+
+void dirac_destroy(Dirac *dirac) {
+    clover_destroy(dirac->clover);
+}
+
+Dirac dirac_shifted(const Dirac *dirac, double shift) {
+    Dirac shifted = *dirac;
+    shifted.twist[ODD] += shift;
+    return shifted;
+}
+
+// A, on the sites and in the precision of a field.
+static SiteMatrix site_term(const Dirac *dirac, const Field *psi) {
+    const double twist = dirac->twist[psi->subset];
+    if (dirac->clover)
+        return (SiteMatrix){0, twist, clover_blocks(dirac->clover, psi->layout.bits, psi->subset)};
+    return (SiteMatrix){1, twist};
+}
+
+static SiteMatrix even_inverse(const Dirac *dirac, int bits) {
+    const double twist = dirac->twist[EVEN];
+    if (dirac->clover)
+        return (SiteMatrix){.blocks = clover_even_inverse(dirac->clover, bits)};
+    return (SiteMatrix){1 / (1 + twist * twist), -twist / (1 + twist * twist)};
+}
+
+// out = A here - kappa H there
+static void apply_rows(const Dirac *dirac, Field *out, const Field *here, const Field *there,
+                       Adjoint adjoint) {
+    const Hop hop = {-dirac->kappa, there, here, SITE_ON_DIAGONAL, site_term(dirac, here)};
+    hopping_apply(dirac->hopping, out, hop, adjoint);
 }
 
 void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint) {
-    for (Subset parity = EVEN; parity <= ODD; parity++)
-        hopping_apply(dirac->hopping, &out->parity[parity], -dirac->kappa,
-                      &in->parity[other_parity(parity)], adjoint, &in->parity[parity]);
+    apply_rows(dirac, &out->parity[EVEN], &in->parity[EVEN], &in->parity[ODD], adjoint);
+    apply_rows(dirac, &out->parity[ODD], &in->parity[ODD], &in->parity[EVEN], adjoint);
 }
 
-// The even part that makes D psi, or D^+ psi, equal to `source` (NULL for 0) on the even sites.
-static void complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
-                          const Field *source) {
-    hopping_apply(dirac->hopping, even, dirac->kappa, odd, adjoint, source);
+void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
+                         const Field *source) {
+    const Hop hop = {dirac->kappa, odd, source, SITE_ON_RESULT,
+                     even_inverse(dirac, odd->layout.bits)};
+    hopping_apply(dirac->hopping, even, hop, adjoint);
 }
 
 static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint) {
-    const Dirac *dirac = context;
     Field even = field_on_other_parity(in);
-    complete_even(dirac, &even, in, adjoint, NULL);
-    hopping_apply(dirac->hopping, out, -dirac->kappa, &even, adjoint, in);
+    dirac_complete_even(context, &even, in, adjoint, NULL);
+    apply_rows(context, out, in, &even, adjoint);
     field_destroy(&even);
 }
 
 Operator dirac_schur(const Dirac *dirac) {
-    return (Operator){dirac, apply_schur};
-}
-
-// With x and y completed on the even sites, y^+ dM x = y^+ dD x = -kappa y^+ dH x.
-void dirac_schur_force(const Dirac *dirac, Field *force, double factor, const Field *y,
-                       const Field *x) {
-    Spinor whole_x = {{field_on_other_parity(x), *x}}, whole_y = {{field_on_other_parity(y), *y}};
-    complete_even(dirac, &whole_x.parity[EVEN], x, PLAIN, NULL);
-    complete_even(dirac, &whole_y.parity[EVEN], y, ADJOINT, NULL);
-    hopping_force(dirac->hopping, force, -dirac->kappa * factor, &whole_y, &whole_x);
-    field_destroy(&whole_x.parity[EVEN]);
-    field_destroy(&whole_y.parity[EVEN]);
+    return (Operator){dirac, apply_schur, .needs_cg = dirac->twist[ODD] != 0};
 }
 
 // Solves D x = b to an absolute residual of `allowed` for each column:
-// M x_o = b_o + kappa H b_e, and x_e = b_e + kappa H x_o.
+// M x_o = b_o + kappa H A^-1 b_e, and x_e = A^-1 (b_e + kappa H x_o).
 static bool solve_through_schur(const Dirac *dirac, Spinor *x, const Spinor *b, PerColumn allowed,
                                 SolverSettings settings, SolveReport *report, Error *error) {
     Field source = field_like(&b->parity[ODD]);
-    hopping_apply(dirac->hopping, &source, dirac->kappa, &b->parity[EVEN], PLAIN, &b->parity[ODD]);
+    site_matrix_apply(even_inverse(dirac, 64), &x->parity[EVEN], &b->parity[EVEN]);
+    hopping_apply(dirac->hopping, &source, (Hop){dirac->kappa, &x->parity[EVEN], &b->parity[ODD]},
+                  PLAIN);
     const PerColumn norms = field_norm2(&source);
     settings.tolerance = 0.5;
     for (int column = 0; column < source.layout.columns; column++)
         settings.tolerance = fmin(settings.tolerance, allowed.of[column] / sqrt(norms.of[column]));
     const Operator schur = dirac_schur(dirac);
     const bool ok = solve(&schur, &x->parity[ODD], &source, &settings, report, error);
-    complete_even(dirac, &x->parity[EVEN], &x->parity[ODD], PLAIN, &b->parity[EVEN]);
+    dirac_complete_even(dirac, &x->parity[EVEN], &x->parity[ODD], PLAIN, &b->parity[EVEN]);
     field_destroy(&source);
     return ok;
 }

@@ -1,18 +1,27 @@
-// The Dirac operator D = 1 - kappa H, and its Schur complement on the odd sites,
-// M = 1 - kappa^2 H_oe H_eo, which has the same determinant. All calls that take fields are
-// collective.
+// The Dirac operator D = A - kappa H, where the site term A holds the twisted mass and the clover
+// term, and its Schur complement on the odd sites, M = A_oo - kappa^2 H_oe A_ee^-1 H_eo.
+// det D = det A_ee det M. All calls that take fields are collective.
 #pragma once
 
+#include "dirac/clover.h"
 #include "dirac/hopping.h"
 #include "dirac/quark.h"
 #include "solver/solver.h"
 
+// Copies share the clover term of the original, which alone is destroyed.
 typedef struct {
     Hopping *hopping; // shared by all quarks with the same boundary phases
+    Clover *clover;   // NULL without a clover term
     double kappa;
+    double twist[2]; // the coefficient of i gamma5 in A, on each parity
 } Dirac;
 
-Dirac dirac_of(Hopping *hopping, const QuarkSettings *quark);
+Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark);
+void dirac_destroy(Dirac *dirac);
+
+// A copy whose Schur complement is M + i shift gamma5. Without a twisted mass, that adds shift^2 to
+// M M^+.
+Dirac dirac_shifted(const Dirac *dirac, double shift);
 
 // out = D in, or D^+ in.
 void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint);
@@ -20,10 +29,9 @@ void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjo
 // M, for fields on odd sites. It refers to `dirac`, which must outlive it.
 Operator dirac_schur(const Dirac *dirac);
 
-// Overwrites an algebra field with the force of the action factor Re(y^+ M x), at fixed odd x and
-// y.
-void dirac_schur_force(const Dirac *dirac, Field *force, double factor, const Field *y,
-                       const Field *x);
+// The even part that makes D psi, or D^+ psi, equal to `source` (NULL for 0) on the even sites.
+void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
+                         const Field *source);
 
 // Solves D x = b through M, until every column of the full system meets the tolerance.
 // The report's residuals are those of the full system.

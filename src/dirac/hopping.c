@@ -113,21 +113,24 @@ static Range hop_range(const Field *out) {
     return (Range){{out->sites, columns}, {sites, columns}};
 }
 
-void hopping_apply(Hopping *hopping, Field *out, double factor, const Field *in, Adjoint adjoint,
-                   const Field *diagonal) {
-    assert(out->subset == other_parity(in->subset) && out->layout.bits == in->layout.bits);
+void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint) {
+    assert(out->subset == other_parity(hop.in->subset) && out->layout.bits == hop.in->layout.bits);
     const Field *links = arranged_links(hopping, out->layout.bits, out->subset);
-    Field ghosts = exchange_projected(hopping, in, adjoint);
-    const Kernel kernel = spinor_kernel(hopping, in, "dirac/hop.cl", "hop");
-    LAUNCH(out->domain->device, kernel, hop_range(out), ARG_FIELD(out), ARG_FIELD(in),
-           ARG_FIELD(&ghosts), ARG_FIELD(links), ARG_BUFFER(diagonal ? diagonal->buffer : NULL),
-           ARG_DOUBLE(factor), ARG_INT(out->subset), ARG_INT(adjoint_sign(adjoint)),
-           ARG_VALUE(hopping->phases));
+    Field ghosts = exchange_projected(hopping, hop.in, adjoint);
+    Kernel kernel = spinor_kernel(hopping, hop.in, "dirac/hop.cl", "hop");
+    kernel_define(&kernel, "SITE_PLACE",
+                  (int)(site_matrix_is_unit(hop.site) ? SITE_NOWHERE : hop.place));
+    kernel_define(&kernel, "SITE_PARTS", site_matrix_parts(hop.site));
+    LAUNCH(out->domain->device, kernel, hop_range(out), ARG_FIELD(out), ARG_FIELD(hop.in),
+           ARG_FIELD(&ghosts), ARG_FIELD(links),
+           ARG_BUFFER(hop.diagonal ? hop.diagonal->buffer : NULL), ARG_VALUE(hop.factor),
+           ARG_INT(out->subset), ARG_INT(adjoint_sign(adjoint)), ARG_VALUE(hopping->phases),
+           ARG_SITE_MATRIX(hop.site));
     field_destroy(&ghosts);
 }
 
-void hopping_force(Hopping *hopping, Field *force, double factor, const Spinor *y,
-                   const Spinor *x) {
+void hopping_add_force(Hopping *hopping, Field *force, double factor, const Spinor *y,
+                       const Spinor *x) {
     for (Subset here = EVEN; here <= ODD; here++) {
         const Field *x_there = &x->parity[other_parity(here)];
         const Field *y_there = &y->parity[other_parity(here)];

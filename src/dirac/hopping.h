@@ -3,6 +3,8 @@
 //   mu).
 #pragma once
 
+#include "dirac/site_matrix.h"
+#include "dirac/site_place.h"
 #include "dirac/spinor.h"
 #include "solver/operator.h"
 
@@ -22,11 +24,20 @@ void hopping_destroy(Hopping *hopping);
 
 Gauge *hopping_gauge(const Hopping *hopping);
 
-// Collective. out = factor H in + diagonal, or the same with H^+, in the precision of the fields.
-// `in` has the other parity than `out`; `diagonal` may be NULL, and may not be `out`.
-void hopping_apply(Hopping *hopping, Field *out, double factor, const Field *in, Adjoint adjoint,
-                   const Field *diagonal);
+// factor H in + diagonal, with a site matrix that multiplies either the diagonal or the whole.
+typedef struct {
+    double factor;
+    const Field *in;
+    const Field *diagonal; // on the other parity; may be NULL, unless the site matrix is on it
+    SitePlace place;
+    SiteMatrix site;
+} Hop;
 
-// Collective. Overwrites an algebra field with the force of the action factor Re(y^+ H x), summed
-// over columns, at fixed x and y.
-void hopping_force(Hopping *hopping, Field *force, double factor, const Spinor *y, const Spinor *x);
+// Collective. Evaluates a hop in one kernel, in the precision of the fields, with the adjoints of H
+// and the site matrix if asked. `out` is none of the hop's fields.
+void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint);
+
+// Collective. Adds the force of the action factor Re(y^+ H x), summed over columns, at fixed x and
+// y, to an algebra field.
+void hopping_add_force(Hopping *hopping, Field *force, double factor, const Spinor *y,
+                       const Spinor *x);

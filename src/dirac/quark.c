@@ -8,51 +8,71 @@
 #define KAPPA_KEY                                                                     \
     KEY(QuarkSettings, kappa, KEY_REAL), .positive = true, .max = 1, .physics = true, \
                                          .help = "the hopping parameter"
-#define MU_KEY                                                            \
-    KEY(QuarkSettings, mu, KEY_REAL), .fallback = "0.0", .physics = true, \
-                                      .help = "the twisted mass; only 0 is supported"
-#define CSW_KEY                                                            \
-    KEY(QuarkSettings, csw, KEY_REAL), .fallback = "0.0", .physics = true, \
-                                       .help = "the clover coefficient; only 0 is supported"
+#define COUPLING_KEY(name) \
+    KEY(QuarkSettings, name, KEY_REAL), .min = -1e3, .max = 1e3, .fallback = "0.0", .physics = true
+#define MU_KEY COUPLING_KEY(mu), .help = "the twisted mass"
+#define CSW_KEY COUPLING_KEY(csw), .help = "the clover coefficient"
 
 const Key VALENCE_QUARK_KEYS[] = {{NAME_KEY}, {KAPPA_KEY}, {MU_KEY}, {CSW_KEY}, {0}};
 
 const Key SEA_QUARK_KEYS[] = {
     {NAME_KEY},
     {KEY(QuarkSettings, flavours, KEY_INT), .min = 1, .max = 64, .fallback = "2", .physics = true,
-     .help = "the number of equal flavours; only 2 is supported"},
+     .help = "the number of equal flavours"},
     {KAPPA_KEY},
     {MU_KEY},
     {CSW_KEY},
+    {KEY(QuarkSettings, hasenbusch, KEY_REAL),
+     KEY_LIST(QuarkSettings, hasenbusch_count, MAX_HASENBUSCH), .positive = true, .max = 1e3,
+     .optional = true, .help = "rising twisted-mass shifts that split each pair's determinant"},
+    {KEY(QuarkSettings, spectrum, KEY_REAL), .length = 2, .positive = true, .optional = true,
+     .help = "for an odd flavour, the first range of its approximation; estimated if absent"},
     {0},
 };
 
-// The key of quark `index` that is at fault, and why; NULL if there is none.
-static const char *find_fault(const QuarkSettings *quarks, int index, const char **cause) {
+typedef struct {
+    const char *key, *cause; // NULL if all is well
+} Fault;
+
+static Fault fault_in_name(const QuarkSettings *quarks, int index) {
     static const char SAFE[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    const QuarkSettings *quark = &quarks[index];
-    const size_t length = strlen(quark->name);
-    *cause = "must be at most 32 letters, digits, _ and -, since it becomes part of file names";
-    if (length > MAX_QUARK_NAME || strspn(quark->name, SAFE) != length)
-        return "name";
-    *cause = "another quark has this name";
+    const char *name = quarks[index].name;
+    if (strlen(name) > MAX_QUARK_NAME || name[strspn(name, SAFE)])
+        return (Fault){
+            "name",
+            "must be at most 32 letters, digits, _ and -, since it becomes part of file names"};
     for (int other = 0; other < index; other++)
-        if (strcasecmp(quarks[other].name, quark->name) == 0)
-            return "name";
-    *cause = "this version has only plain Wilson quarks, so it must be 0";
-    if (quark->mu != 0 || quark->csw != 0)
-        return quark->mu != 0 ? "mu" : "csw";
-    *cause = "this version supports only 2 flavours of each quark";
-    return quark->flavours != 0 && quark->flavours != 2 ? "flavours" : NULL;
+        if (strcasecmp(quarks[other].name, name) == 0)
+            return (Fault){"name", "another quark has this name"};
+    return (Fault){0};
+}
+
+static Fault fault_in_sea(const QuarkSettings *quark) {
+    if (quark->flavours % 2 && quark->mu != 0)
+        return (Fault){"mu",
+                       "needs an even number of flavours: one twisted-mass flavour has a complex "
+                       "determinant, which only a partner with -mu makes real"};
+    if (quark->flavours == 1 && quark->hasenbusch_count)
+        return (Fault){"hasenbusch", "splits pairs of flavours, and this quark has only one"};
+    for (int i = 1; i < quark->hasenbusch_count; i++)
+        if (quark->hasenbusch[i] <= quark->hasenbusch[i - 1])
+            return (Fault){"hasenbusch", "the shifts must rise"};
+    if (quark->spectrum[0] > 0 && quark->flavours % 2 == 0)
+        return (Fault){"spectrum", "is only for an odd number of flavours"};
+    if (quark->spectrum[0] > 0 && quark->spectrum[0] >= quark->spectrum[1])
+        return (Fault){"spectrum", "must be [lowest, highest]"};
+    return (Fault){0};
 }
 
 bool quarks_check(const QuarkSettings *quarks, int count, const Input *input, Error *error) {
     for (int i = 0; i < count; i++) {
-        const char *cause = NULL, *key = find_fault(quarks, i, &cause);
-        if (key) {
+        Fault fault = fault_in_name(quarks, i);
+        if (!fault.key)
+            fault = fault_in_sea(&quarks[i]);
+        if (fault.key) {
             char path[64];
-            snprintf(path, sizeof path, "quarks.[%d].%s", i, key);
-            return REFUSE(input, path, error, "%s", cause);
+            snprintf(path, sizeof path, "quarks.[%d].%s", i, fault.key);
+            return REFUSE(input, path, error, "%s", fault.cause);
         }
     }
     return true;

@@ -45,6 +45,13 @@ void field_add(Field *y, double a, const Field *x) {
     field_combine(y, all_columns(a), x, all_columns(1));
 }
 
+void field_scale(Field *y, double a) {
+    Field old = field_like(y);
+    field_copy(&old, y);
+    field_combine(y, all_columns(a), &old, all_columns(0));
+    field_destroy(&old);
+}
+
 // This rank's part of x^+ y over a run of sites, as (re, im) for each column.
 static void local_dot(const Field *x, const Field *y, int first, int sites, double *parts) {
     assert(same_shape(x, y) && x->layout.bits == y->layout.bits);
@@ -71,12 +78,17 @@ PerColumn field_norm2(const Field *x) {
     return norms;
 }
 
-double field_total_norm2(const Field *x) {
-    const PerColumn norms = field_norm2(x);
+double field_real_dot(const Field *x, const Field *y) {
+    double complex dots[MAX_COLUMNS] = {0};
+    field_dot(x, y, dots);
     double total = 0;
     for (int column = 0; column < x->layout.columns; column++)
-        total += norms.of[column];
+        total += creal(dots[column]);
     return total;
+}
+
+double field_total_norm2(const Field *x) {
+    return field_real_dot(x, x);
 }
 
 void field_add_slice_norms(const Field *x, double *slices) {

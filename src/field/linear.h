@@ -20,8 +20,14 @@ void field_combine(Field *y, PerColumn a, const Field *x, PerColumn b);
 // y += a x
 void field_add(Field *y, double a, const Field *x);
 
+// y = a y
+void field_scale(Field *y, double a);
+
 // dots[column] = x^+ y, for fields of one precision.
 void field_dot(const Field *x, const Field *y, double complex *dots);
+
+// Re x^+ y, over all columns together.
+double field_real_dot(const Field *x, const Field *y);
 
 // |x|^2 of each column, and of all columns together.
 PerColumn field_norm2(const Field *x);

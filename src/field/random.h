@@ -11,6 +11,8 @@ typedef enum {
     RANDOM_ACCEPT = 3,
     RANDOM_PSEUDOFERMION = 4,
     RANDOM_BENCH = 5,
+    RANDOM_HEATBATH = 6,
+    RANDOM_SPECTRUM = 7,
 } RandomPurpose;
 
 // The stream with this purpose; `index` tells apart several uses within one trajectory.

@@ -58,14 +58,20 @@ double gauge_action(Gauge *gauge, const GaugeSettings *settings) {
            (6 * c0 * (1 - loops.plaquette) + 12 * c1 * (1 - loops.rectangle));
 }
 
-void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
+Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *file,
+                      const char *name) {
     const bool rectangles = settings->c1 != 0;
     const GaugeGhosts *ghosts = gauge_ghosts(gauge, rectangles ? 2 : 1);
-    Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/force.cl", "gauge_force");
-    kernel_define(&kernel, "RECTANGLES", rectangles);
     const double weight = settings->beta / gauge->colours;
+    Staples staples = {gauge_kernel(gauge, ghosts, file, name), &ghosts->links,
+                       weight * (1 - 8 * settings->c1), weight * settings->c1};
+    kernel_define(&staples.kernel, "RECTANGLES", rectangles);
+    return staples;
+}
+
+void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
+    const Staples staples = gauge_staples(gauge, settings, "gauge/force.cl", "gauge_force");
     const Range range = {{force->sites, 4}, {TILE, 4}};
-    LAUNCH(gauge->domain->device, kernel, range, ARG_FIELD(force), ARG_FIELD(&gauge->links),
-           ARG_FIELD(&ghosts->links), ARG_DOUBLE(weight * (1 - 8 * settings->c1)),
-           ARG_DOUBLE(weight * settings->c1));
+    LAUNCH(gauge->domain->device, staples.kernel, range, ARG_FIELD(force), ARG_FIELD(&gauge->links),
+           ARG_FIELD(staples.ghosts), ARG_VALUE(staples.c0), ARG_VALUE(staples.c1));
 }

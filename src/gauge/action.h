@@ -29,3 +29,14 @@ double gauge_action(Gauge *gauge, const GaugeSettings *settings);
 
 // Overwrites an algebra field with -dS/d omega_a, where U changes to exp(omega_a T_a) U.
 void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force);
+
+// A kernel of a file that includes kernels/gauge/staples.cl, and the arguments that go with it.
+typedef struct {
+    Kernel kernel;
+    const Field *ghosts;
+    double c0, c1;
+} Staples;
+
+// Collective, since it brings the ghosts up to date.
+Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *file,
+                      const char *name);

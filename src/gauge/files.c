@@ -46,12 +46,12 @@ bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, Loops
     return true;
 }
 
-bool gauge_save(Gauge *gauge, const char *path, int64_t trajectory, const Provenance *provenance,
-                Error *error) {
+bool gauge_save(Gauge *gauge, const char *path, GaugeRecord record, Error *error) {
     const Domain *domain = gauge->domain;
     const Loops loops = gauge_loops(gauge);
-    const GaugeRecord record = {gauge->colours, trajectory, loops.plaquette, loops.rectangle,
-                                provenance};
+    record.colours = gauge->colours;
+    record.plaquette = loops.plaquette;
+    record.rectangle = loops.rectangle;
     double complex *links = host_links(gauge);
     field_download(&gauge->links, links);
     const bool ok = gauge_file_write(domain->comm, &domain->lattice, path, &record, links, error);

@@ -10,5 +10,5 @@
 bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, Loops *stored, Log *log,
                 Error *error);
 
-bool gauge_save(Gauge *gauge, const char *path, int64_t trajectory, const Provenance *provenance,
-                Error *error);
+// Fills in the record's colours and loops.
+bool gauge_save(Gauge *gauge, const char *path, GaugeRecord record, Error *error);

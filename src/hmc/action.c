@@ -1,31 +1,85 @@
 #include "hmc/action.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "hmc/determinant_term.h"
 #include "hmc/gauge_term.h"
 #include "hmc/pseudofermion.h"
+#include "hmc/rational.h"
 
-TermNames action_term_names(const ActionSettings *settings) {
-    TermNames names = {{"gauge"}, .count = 1};
-    for (int i = 0; i < settings->quark_count; i++)
-        snprintf(names.of[names.count++], MAX_TERM_NAME, "%s.0", settings->quarks[i].name);
-    return names;
+static Term *create_quark_term(const TermPlan *plan, const Dirac *dirac,
+                               const ActionSettings *settings) {
+    const QuarkSettings *quark = &settings->quarks[plan->quark];
+    const double unit = copysign(2 * quark->kappa, quark->mu); // a shift adds to the twisted mass
+    const Dirac shifted = dirac_shifted(dirac, unit * plan->shift);
+    const Dirac heavier = dirac_shifted(dirac, unit * plan->next_shift);
+    if (plan->kind == TERM_EVEN_SITES)
+        return determinant_term_create(*dirac, quark->flavours);
+    if (plan->kind != TERM_RATIONAL)
+        return pseudofermion_create(shifted, plan->kind == TERM_RATIO ? &heavier : NULL,
+                                    &settings->solver);
+    Term *term = rational_create(*dirac, &settings->solver);
+    if (quark->spectrum[0] > 0)
+        term->range = (Spectrum){quark->spectrum[0], quark->spectrum[1]};
+    return term;
 }
 
 Action action_create(Gauge *gauge, const ActionSettings *settings) {
-    Action action = {gauge, hopping_create(gauge, settings->boundary)};
-    action.terms[action.term_count++] = gauge_term_create(gauge, &settings->gauge);
+    const ActionPlan plan = action_plan(settings);
+    Action action = {gauge, hopping_create(gauge, settings->boundary), .term_count = plan.count};
     for (int i = 0; i < settings->quark_count; i++)
-        action.terms[action.term_count++] =
-            pseudofermion_create(dirac_of(action.hopping, &settings->quarks[i]), &settings->solver);
-    const TermNames names = action_term_names(settings);
-    for (int i = 0; i < action.term_count; i++)
-        memcpy(action.terms[i]->name, names.of[i], MAX_TERM_NAME);
+        action.diracs[i] = dirac_create(action.hopping, &settings->quarks[i]);
+    for (int i = 0; i < plan.count; i++) {
+        const TermPlan *term = &plan.terms[i];
+        action.terms[i] = term->kind == TERM_GAUGE
+                              ? gauge_term_create(gauge, &settings->gauge)
+                              : create_quark_term(term, &action.diracs[term->quark], settings);
+        memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
+    }
     return action;
 }
 
 void action_destroy(Action *action) {
-    for (int i = 0; i < action->term_count; i++)
-        action->terms[i]->methods->destroy(action->terms[i]);
+    for (int i = 0; i < action->term_count; i++) {
+        Term *term = action->terms[i];
+        if (term->methods->destroy)
+            term->methods->destroy(term);
+        else
+            free(term);
+    }
+    for (int i = 0; i < MAX_QUARKS; i++)
+        dirac_destroy(&action->diracs[i]);
     hopping_destroy(action->hopping);
+}
+
+bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,
+                    Error *error) {
+    Term *term = action->terms[index];
+    const double started = clock_seconds();
+    bool ok = stream && term->methods->refresh
+                  ? term->methods->refresh(term, stream_for(*stream, RANDOM_PSEUDOFERMION, index),
+                                           value, error)
+                  : term->methods->action(term, value, error);
+    ok = ok && (isfinite(*value) || FAIL(error, STATUS_NUMERICAL, "the action is not finite"));
+    term->usage.seconds += clock_seconds() - started;
+    return ok || FAIL_WITHIN(error, "term %s", term->name);
+}
+
+bool action_cover_spectra(const Action *action, bool *widened, Error *error) {
+    *widened = false;
+    for (int i = 0; i < action->term_count; i++) {
+        Term *term = action->terms[i];
+        const double started = clock_seconds();
+        const bool had_range = term->range.lowest > 0;
+        bool changed = false;
+        if (term->methods->cover && !term->methods->cover(term, &changed, error))
+            return FAIL_WITHIN(error, "term %s", term->name);
+        term->usage.seconds += clock_seconds() - started;
+        term->usage.widened |= changed && had_range;
+        *widened |= changed;
+    }
+    return true;
 }

@@ -1,32 +1,14 @@
-// From the physics that the user names to the terms that simulate it.
+// The terms of an action, on the device.
 #pragma once
 
-#include "dirac/hopping.h"
-#include "gauge/action.h"
-#include "hmc/term.h"
-
-enum { MAX_TERMS = 1 + MAX_QUARKS };
-
-typedef struct {
-    GaugeSettings gauge;
-    QuarkSettings *quarks;
-    int quark_count;
-    double boundary[4];
-    SolverSettings solver;
-} ActionSettings;
-
-// The names of the terms, in their order: "gauge", then "<quark>.0" for each quark.
-typedef struct {
-    char of[MAX_TERMS][MAX_TERM_NAME];
-    int count;
-} TermNames;
-
-TermNames action_term_names(const ActionSettings *settings);
+#include "dirac/dirac.h"
+#include "hmc/plan.h"
 
 typedef struct {
     Gauge *gauge;
     Hopping *hopping;
-    Term *terms[MAX_TERMS];
+    Dirac diracs[MAX_QUARKS];
+    Term *terms[MAX_TERMS]; // in the order of the plan
     int term_count;
 } Action;
 
@@ -35,3 +17,12 @@ Action action_create(Gauge *gauge, const ActionSettings *settings);
 
 // Accepts a zeroed Action.
 void action_destroy(Action *action);
+
+// Collective, as is the next. Gives one term's action, after a refresh if there is a stream.
+// A failure names the term.
+bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,
+                    Error *error);
+
+// Makes the range of each term that has one cover the spectrum on the present links, and tells
+// whether any had to be widened. It must precede the first use of the terms.
+bool action_cover_spectra(const Action *action, bool *widened, Error *error);

@@ -66,13 +66,15 @@ bool checkpoints_exist(const Comm *comm, const char *directory) {
     return states.count > 0;
 }
 
+// A file from a later version is not damaged, and must stop the run.
 static bool check_settings(const char *path, const RunSettings *settings, Error *error) {
     Reader *reader = reader_open(path, GAUGE_FORMAT);
-    char *stored = reader_get_text(reader, "settings");
-    const bool ok = reader_close(reader, error) &&
-                    (stored || FAIL(error, STATUS_FILE, "it has no stored settings")) &&
-                    run_settings_match(settings, stored, error);
+    const bool too_new = reader_is_too_new(reader);
+    char *stored = reader_get_settings(reader);
+    const bool ok = reader_close(reader, error) && run_settings_match(settings, stored, error);
     free(stored);
+    if (too_new)
+        error->status = STATUS_INPUT;
     return ok || FAIL_WITHIN(error, "%s", path);
 }
 
@@ -87,8 +89,8 @@ static bool check_header(const char *path, const GaugeHeader *header, State stat
 // Fails with STATUS_INPUT for other physics, and with STATUS_FILE for damage.
 static bool inspect(const Comm *comm, const char *path, State state, const RunSettings *settings,
                     GaugeHeader *header, Error *error) {
-    const bool ok = !comm_is_root(comm) || (gauge_file_inspect(path, header, error) &&
-                                            check_settings(path, settings, error) &&
+    const bool ok = !comm_is_root(comm) || (check_settings(path, settings, error) &&
+                                            gauge_file_inspect(path, header, error) &&
                                             check_header(path, header, state, settings, error));
     comm_broadcast(comm, header, sizeof *header);
     return comm_agree(comm, ok, error);
@@ -108,20 +110,36 @@ bool checkpoints_match(const Comm *comm, const RunSettings *settings, Error *err
     return !differs;
 }
 
-bool checkpoint_load(const RunDirectory *directory, const RunSettings *settings, Gauge *gauge,
-                     int64_t *trajectory, Log *log, Error *error) {
+// The attribute that holds the range of a term's approximation.
+static GaugeNote range_note(const Term *term) {
+    GaugeNote note = {.values = {term->range.lowest, term->range.highest}};
+    snprintf(note.name, sizeof note.name, "range.%s", term->name);
+    return note;
+}
+
+static bool load_ranges(const Comm *comm, const char *path, const Action *action, Error *error) {
+    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    for (int i = 0; i < action->term_count; i++) {
+        GaugeNote note = range_note(action->terms[i]);
+        if (reader_get_numbers(reader, note.name, VALUE_REAL, note.values, 2))
+            action->terms[i]->range = (Spectrum){note.values[0], note.values[1]};
+    }
+    return comm_agree(comm, reader_close(reader, error), error) || FAIL_WITHIN(error, "%s", path);
+}
+
+bool checkpoint_load(const RunDirectory *directory, Chain *chain, Log *log, Error *error) {
     const States states = list_states(directory->comm, directory->path);
     bool ok = true;
-    *trajectory = 0;
-    for (int i = 0; ok && i < states.count && !*trajectory; i++) {
+    for (int i = 0; ok && i < states.count && !chain->done; i++) {
         char *path = state_path(directory->path, states.items[i]);
         GaugeHeader header = {0};
         Loops loops;
         const char *sequel = i + 1 < states.count ? "the run falls back to the one before"
                                                   : "the run falls back to its start";
-        if (inspect(directory->comm, path, states.items[i], settings, &header, error) &&
-            gauge_load(gauge, path, &header, &loops, log, error))
-            *trajectory = header.trajectory;
+        if (inspect(directory->comm, path, states.items[i], chain->settings, &header, error) &&
+            gauge_load(chain->gauge, path, &header, &loops, log, error) &&
+            load_ranges(directory->comm, path, &chain->action, error))
+            chain->done = header.trajectory;
         else
             ok = error->status == STATUS_FILE &&
                  run_directory_set_aside(directory, path, sequel, log, error);
@@ -143,10 +161,15 @@ static void remove_superseded(const RunDirectory *directory) {
     free(states.items);
 }
 
-bool checkpoint_save(const RunDirectory *directory, Gauge *gauge, int64_t trajectory,
-                     bool as_configuration, const Provenance *provenance, Error *error) {
-    char *path = state_path(directory->path, (State){trajectory, as_configuration});
-    const bool ok = gauge_save(gauge, path, trajectory, provenance, error);
+bool checkpoint_save(const RunDirectory *directory, const Chain *chain, bool as_configuration,
+                     const Provenance *provenance, Error *error) {
+    GaugeNote ranges[MAX_QUARKS];
+    GaugeRecord record = {chain->done, provenance, ranges};
+    for (int i = 0; i < chain->action.term_count; i++)
+        if (chain->action.terms[i]->methods->cover)
+            ranges[record.note_count++] = range_note(chain->action.terms[i]);
+    char *path = state_path(directory->path, (State){chain->done, as_configuration});
+    const bool ok = gauge_save(chain->gauge, path, record, error);
     free(path);
     if (ok)
         remove_superseded(directory);

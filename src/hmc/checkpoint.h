@@ -2,8 +2,8 @@
 // saves leaves the same content as checkpoint.<trajectory>.h5. All calls are collective.
 #pragma once
 
+#include "hmc/chain.h"
 #include "hmc/directory.h"
-#include "hmc/settings.h"
 #include "io/array.h"
 
 // Whether a directory holds any. It need not exist.
@@ -12,12 +12,11 @@ bool checkpoints_exist(const Comm *comm, const char *directory);
 // Checks that the newest readable one, if any, has the physics of `settings`. Changes nothing.
 bool checkpoints_match(const Comm *comm, const RunSettings *settings, Error *error);
 
-// Loads the newest sound one, and sets `*trajectory` to its number, or to 0 if there is none.
-// Damaged ones are set aside with a notice. Fails if the physics has changed.
-bool checkpoint_load(const RunDirectory *directory, const RunSettings *settings, Gauge *gauge,
-                     int64_t *trajectory, Log *log, Error *error);
+// Gives a new chain the newest sound one, if there is any. Damaged ones are set aside with a
+// notice. Fails if the physics has changed.
+bool checkpoint_load(const RunDirectory *directory, Chain *chain, Log *log, Error *error);
 
-// Saves the links as a configuration, or else as a checkpoint. Then removes the checkpoints that
-// two newer states have superseded.
-bool checkpoint_save(const RunDirectory *directory, Gauge *gauge, int64_t trajectory,
-                     bool as_configuration, const Provenance *provenance, Error *error);
+// Saves the chain's state as a configuration, or else as a checkpoint. Then removes the checkpoints
+// that two newer states have superseded.
+bool checkpoint_save(const RunDirectory *directory, const Chain *chain, bool as_configuration,
+                     const Provenance *provenance, Error *error);

@@ -1,7 +1,5 @@
 #include "hmc/gauge_term.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 
 typedef struct {
@@ -17,11 +15,6 @@ static bool action(Term *term, double *value, Error *error) {
     return true;
 }
 
-static bool refresh(Term *term, RandomStream stream, double *value, Error *error) {
-    (void)stream;
-    return action(term, value, error);
-}
-
 static bool force(Term *term, Field *out, Error *error) {
     (void)error;
     GaugeTerm *self = (GaugeTerm *)term;
@@ -29,11 +22,7 @@ static bool force(Term *term, Field *out, Error *error) {
     return true;
 }
 
-static void destroy(Term *term) {
-    free(term);
-}
-
-static const TermMethods METHODS = {refresh, action, force, destroy};
+static const TermMethods METHODS = {.action = action, .force = force};
 
 Term *gauge_term_create(Gauge *gauge, const GaugeSettings *settings) {
     GaugeTerm *self = allocate(1, sizeof *self);

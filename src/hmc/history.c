@@ -65,6 +65,22 @@ const double *history_column(const History *history, const char *name) {
     return column ? column->values : NULL;
 }
 
+#define TERM_COLUMN "terms/%s/%s"
+
+void history_set_for_term(History *history, const char *term, const char *quantity, ValueType type,
+                          double value) {
+    char *name = text_format(TERM_COLUMN, term, quantity);
+    history_set(history, name, type, value);
+    free(name);
+}
+
+const double *history_term_column(const History *history, const char *term, const char *quantity) {
+    char *name = text_format(TERM_COLUMN, term, quantity);
+    const double *values = history_column(history, name);
+    free(name);
+    return values;
+}
+
 void history_cut(History *history, int64_t trajectory) {
     const double *numbers = history_column(history, "trajectory");
     while (history->rows > 0 && numbers[history->rows - 1] > (double)trajectory)

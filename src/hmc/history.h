@@ -29,6 +29,11 @@ void history_set(History *history, const char *name, ValueType type, double valu
 // The values of a column, or NULL.
 const double *history_column(const History *history, const char *name);
 
+// The same two for a quantity of one term.
+void history_set_for_term(History *history, const char *term, const char *quantity, ValueType type,
+                          double value);
+const double *history_term_column(const History *history, const char *term, const char *quantity);
+
 // Drops the rows of later trajectories.
 void history_cut(History *history, int64_t trajectory);
 

@@ -5,22 +5,6 @@
 #include "base/clock.h"
 #include "field/sums.h"
 
-// One step is kicks[0], drifts[0], kicks[1], ..., kicks[drift_count], in units of its length.
-typedef struct {
-    int drift_count;
-    double kicks[3], drifts[2];
-} Scheme;
-
-// It minimises the norm of the leading error (Omelyan, Mryglod and Folk, CPC 151, 272).
-#define OMF2_LAMBDA 0.1931833275037836
-
-const char *const SCHEME_NAMES[] = {"leapfrog", "omf2", NULL};
-
-static const Scheme SCHEMES[] = {
-    [SCHEME_LEAPFROG] = {1, {0.5, 0.5}, {1}},
-    [SCHEME_OMF2] = {2, {OMF2_LAMBDA, 1 - 2 * OMF2_LAMBDA, OMF2_LAMBDA}, {0.5, 0.5}},
-};
-
 typedef struct {
     const Integrator *integrator;
     const Action *action;
@@ -49,20 +33,59 @@ static bool kick(Field *momenta, const Field *force, double step, TermUsage *usa
            FAIL(error, STATUS_NUMERICAL, "the force is not finite; take smaller steps");
 }
 
-static bool settle_kicks(Motion *motion, Error *error) {
+// Kicks some momenta with each term of a level.
+static bool kick_level(Motion *motion, Field *momenta, int level, double step, Error *error) {
     for (int i = 0; i < motion->action->term_count; i++) {
-        Term *term = motion->action->terms[i];
-        const double step = motion->owed[motion->integrator->level_of_term[i]];
-        if (step == 0)
+        if (motion->integrator->level_of_term[i] != level)
             continue;
+        Term *term = motion->action->terms[i];
         const double started = clock_seconds();
         if (!term->methods->force(term, &motion->force, error) ||
-            !kick(motion->momenta, &motion->force, step, &term->usage, error))
+            !kick(momenta, &motion->force, step, &term->usage, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;
     }
-    for (int level = 0; level < motion->integrator->level_count; level++)
+    return true;
+}
+
+static bool settle_kicks(Motion *motion, Error *error) {
+    for (int level = 0; level < motion->integrator->level_count; level++) {
+        const double step = motion->owed[level];
         motion->owed[level] = 0;
+        if (step != 0 && !kick_level(motion, motion->momenta, level, step, error))
+            return false;
+    }
+    return true;
+}
+
+// A kick with the force at the links exp(reach F) U.
+static bool kick_from_ahead(Motion *motion, int level, double step, double reach, Error *error) {
+    Gauge *gauge = motion->action->gauge;
+    Field links = field_like(&gauge->links), push = field_like(motion->momenta);
+    field_copy(&links, &gauge->links);
+    field_zero(&push);
+    bool ok = kick_level(motion, &push, level, 1, error);
+    gauge_drift(gauge, &push, reach);
+    ok = ok && kick_level(motion, motion->momenta, level, step, error);
+    gauge_set_copy(gauge, &links);
+    field_destroy(&push);
+    field_destroy(&links);
+    return ok;
+}
+
+static bool advance(Motion *motion, int level, double time, Error *error);
+
+static bool take_step(Motion *motion, int level, double h, Error *error) {
+    const Scheme *scheme = &SCHEMES[motion->integrator->levels[level].scheme];
+    for (int i = 0; i <= scheme->drift_count; i++) {
+        if (scheme->gradients[i] == 0)
+            motion->owed[level] += h * scheme->kicks[i];
+        else if (!kick_from_ahead(motion, level, h * scheme->kicks[i], h * h * scheme->gradients[i],
+                                  error))
+            return false;
+        if (i < scheme->drift_count && !advance(motion, level + 1, h * scheme->drifts[i], error))
+            return false;
+    }
     return true;
 }
 
@@ -75,16 +98,9 @@ static bool advance(Motion *motion, int level, double time, Error *error) {
         return true;
     }
     const int steps = motion->integrator->levels[level].steps;
-    const Scheme *scheme = &SCHEMES[motion->integrator->levels[level].scheme];
-    const double h = time / steps;
-    for (int step = 0; step < steps; step++) {
-        for (int i = 0; i <= scheme->drift_count; i++) {
-            motion->owed[level] += h * scheme->kicks[i];
-            if (i < scheme->drift_count &&
-                !advance(motion, level + 1, h * scheme->drifts[i], error))
-                return false;
-        }
-    }
+    for (int step = 0; step < steps; step++)
+        if (!take_step(motion, level, time / steps, error))
+            return false;
     return true;
 }
 
@@ -92,5 +108,8 @@ bool integrate(const Integrator *integrator, const Action *action, Field *moment
     Motion motion = {integrator, action, momenta, field_like(momenta)};
     const bool ok = advance(&motion, 0, integrator->length, error) && settle_kicks(&motion, error);
     field_destroy(&motion.force);
+    for (int i = 0; i < action->term_count; i++)
+        if (action->terms[i]->methods->forget)
+            action->terms[i]->methods->forget(action->terms[i]);
     return ok;
 }

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "hmc/action.h"
+#include "hmc/scheme.h"
 
-enum { MAX_LEVELS = 16 };
-
-typedef enum { SCHEME_LEAPFROG, SCHEME_OMF2 } SchemeName;
-
-extern const char *const SCHEME_NAMES[];
+enum { MAX_LEVELS = MAX_TERMS };
 
 // A level covers each drift of the level around it with `steps` steps of its scheme.
 typedef struct {

@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { GAUGE_STEPS = 2 }; // within each drift of the quarks' level
-
 const Key LEVEL_KEYS[] = {
     {KEY(LevelSettings, integrator, KEY_CHOICE), .choices = SCHEME_NAMES, .fallback = "\"omf2\"",
      .help = "the scheme of this level"},
@@ -18,60 +16,61 @@ const Key LEVEL_KEYS[] = {
     {0},
 };
 
-LevelList levels_default(SchemeName scheme, int steps, const TermNames *names, Input *input) {
-    const char **terms = input_own(input, allocate((size_t)names->count, sizeof *terms));
-    for (int i = 0; i < names->count; i++)
-        terms[i] = input_own(input, text_format("%s", names->of[i]));
+LevelList levels_default(SchemeName scheme, int steps, const ActionPlan *plan, Input *input) {
+    const char **terms = input_own(input, allocate((size_t)plan->count, sizeof *terms));
+    for (int i = 0; i < plan->count; i++)
+        terms[i] = input_own(input, text_format("%s", plan->terms[i].name));
     LevelList list = {input_own(input, allocate(2, sizeof(LevelSettings))), 0};
-    const bool has_quarks = names->count > 1;
+    const bool has_quarks = plan->count > 1;
+    const int inner_steps = SCHEMES[scheme].order == 2 ? 2 : 1;
     if (has_quarks)
-        list.items[list.count++] = (LevelSettings){scheme, steps, terms + 1, names->count - 1};
-    list.items[list.count++] = (LevelSettings){scheme, has_quarks ? GAUGE_STEPS : steps, terms, 1};
+        list.items[list.count++] = (LevelSettings){scheme, steps, terms + 1, plan->count - 1};
+    list.items[list.count++] = (LevelSettings){scheme, has_quarks ? inner_steps : steps, terms, 1};
     return list;
 }
 
-static bool refuse_name(const char *name, const TermNames *names, const char *path,
+static bool refuse_name(const char *name, const ActionPlan *plan, const char *path,
                         const Input *input, Error *error) {
     TextBuilder builder;
     text_begin(&builder);
-    for (int i = 0; i < names->count; i++)
-        fprintf(builder.stream, "%s\"%s\"", i ? ", " : "", names->of[i]);
+    for (int i = 0; i < plan->count; i++)
+        fprintf(builder.stream, "%s\"%s\"", i ? ", " : "", plan->terms[i].name);
     char *known = text_end(&builder);
     input_refuse(input, path, error, "there is no term \"%s\"; the terms are %s", name, known);
     free(known);
     return false;
 }
 
-static bool place_term(Integrator *integrator, int level, const char *name, const TermNames *names,
+static bool place_term(Integrator *integrator, int level, const char *name, const ActionPlan *plan,
                        const Input *input, Error *error) {
     char path[64];
     snprintf(path, sizeof path, "hmc.levels.[%d].terms", level);
     int term = 0;
-    while (term < names->count && strcmp(names->of[term], name) != 0)
+    while (term < plan->count && strcmp(plan->terms[term].name, name) != 0)
         term++;
-    if (term == names->count)
-        return refuse_name(name, names, path, input, error);
+    if (term == plan->count)
+        return refuse_name(name, plan, path, input, error);
     if (integrator->level_of_term[term] >= 0)
         return REFUSE(input, path, error, "the term \"%s\" is listed twice", name);
     integrator->level_of_term[term] = level;
     return true;
 }
 
-bool levels_resolve(Integrator *integrator, LevelList levels, const TermNames *names,
+bool levels_resolve(Integrator *integrator, LevelList levels, const ActionPlan *plan,
                     const Input *input, Error *error) {
-    for (int term = 0; term < names->count; term++)
+    for (int term = 0; term < plan->count; term++)
         integrator->level_of_term[term] = -1;
     integrator->level_count = levels.count;
     for (int level = 0; level < levels.count; level++) {
         const LevelSettings *item = &levels.items[level];
         integrator->levels[level] = (Level){item->integrator, item->steps};
         for (int i = 0; i < item->term_count; i++)
-            if (!place_term(integrator, level, item->terms[i], names, input, error))
+            if (!place_term(integrator, level, item->terms[i], plan, input, error))
                 return false;
     }
-    for (int term = 0; term < names->count; term++)
+    for (int term = 0; term < plan->count; term++)
         if (integrator->level_of_term[term] < 0)
             return REFUSE(input, "hmc.levels", error, "the term \"%s\" is on no level",
-                          names->of[term]);
+                          plan->terms[term].name);
     return true;
 }

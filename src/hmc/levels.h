@@ -21,9 +21,9 @@ typedef struct {
 
 // The default: `steps` steps for the quarks, with the gauge term on a finer scale within them.
 // The list lives as long as the input.
-LevelList levels_default(SchemeName scheme, int steps, const TermNames *names, Input *input);
+LevelList levels_default(SchemeName scheme, int steps, const ActionPlan *plan, Input *input);
 
 // Fills in the levels of an integrator from an input's `hmc.levels`, which must place every term
 // exactly once.
-bool levels_resolve(Integrator *integrator, LevelList levels, const TermNames *names,
+bool levels_resolve(Integrator *integrator, LevelList levels, const ActionPlan *plan,
                     const Input *input, Error *error);

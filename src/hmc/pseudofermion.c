@@ -4,66 +4,109 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "dirac/force.h"
+#include "solver/chronology.h"
 
 typedef struct {
     Term term;
-    Dirac dirac;
+    Dirac dirac, heavier;
+    bool is_ratio;
     SolverSettings solver;
     Field phi;
+    Chronology past;
 } Pseudofermion;
 
-// phi = M eta, with eta distributed as exp(-|eta|^2).
+static bool invert(Pseudofermion *self, const Dirac *dirac, Field *x, const Field *b,
+                   Error *error) {
+    const Operator m = dirac_schur(dirac);
+    SolveReport report = {0};
+    const bool ok = solve(&m, x, b, &self->solver, &report, error);
+    usage_add_solve(&self->term.usage, &report);
+    return ok;
+}
+
+// W phi. The caller destroys it.
+static Field create_source(const Pseudofermion *self) {
+    const Operator w = dirac_schur(&self->heavier);
+    Field source = field_like(&self->phi);
+    if (self->is_ratio)
+        operator_apply(&w, &source, &self->phi, PLAIN);
+    else
+        field_copy(&source, &self->phi);
+    return source;
+}
+
+// phi = W^-1 M eta, with eta distributed as exp(-|eta|^2).
 static bool refresh(Term *term, RandomStream stream, double *value, Error *error) {
-    (void)error;
     Pseudofermion *self = (Pseudofermion *)term;
     const Operator m = dirac_schur(&self->dirac);
-    Field eta = field_like(&self->phi);
+    Field eta = field_like(&self->phi), image = field_like(&eta);
     field_gaussian(&eta, stream, M_SQRT1_2);
-    operator_apply(&m, &self->phi, &eta, PLAIN);
     *value = field_total_norm2(&eta);
+    operator_apply(&m, self->is_ratio ? &image : &self->phi, &eta, PLAIN);
+    const bool ok = !self->is_ratio || invert(self, &self->heavier, &self->phi, &image, error);
+    field_destroy(&image);
     field_destroy(&eta);
-    return true;
+    return ok;
 }
 
 static bool action(Term *term, double *value, Error *error) {
     Pseudofermion *self = (Pseudofermion *)term;
-    const Operator m = dirac_schur(&self->dirac);
-    Field x = field_like(&self->phi);
-    SolveReport report = {0};
-    const bool ok = solve(&m, &x, &self->phi, &self->solver, &report, error);
-    usage_add_solve(&term->usage, &report);
+    Field source = create_source(self), x = field_like(&source);
+    const bool ok = invert(self, &self->dirac, &x, &source, error);
     *value = field_total_norm2(&x);
     field_destroy(&x);
+    field_destroy(&source);
     return ok;
 }
 
-// dS = -2 Re(y^+ dM x), with x = M^-1 phi and y = (M M^+)^-1 phi.
-static bool force(Term *term, Field *out, Error *error) {
-    Pseudofermion *self = (Pseudofermion *)term;
+// x = M^-1 W phi and y = (M^+)^-1 x
+static bool solve_for_force(Pseudofermion *self, Field *y, Field *x, Error *error) {
     const Operator m = dirac_schur(&self->dirac);
     SolverSettings solver = self->solver;
     solver.tolerance = solver.force_tolerance;
-    Field x = field_like(&self->phi), y = field_like(&self->phi);
+    Field source = create_source(self);
+    const Start start = chronology_guess(&self->past, &m, y, &source) ? FROM_GUESS : FROM_ZERO;
     SolveReport report = {0};
-    const bool ok = solve_normal(&m, &y, &x, &self->phi, &solver, &report, error);
-    usage_add_solve(&term->usage, &report);
-    if (ok)
-        dirac_schur_force(&self->dirac, out, -2, &y, &x);
+    const bool ok = solve_normal(&m, y, x, &source, start, &solver, &report, error);
+    usage_add_solve(&self->term.usage, &report);
+    chronology_remember(&self->past, y);
+    field_destroy(&source);
+    return ok;
+}
+
+// dS = -2 Re(y^+ dM x) + 2 Re(y^+ dW phi), and in a ratio dW = dM.
+static bool force(Term *term, Field *out, Error *error) {
+    Pseudofermion *self = (Pseudofermion *)term;
+    Field x = field_like(&self->phi), y = field_like(&x);
+    const bool ok = solve_for_force(self, &y, &x, error);
+    if (self->is_ratio)
+        field_add(&x, -1, &self->phi);
+    DiracForce sum = dirac_force_begin(&self->dirac, out);
+    dirac_force_add_schur(&sum, -2, &y, &x);
+    dirac_force_end(&sum);
     field_destroy(&x);
     field_destroy(&y);
     return ok;
 }
 
+static void forget(Term *term) {
+    chronology_forget(&((Pseudofermion *)term)->past);
+}
+
 static void destroy(Term *term) {
+    forget(term);
     field_destroy(&((Pseudofermion *)term)->phi);
     free(term);
 }
 
-static const TermMethods METHODS = {refresh, action, force, destroy};
+static const TermMethods METHODS = {refresh, action, force, destroy, .forget = forget};
 
-Term *pseudofermion_create(Dirac dirac, const SolverSettings *solver) {
+Term *pseudofermion_create(Dirac dirac, const Dirac *heavier, const SolverSettings *solver) {
     Pseudofermion *self = allocate(1, sizeof *self);
-    const Field phi = spinor_field(hopping_gauge(dirac.hopping), ODD, 1);
-    *self = (Pseudofermion){{&METHODS}, dirac, *solver, phi};
+    *self = (Pseudofermion){
+        {&METHODS},          dirac,   heavier ? *heavier : dirac,
+        heavier != NULL,     *solver, spinor_field(hopping_gauge(dirac.hopping), ODD, 1),
+        {solver->chronology}};
     return &self->term;
 }

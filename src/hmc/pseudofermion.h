@@ -3,5 +3,7 @@
 #include "dirac/dirac.h"
 #include "hmc/term.h"
 
-// Two flavours, det(M M^+), as the term S = |M^-1 phi|^2 of a field phi on the odd sites.
-Term *pseudofermion_create(Dirac dirac, const SolverSettings *solver);
+// det(M M^+) / det(W W^+) as the term S = |M^-1 W phi|^2 of a field phi on the odd sites. M and W
+// are the Schur complements of `dirac` and of `heavier`, a shifted copy of it; W = 1 if that is
+// NULL.
+Term *pseudofermion_create(Dirac dirac, const Dirac *heavier, const SolverSettings *solver);

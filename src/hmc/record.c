@@ -1,77 +1,43 @@
 #include "hmc/record.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/text.h"
-
-static void set_for_term(History *history, const Term *term, const char *quantity, ValueType type,
-                         double value) {
-    char *name = text_format("terms/%s/%s", term->name, quantity);
-    history_set(history, name, type, value);
-    free(name);
+static void record_term(History *history, const Term *term) {
+    const TermUsage *usage = &term->usage;
+    history_set_for_term(history, term->name, "force_mean", VALUE_REAL, usage->force_mean);
+    history_set_for_term(history, term->name, "force_max", VALUE_REAL, usage->force_max);
+    history_set_for_term(history, term->name, "force_count", VALUE_LONG, usage->forces);
+    history_set_for_term(history, term->name, "iterations", VALUE_LONG, (double)usage->iterations);
+    history_set_for_term(history, term->name, "seconds", VALUE_REAL, usage->seconds);
+    if (!term->methods->cover)
+        return;
+    history_set_for_term(history, term->name, "eigenvalue_min", VALUE_REAL, term->spectrum.lowest);
+    history_set_for_term(history, term->name, "eigenvalue_max", VALUE_REAL, term->spectrum.highest);
+    history_set_for_term(history, term->name, "range_min", VALUE_REAL, term->range.lowest);
+    history_set_for_term(history, term->name, "range_max", VALUE_REAL, term->range.highest);
+    history_set_for_term(history, term->name, "approximation_error", VALUE_REAL,
+                         term->approximation_error);
 }
 
-int64_t record_trajectory(History *history, int64_t number, const Trajectory *trajectory,
-                          bool thermalising, const Action *action, const Integrator *integrator) {
-    history_add_row(history, number);
+int64_t record_trajectory(History *history, const Chain *chain, const Trajectory *trajectory) {
+    const TrajectoryTask task = chain_task(chain, chain->done);
+    history_add_row(history, chain->done);
     history_set(history, "plaquette", VALUE_REAL, trajectory->loops.plaquette);
     history_set(history, "rectangle", VALUE_REAL, trajectory->loops.rectangle);
     history_set(history, "dH", VALUE_REAL, trajectory->dH);
     history_set(history, "accepted", VALUE_FLAG, trajectory->accepted);
-    history_set(history, "thermalising", VALUE_FLAG, thermalising);
+    history_set(history, "thermalising", VALUE_FLAG, task.thermalising);
     history_set(history, "seconds", VALUE_REAL, trajectory->seconds);
-    history_set(history, "length", VALUE_REAL, integrator->length);
-    history_set(history, "steps", VALUE_LONG, integrator->levels[0].steps);
+    if (chain->heatbath)
+        return 0;
+    history_set(history, "length", VALUE_REAL, chain->settings->integrator.length);
+    history_set(history, "steps", VALUE_LONG, chain->settings->integrator.levels[0].steps);
+    if (task.check_reversibility) {
+        history_set(history, "reversibility/dH", VALUE_REAL, trajectory->irreversibility.dH);
+        history_set(history, "reversibility/links", VALUE_REAL, trajectory->irreversibility.links);
+    }
     int64_t iterations = 0;
-    for (int i = 0; i < action->term_count; i++) {
-        const Term *term = action->terms[i];
-        const TermUsage *usage = &term->usage;
-        set_for_term(history, term, "force_mean", VALUE_REAL, usage->force_mean);
-        set_for_term(history, term, "force_max", VALUE_REAL, usage->force_max);
-        set_for_term(history, term, "force_count", VALUE_LONG, usage->forces);
-        set_for_term(history, term, "iterations", VALUE_LONG, (double)usage->iterations);
-        set_for_term(history, term, "seconds", VALUE_REAL, usage->seconds);
-        iterations += usage->iterations;
+    for (int i = 0; i < chain->action.term_count; i++) {
+        record_term(history, chain->action.terms[i]);
+        iterations += chain->action.terms[i]->usage.iterations;
     }
     return iterations;
-}
-
-void record_log_levels(Log *log, const Integrator *integrator, const Action *action) {
-    for (int level = 0; level < integrator->level_count; level++) {
-        TextBuilder builder;
-        text_begin(&builder);
-        for (int i = 0; i < action->term_count; i++)
-            if (integrator->level_of_term[i] == level)
-                fprintf(builder.stream, " %s", action->terms[i]->name);
-        char *terms = text_end(&builder);
-        log_line(log, "level %d: %d %s steps for%s", level, integrator->levels[level].steps,
-                 SCHEME_NAMES[integrator->levels[level].scheme], terms);
-        free(terms);
-    }
-}
-
-void record_log_summary(Log *log, const History *history) {
-    const double *thermalising = history_column(history, "thermalising");
-    const double *accepted = history_column(history, "accepted");
-    const double *plaquette = history_column(history, "plaquette"),
-                 *dH = history_column(history, "dH");
-    double count = 0, accepted_sum = 0, plaquette_sum = 0, weight_sum = 0;
-    for (size_t row = 0; thermalising && accepted && plaquette && dH && row < history->rows;
-         row++) {
-        if (thermalising[row] != 0)
-            continue;
-        count++;
-        accepted_sum += accepted[row];
-        plaquette_sum += plaquette[row];
-        weight_sum += exp(-dH[row]);
-    }
-    if (count > 0)
-        log_line(log,
-                 "after thermalising: %.0f trajectories, %.1f%% accepted, "
-                 "<exp(-dH)> = %.4f, <plaquette> = %.6f",
-                 count, 100 * accepted_sum / count, weight_sum / count, plaquette_sum / count);
-    if (count >= 5 && accepted_sum == 0)
-        log_notice(log,
-                   "no trajectory was accepted; raise hmc.steps, or hmc.thermalise for a new run");
 }

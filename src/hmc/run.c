@@ -10,6 +10,7 @@
 #include "hmc/logbook.h"
 #include "hmc/record.h"
 #include "hmc/start.h"
+#include "hmc/summary.h"
 
 // The history is rewritten whole, so fast trajectories share a write.
 enum { SECONDS_BETWEEN_HISTORIES = 5 };
@@ -17,8 +18,7 @@ enum { SECONDS_BETWEEN_HISTORIES = 5 };
 typedef struct {
     const RunJob *job;
     RunDirectory directory;
-    Action action;
-    int64_t done; // the trajectory whose links the action has
+    Chain chain;
     History history;
     char *history_path;
     double history_time;
@@ -48,13 +48,13 @@ static bool load_history(Run *run, Error *error) {
 // Brings links, history and log to the newest checkpoint, or to the start.
 static bool resume(Run *run, Error *error) {
     const RunJob *job = run->job;
-    Gauge *gauge = run->action.gauge;
-    if (!load_history(run, error) ||
-        !checkpoint_load(&run->directory, job->settings, gauge, &run->done, job->log, error) ||
-        (run->done == 0 && !start_links(gauge, job->settings, job->input, job->log, error)))
+    Chain *chain = &run->chain;
+    if (!load_history(run, error) || !checkpoint_load(&run->directory, chain, job->log, error) ||
+        (chain->done == 0 &&
+         !start_links(chain->gauge, job->settings, job->input, job->log, error)))
         return false;
-    history_cut(&run->history, run->done);
-    return logbook_open(&run->directory, run->done, job->log, error);
+    history_cut(&run->history, chain->done);
+    return logbook_open(&run->directory, chain->done, job->log, error);
 }
 
 static bool save_history(Run *run, Error *error) {
@@ -66,65 +66,60 @@ static bool save_history(Run *run, Error *error) {
 // The history goes first, so that it never lacks a row that a checkpoint has passed.
 static bool save_what_is_due(Run *run, Error *error) {
     const RunSettings *settings = run->job->settings;
-    const bool is_configuration = run->done % settings->output.save_every == 0;
-    const bool links_due = is_configuration || run->done == settings->hmc.trajectories;
+    const int64_t done = run->chain.done;
+    const bool is_configuration = done % settings->output.save_every == 0;
+    const bool links_due = is_configuration || done == settings->chain.trajectories;
     bool history_due = links_due || clock_seconds() > run->history_time + SECONDS_BETWEEN_HISTORIES;
     comm_broadcast(run->directory.comm, &history_due, sizeof history_due);
     if (history_due && !save_history(run, error))
         return false;
     if (!links_due)
         return true;
-    if (!checkpoint_save(&run->directory, run->action.gauge, run->done, is_configuration,
-                         run->job->provenance, error))
+    if (!checkpoint_save(&run->directory, &run->chain, is_configuration, run->job->provenance,
+                         error))
         return false;
-    run->history.last_saved = run->done;
+    run->history.last_saved = done;
     return true;
 }
 
 static bool next_trajectory(Run *run, Error *error) {
-    const RunSettings *settings = run->job->settings;
-    const int64_t number = run->done + 1;
-    const RandomStream stream = {(Word)settings->hmc.seed, (Word)settings->hmc.replica,
-                                 (Word)number};
-    const bool thermalising = number <= settings->hmc.thermalise;
+    Chain *chain = &run->chain;
     Trajectory trajectory;
-    if (!trajectory_run(&run->action, &settings->integrator, stream, thermalising, &trajectory,
-                        error))
-        return FAIL_WITHIN(error, "trajectory %" PRId64, number);
-    run->done = number;
-    const int64_t iterations = record_trajectory(&run->history, number, &trajectory, thermalising,
-                                                 &run->action, &settings->integrator);
-    for (int i = 0; i < run->action.term_count; i++) {
-        const Term *term = run->action.terms[i];
-        solver_log_trouble(run->job->log, term->name, term->usage.restarts, term->usage.fallbacks);
-    }
-    return logbook_add(&run->directory, run->job->log, number, &trajectory, thermalising,
-                       iterations, error);
+    if (!chain_step(chain, &trajectory, run->job->log, error))
+        return false;
+    const int64_t iterations = record_trajectory(&run->history, chain, &trajectory);
+    return logbook_add(&run->directory, run->job->log, chain->done, &trajectory,
+                       chain_task(chain, chain->done).thermalising, iterations, error);
 }
 
 static bool generate(Run *run, Error *error) {
-    const RunSettings *settings = run->job->settings;
+    const ChainSettings *settings = &run->job->settings->chain;
     Log *log = run->job->log;
-    record_log_levels(log, &settings->integrator, &run->action);
-    if (run->done)
-        log_line(log, "continuing %s after trajectory %" PRId64, run->directory.path, run->done);
+    const int64_t first = run->chain.done;
+    if (first >= settings->trajectories)
+        return save_history(run, error);
+    if (first)
+        log_line(log, "continuing %s after trajectory %" PRId64, run->directory.path, first);
     else
-        log_line(log, "starting %s from %s", run->directory.path, settings->hmc.start);
+        log_line(log, "starting %s from %s", run->directory.path, settings->start);
+    if (!chain_prepare(&run->chain, log, error))
+        return false;
     logbook_heading(log);
-    Progress progress = progress_begin(log, "trajectories", run->done, settings->hmc.trajectories);
-    while (run->done < settings->hmc.trajectories) {
+    Progress progress = progress_begin(log, "trajectories", first, settings->trajectories);
+    while (run->chain.done < settings->trajectories) {
         if (!next_trajectory(run, error) || !save_what_is_due(run, error))
             return false;
         progress_advance(&progress, 1);
     }
+    summary_log(log, &run->history, &run->chain, first);
     return save_history(run, error);
 }
 
 static bool conclude(Run *run, bool ok, Error *error) {
     Log *log = run->job->log;
     if (ok) {
-        record_log_summary(log, &run->history);
-        log_line(log, "done: %s has %" PRId64 " trajectories", run->directory.path, run->done);
+        log_line(log, "done: %s has %" PRId64 " trajectories", run->directory.path,
+                 run->chain.done);
         return run_directory_set_state(&run->directory, "done", error);
     }
     Error ignored; // the first failure is the one to report
@@ -134,10 +129,9 @@ static bool conclude(Run *run, bool ok, Error *error) {
     return FAIL_LOGGED(error, error->status);
 }
 
-bool run_hmc(const RunJob *job, Error *error) {
+bool run_to_total(const RunJob *job, Error *error) {
     const char *path = job->settings->output.directory;
-    Gauge *gauge = gauge_create(job->domain, job->settings->action.gauge.colours);
-    Run run = {job, .action = action_create(gauge, &job->settings->action),
+    Run run = {job, .chain = chain_create(job->domain, job->settings),
                .history_path = text_format("%s/history.h5", path)};
     const bool ok = run_directory_open(&run.directory, job->domain->comm, path, job->log, error) &&
                     resume(&run, error) &&
@@ -147,7 +141,6 @@ bool run_hmc(const RunJob *job, Error *error) {
     run_directory_close(&run.directory);
     history_destroy(&run.history);
     free(run.history_path);
-    action_destroy(&run.action);
-    gauge_destroy(gauge);
+    chain_destroy(&run.chain);
     return ok;
 }

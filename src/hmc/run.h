@@ -1,4 +1,4 @@
-// `lqcd hmc`: a run's life cycle.
+// A run's life cycle, for `lqcd hmc` and `lqcd heatbath`.
 #pragma once
 
 #include "base/log.h"
@@ -17,5 +17,5 @@ typedef struct {
 // on.
 bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error);
 
-// Collective. Starts the run, or continues it from its newest checkpoint, up to hmc.trajectories.
-bool run_hmc(const RunJob *job, Error *error);
+// Collective. Starts the run, or continues it from its newest checkpoint, up to its total.
+bool run_to_total(const RunJob *job, Error *error);

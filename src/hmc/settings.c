@@ -4,28 +4,49 @@
 #include <string.h>
 
 #include "config/format.h"
+#include "dirac/hopping.h"
+#include "gauge/heatbath.h"
 
 enum { DEFAULT_STEPS = 10 };
 
+#define TOTAL_RULES .min = 1, .max = 1e9, .help = "the total to reach, not the number to add"
+#define THERMALISE_KEY KEY(ChainSettings, thermalise, KEY_INT), .max = 1e9, .fallback = "0"
+#define START_KEY                                               \
+    KEY(ChainSettings, start, KEY_TEXT), .fallback = "\"hot\"", \
+                                         .help = "\"hot\", \"cold\" or a gauge file"
+#define SEED_KEY KEY(ChainSettings, seed, KEY_LONG), .physics = true, .help = "any 64-bit integer"
+#define REPLICA_KEY                                                                       \
+    KEY(ChainSettings, replica, KEY_LONG), .max = 1e18, .fallback = "0", .physics = true, \
+                                           .help = "each value gives an independent chain"
+
 static const Key HMC_KEYS[] = {
-    {KEY(HmcSettings, trajectories, KEY_INT), .min = 1, .max = 1e9,
-     .help = "the total to reach, not the number to add"},
-    {KEY(HmcSettings, thermalise, KEY_INT), .max = 1e9, .fallback = "0",
-     .help = "how many trajectories at the start skip the accept test"},
-    {KEY(HmcSettings, length, KEY_REAL), .positive = true, .fallback = "1.0",
+    {KEY(ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
+    {THERMALISE_KEY, .help = "how many trajectories at the start skip the accept test"},
+    {KEY(ChainSettings, length, KEY_REAL), .positive = true, .fallback = "1.0",
      .help = "the length of a trajectory"},
-    {KEY(HmcSettings, steps, KEY_INT), .min = 1, .max = MAX_STEPS, .optional = true,
+    {KEY(ChainSettings, steps, KEY_INT), .min = 1, .max = MAX_STEPS, .optional = true,
      .help = "steps of the default integrator; 10 if absent"},
-    {KEY(HmcSettings, integrator, KEY_CHOICE), .choices = SCHEME_NAMES, .optional = true,
+    {KEY(ChainSettings, integrator, KEY_CHOICE), .choices = SCHEME_NAMES, .optional = true,
      .help = "its scheme, \"omf2\" if absent"},
-    {KEY(HmcSettings, levels, KEY_GROUP), KEY_LIST(HmcSettings, level_count, MAX_LEVELS),
+    {KEY(ChainSettings, levels, KEY_GROUP), KEY_LIST(ChainSettings, level_count, MAX_LEVELS),
      .members = LEVEL_KEYS, .group_size = sizeof(LevelSettings), .optional = true,
      .help = "nested time scales, the outermost first, in place of steps"},
-    {KEY(HmcSettings, start, KEY_TEXT), .fallback = "\"hot\"",
-     .help = "\"hot\", \"cold\" or a gauge file"},
-    {KEY(HmcSettings, seed, KEY_LONG), .physics = true, .help = "any 64-bit integer"},
-    {KEY(HmcSettings, replica, KEY_LONG), .max = 1e18, .fallback = "0", .physics = true,
-     .help = "each value gives an independent chain"},
+    {KEY(ChainSettings, reversibility_every, KEY_INT), .max = 1e9, .fallback = "0",
+     .help = "trajectories between checks of reversibility; 0 for none"},
+    {START_KEY},
+    {SEED_KEY},
+    {REPLICA_KEY},
+    {0},
+};
+
+static const Key HEATBATH_KEYS[] = {
+    {NAMED_KEY("sweeps", ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
+    {THERMALISE_KEY, .help = "how many sweeps at the start are marked as thermalising"},
+    {KEY(ChainSettings, overrelax, KEY_INT), .max = 1000, .fallback = "4",
+     .help = "overrelaxations after the heatbath, in each sweep"},
+    {START_KEY},
+    {SEED_KEY},
+    {REPLICA_KEY},
     {0},
 };
 
@@ -36,58 +57,92 @@ static const Key OUTPUT_KEYS[] = {
     {0},
 };
 
-#define ACTION_KEY(member, key_type) \
-    .name = #member, .type = (key_type), .offset = offsetof(RunSettings, action.member)
+#define ACTION_KEY(member, key_type) NAMED_KEY(#member, RunSettings, action.member, key_type)
+#define QUARKS_KEY                                                                        \
+    ACTION_KEY(quarks, KEY_GROUP), KEY_LIST(RunSettings, action.quark_count, MAX_QUARKS), \
+        .members = SEA_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .optional = true, \
+        .physics = true
 
-const Key RUN_KEYS[] = {
+const Key HMC_RUN_KEYS[] = {
     {KEY(RunSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(RunSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
     {ACTION_KEY(gauge, KEY_GROUP), .members = GAUGE_KEYS},
-    {ACTION_KEY(quarks, KEY_GROUP), KEY_LIST(RunSettings, action.quark_count, MAX_QUARKS),
-     .members = SEA_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .optional = true,
-     .physics = true, .help = "the sea quarks, as ( { ... }, ... ); none for pure gauge theory"},
+    {QUARKS_KEY, .help = "the sea quarks, as ( { ... }, ... ); none for pure gauge theory"},
     {ACTION_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
-    {KEY(RunSettings, hmc, KEY_GROUP), .members = HMC_KEYS},
+    {NAMED_KEY("hmc", RunSettings, chain, KEY_GROUP), .members = HMC_KEYS},
     {ACTION_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS_FOR_HMC},
     {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
 
+const Key HEATBATH_RUN_KEYS[] = {
+    {KEY(RunSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
+    {KEY(RunSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
+    {ACTION_KEY(gauge, KEY_GROUP), .members = GAUGE_KEYS},
+    {QUARKS_KEY, .hidden = true}, // to refuse it with the reason
+    {NAMED_KEY("heatbath", RunSettings, chain, KEY_GROUP), .members = HEATBATH_KEYS},
+    {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
+    {0},
+};
+
+const Key *run_keys(Algorithm algorithm) {
+    return algorithm == ALGORITHM_HMC ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS;
+}
+
+const char *algorithm_name(Algorithm algorithm) {
+    return algorithm == ALGORITHM_HMC ? "hmc" : "heatbath";
+}
+
 static bool resolve_integrator(RunSettings *settings, Input *input, Error *error) {
-    HmcSettings *hmc = &settings->hmc;
+    ChainSettings *hmc = &settings->chain;
     if (hmc->level_count && (hmc->steps || hmc->integrator >= 0))
         return REFUSE(input, hmc->steps ? "hmc.steps" : "hmc.integrator", error,
                       "cannot be given together with hmc.levels");
-    const TermNames names = action_term_names(&settings->action);
+    const ActionPlan plan = action_plan(&settings->action);
+    if (plan.count > MAX_TERMS)
+        return REFUSE(input, "quarks", error, "these need %d terms; the limit is %d", plan.count,
+                      MAX_TERMS);
     LevelList levels = {hmc->levels, hmc->level_count};
     if (!levels.count)
         levels = levels_default(hmc->integrator < 0 ? SCHEME_OMF2 : (SchemeName)hmc->integrator,
-                                hmc->steps ? hmc->steps : DEFAULT_STEPS, &names, input);
+                                hmc->steps ? hmc->steps : DEFAULT_STEPS, &plan, input);
     hmc->levels = levels.items;
     hmc->level_count = levels.count;
     hmc->steps = 0;
     hmc->integrator = -1;
     settings->integrator.length = hmc->length;
-    return levels_resolve(&settings->integrator, levels, &names, input, error);
+    return levels_resolve(&settings->integrator, levels, &plan, input, error);
 }
 
-bool run_settings_read(RunSettings *settings, Input *input, Error *error) {
-    *settings = (RunSettings){0};
+static bool check_heatbath(const RunSettings *settings, const Input *input, Error *error) {
+    if (settings->action.quark_count)
+        return REFUSE(input, "quarks", error,
+                      "the heatbath is for pure gauge theory; use lqcd hmc");
+    return heatbath_fits(&settings->action.gauge, settings->lattice.size) ||
+           REFUSE(input, "lattice.size", error,
+                  "with rectangles the heatbath needs extents of at least 4; use lqcd hmc");
+}
+
+bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error) {
+    *settings = (RunSettings){algorithm};
     ActionSettings *action = &settings->action;
-    return input_read(input, RUN_KEYS, settings, error) &&
+    return input_read(input, run_keys(algorithm), settings, error) &&
            gauge_settings_resolve(&action->gauge, input, error) &&
            quarks_check(action->quarks, action->quark_count, input, error) &&
-           resolve_integrator(settings, input, error);
+           (algorithm == ALGORITHM_HMC ? resolve_integrator(settings, input, error)
+                                       : check_heatbath(settings, input, error));
 }
 
 bool run_settings_match(const RunSettings *settings, const char *stored, Error *error) {
     Input *input = input_parse("its stored settings", stored, strlen(stored), error);
     RunSettings before;
-    const bool readable = input && run_settings_read(&before, input, error);
-    char *change = readable ? settings_physics_change(RUN_KEYS, &before, settings) : NULL;
+    const bool readable = input && run_settings_read(&before, settings->algorithm, input, error);
+    char *change =
+        readable ? settings_physics_change(run_keys(settings->algorithm), &before, settings) : NULL;
     const bool ok = readable && !change;
     if (!readable)
-        error->status = STATUS_FILE;
+        error_prefix(error, "this run is not from lqcd %s of this or an earlier version",
+                     algorithm_name(settings->algorithm));
     if (change)
         error_set(error, STATUS_INPUT,
                   "%s, so this run cannot continue; restore the value, or set another "

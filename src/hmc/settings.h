@@ -1,18 +1,25 @@
-// The input file of `lqcd hmc`.
+// The input files of `lqcd hmc` and `lqcd heatbath`.
 #pragma once
 
 #include "device/catalogue.h"
 #include "hmc/levels.h"
 
+typedef enum { ALGORITHM_HMC, ALGORITHM_HEATBATH } Algorithm;
+
+// The group `hmc` or `heatbath`. A sweep counts as a trajectory.
 typedef struct {
     int trajectories, thermalise;
+    const char *start;
+    int64_t seed, replica;
+
     double length;
     int steps, integrator; // reading turns these two into `levels`
     LevelSettings *levels;
     int level_count;
-    const char *start;
-    int64_t seed, replica;
-} HmcSettings;
+    int reversibility_every;
+
+    int overrelax;
+} ChainSettings;
 
 typedef struct {
     const char *directory;
@@ -20,19 +27,25 @@ typedef struct {
 } RunOutput;
 
 typedef struct {
+    Algorithm algorithm;
     LatticeSettings lattice;
     DeviceSettings device;
     ActionSettings action;
-    HmcSettings hmc;
+    ChainSettings chain;
     RunOutput output;
-    Integrator integrator; // derived from `hmc`
+    Integrator integrator; // derived from `chain`
 } RunSettings;
 
-extern const Key RUN_KEYS[];
+extern const Key HMC_RUN_KEYS[], HEATBATH_RUN_KEYS[];
+
+const Key *run_keys(Algorithm algorithm);
+
+// The name of the command, and of its group of keys.
+const char *algorithm_name(Algorithm algorithm);
 
 // Reads, checks and completes the settings. Their strings and lists live as long as the input.
-bool run_settings_read(RunSettings *settings, Input *input, Error *error);
+bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error);
 
 // Checks that `settings` simulate the same physics as the settings text stored with a run.
-// Fails with STATUS_INPUT and the difference, or with STATUS_FILE if the text is no valid input.
+// Fails with STATUS_INPUT and the difference.
 bool run_settings_match(const RunSettings *settings, const char *stored, Error *error);

@@ -5,25 +5,25 @@
 #include "gauge/files.h"
 
 static bool starts_from(const RunSettings *settings, const char *word) {
-    return strcasecmp(settings->hmc.start, word) == 0;
+    return strcasecmp(settings->chain.start, word) == 0;
 }
 
 static bool inspect_file(const Comm *comm, const RunSettings *settings, const Input *input,
                          GaugeHeader *header, Error *error) {
     Error cause = {0};
-    const char *path = settings->hmc.start;
+    const char *key = settings->algorithm == ALGORITHM_HMC ? "hmc.start" : "heatbath.start";
+    const char *path = settings->chain.start;
     if (!comm_agree(comm, !comm_is_root(comm) || gauge_file_inspect(path, header, &cause),
                     &cause)) {
-        input_refuse(input, "hmc.start", error, "%s", cause.text);
+        input_refuse(input, key, error, "%s", cause.text);
         error->status = cause.status;
         return false;
     }
     comm_broadcast(comm, header, sizeof *header);
     const int *size = header->size;
     return memcmp(size, settings->lattice.size, sizeof header->size) == 0 ||
-           REFUSE(input, "hmc.start", error,
-                  "%s has the extents [%d, %d, %d, %d], unlike lattice.size", path, size[0],
-                  size[1], size[2], size[3]);
+           REFUSE(input, key, error, "%s has the extents [%d, %d, %d, %d], unlike lattice.size",
+                  path, size[0], size[1], size[2], size[3]);
 }
 
 bool start_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
@@ -34,17 +34,17 @@ bool start_check(const Comm *comm, const RunSettings *settings, const Input *inp
 
 bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, Log *log,
                  Error *error) {
-    const HmcSettings *hmc = &settings->hmc;
+    const ChainSettings *chain = &settings->chain;
     if (starts_from(settings, "cold")) {
         gauge_set_unit(gauge);
     } else if (starts_from(settings, "hot")) {
-        const RandomStream stream = {(Word)hmc->seed, (Word)hmc->replica};
+        const RandomStream stream = {(Word)chain->seed, (Word)chain->replica};
         gauge_set_random(gauge, stream_for(stream, RANDOM_HOT_START, 0));
     } else {
         GaugeHeader header = {0};
         Loops loops;
         return inspect_file(gauge->domain->comm, settings, input, &header, error) &&
-               gauge_load(gauge, hmc->start, &header, &loops, log, error);
+               gauge_load(gauge, chain->start, &header, &loops, log, error);
     }
     return true;
 }

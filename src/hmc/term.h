@@ -4,14 +4,16 @@
 #include "dirac/quark.h"
 #include "field/random.h"
 #include "solver/solver.h"
+#include "solver/spectrum.h"
 
-enum { MAX_TERM_NAME = MAX_QUARK_NAME + 8 };
+enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 
-// What a term has done since its last refresh. A force's size is sqrt(F_a F_a) of a link.
+// What a term has done in this trajectory. A force's size is sqrt(F_a F_a) of a link.
 typedef struct {
     int64_t iterations;
     int restarts, fallbacks, forces;
     double force_mean, force_max, seconds;
+    bool widened; // its range did not cover the spectrum
 } TermUsage;
 
 // Counts a solve of one column.
@@ -23,14 +25,20 @@ static inline void usage_add_solve(TermUsage *usage, const SolveReport *report) 
 
 typedef struct Term Term;
 
-// All are collective, and fail with STATUS_NUMERICAL.
+// All are collective, and fail with STATUS_NUMERICAL. Only `action` and `force` must be there.
 typedef struct {
     // Draws the term's own fields for a new trajectory, and gives its action with them.
     bool (*refresh)(Term *term, RandomStream stream, double *action, Error *error);
     bool (*action)(Term *term, double *action, Error *error);
     // Overwrites an algebra field with -dS/d omega_a, where U changes to exp(omega_a T_a) U.
     bool (*force)(Term *term, Field *force, Error *error);
+    // Frees the term, if free() is not enough.
     void (*destroy)(Term *term);
+    // Drops what its forces have learnt from earlier ones.
+    void (*forget)(Term *term);
+    // For a term that is valid over a range of eigenvalues: widens that, if need be, to cover the
+    // spectrum on the present links. It must precede the term's first use.
+    bool (*cover)(Term *term, bool *widened, Error *error);
 } TermMethods;
 
 // The first member of every kind of term.
@@ -38,4 +46,10 @@ struct Term {
     const TermMethods *methods;
     char name[MAX_TERM_NAME];
     TermUsage usage;
+
+    // For a term with `cover`. The range is part of a run's state, and may be set before the first
+    // call.
+    Spectrum range, spectrum;
+    double approximation_error;
+    char approximation[128]; // in words
 };

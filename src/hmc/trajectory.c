@@ -9,42 +9,68 @@ typedef struct {
     double kinetic, terms[MAX_TERMS];
 } Energy;
 
+typedef struct {
+    const Action *action;
+    const Integrator *integrator;
+    Field momenta, old_links;
+    Energy before;
+} Proposal;
+
 // With a stream, each term first draws its fields from it.
-static bool measure_energy(const Action *action, const Field *momenta, const RandomStream *stream,
-                           Energy *energy, Error *error) {
-    for (int i = 0; i < action->term_count; i++) {
-        Term *term = action->terms[i];
-        const double started = clock_seconds();
-        double *value = &energy->terms[i];
-        bool ok = stream ? term->methods->refresh(
-                               term, stream_for(*stream, RANDOM_PSEUDOFERMION, i), value, error)
-                         : term->methods->action(term, value, error);
-        ok = ok && (isfinite(*value) || FAIL(error, STATUS_NUMERICAL, "the action is not finite"));
-        if (!ok)
-            return FAIL_WITHIN(error, "term %s", term->name);
-        term->usage.seconds += clock_seconds() - started;
-    }
-    energy->kinetic = field_total_norm2(momenta) / 2;
+static bool measure_energy(const Proposal *proposal, const RandomStream *stream, Energy *energy,
+                           Error *error) {
+    for (int i = 0; i < proposal->action->term_count; i++)
+        if (!action_of_term(proposal->action, i, stream, &energy->terms[i], error))
+            return false;
+    energy->kinetic = field_total_norm2(&proposal->momenta) / 2;
     return isfinite(energy->kinetic) ||
            FAIL(error, STATUS_NUMERICAL, "the kinetic term is not finite; take smaller steps");
 }
 
-static bool propose(const Action *action, const Integrator *integrator, RandomStream stream,
-                    double *dH, Error *error) {
-    Field momenta = algebra_field(action->gauge);
-    field_gaussian(&momenta, stream_for(stream, RANDOM_MOMENTA, 0), 1);
-    Energy before = {0}, after = {0};
-    bool ok = measure_energy(action, &momenta, &stream, &before, error) &&
-              integrate(integrator, action, &momenta, error);
-    if (ok) {
-        gauge_project(action->gauge);
-        ok = measure_energy(action, &momenta, NULL, &after, error);
+// Integrates, and gives the change of H since the refresh.
+static bool move(Proposal *proposal, double *dH, Error *error) {
+    if (!integrate(proposal->integrator, proposal->action, &proposal->momenta, error))
+        return false;
+    gauge_project(proposal->action->gauge);
+    Energy after = {0};
+    if (!measure_energy(proposal, NULL, &after, error))
+        return false;
+    *dH = after.kinetic - proposal->before.kinetic;
+    for (int i = 0; i < proposal->action->term_count; i++)
+        *dH += after.terms[i] - proposal->before.terms[i];
+    return true;
+}
+
+static bool propose(Proposal *proposal, RandomStream stream, double *dH, Error *error) {
+    for (bool widened = true; widened;) {
+        field_gaussian(&proposal->momenta, stream_for(stream, RANDOM_MOMENTA, 0), 1);
+        if (!measure_energy(proposal, &stream, &proposal->before, error) ||
+            !move(proposal, dH, error) || !action_cover_spectra(proposal->action, &widened, error))
+            return false;
+        if (widened)
+            gauge_set_copy(proposal->action->gauge, &proposal->old_links);
     }
-    field_destroy(&momenta);
-    *dH = after.kinetic - before.kinetic;
+    return true;
+}
+
+// Goes back from the end of the trajectory, and then restores links and usage.
+static bool check_reversibility(Proposal *proposal, Irreversibility *result, Error *error) {
+    const Action *action = proposal->action;
+    Field *links = &action->gauge->links, new_links = field_like(links);
+    field_copy(&new_links, links);
+    TermUsage usages[MAX_TERMS];
     for (int i = 0; i < action->term_count; i++)
-        *dH += after.terms[i] - before.terms[i];
-    return ok;
+        usages[i] = action->terms[i]->usage;
+    field_scale(&proposal->momenta, -1);
+    const bool ok = move(proposal, &result->dH, error);
+    field_add(links, -1, &proposal->old_links);
+    const double entries = 4.0 * links->layout.components * (double)links->domain->lattice.volume;
+    result->links = sqrt(field_total_norm2(links) / entries);
+    gauge_set_copy(action->gauge, &new_links);
+    for (int i = 0; i < action->term_count; i++)
+        action->terms[i]->usage = usages[i];
+    field_destroy(&new_links);
+    return ok || FAIL_WITHIN(error, "reversibility check");
 }
 
 static bool metropolis(RandomStream stream, double dH) {
@@ -52,19 +78,23 @@ static bool metropolis(RandomStream stream, double dH) {
     return random_uniform(bits.w[0]) < exp(-dH);
 }
 
-bool trajectory_run(const Action *action, const Integrator *integrator, RandomStream stream,
-                    bool thermalising, Trajectory *trajectory, Error *error) {
+bool trajectory_run(const Action *action, const Integrator *integrator, TrajectoryTask task,
+                    Trajectory *trajectory, Error *error) {
     const double started = clock_seconds();
     Gauge *gauge = action->gauge;
+    *trajectory = (Trajectory){0};
     for (int i = 0; i < action->term_count; i++)
         action->terms[i]->usage = (TermUsage){0};
-    Field old_links = field_like(&gauge->links);
-    field_copy(&old_links, &gauge->links);
-    const bool ok = propose(action, integrator, stream, &trajectory->dH, error);
-    trajectory->accepted = ok && (thermalising || metropolis(stream, trajectory->dH));
+    Proposal proposal = {action, integrator, algebra_field(gauge), field_like(&gauge->links)};
+    field_copy(&proposal.old_links, &gauge->links);
+    const bool ok = propose(&proposal, task.stream, &trajectory->dH, error) &&
+                    (!task.check_reversibility ||
+                     check_reversibility(&proposal, &trajectory->irreversibility, error));
+    trajectory->accepted = ok && (task.thermalising || metropolis(task.stream, trajectory->dH));
     if (!trajectory->accepted)
-        gauge_set_copy(gauge, &old_links);
-    field_destroy(&old_links);
+        gauge_set_copy(gauge, &proposal.old_links);
+    field_destroy(&proposal.momenta);
+    field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);
     trajectory->seconds = clock_seconds() - started;
     return ok;

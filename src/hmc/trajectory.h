@@ -4,14 +4,27 @@
 #include "hmc/integrator.h"
 
 typedef struct {
+    RandomStream stream;
+    bool thermalising; // skips the accept test
+    bool check_reversibility;
+} TrajectoryTask;
+
+// What is left after integrating there and back.
+typedef struct {
+    double dH, links; // the root mean square change of an entry
+} Irreversibility;
+
+typedef struct {
     double dH;
     bool accepted;
     Loops loops; // of the links that the chain goes on with
     double seconds;
+    Irreversibility irreversibility; // if it was checked
 } Trajectory;
 
-// Collective. Refreshes, integrates, and applies the Metropolis test unless `thermalising`.
-// The result depends only on the links and on `stream`. Afterwards each term's usage describes this
-// trajectory. A failure names the term, and leaves the links as they were.
-bool trajectory_run(const Action *action, const Integrator *integrator, RandomStream stream,
-                    bool thermalising, Trajectory *trajectory, Error *error);
+// Collective. Refreshes, integrates, and applies the Metropolis test. The result depends only on
+// the links, the terms' ranges and the stream. If the spectrum at the end is outside a range, that
+// is widened and the trajectory repeated. Afterwards each term's usage describes this trajectory.
+// A failure names the term, and leaves the links as they were.
+bool trajectory_run(const Action *action, const Integrator *integrator, TrajectoryTask task,
+                    Trajectory *trajectory, Error *error);

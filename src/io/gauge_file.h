@@ -29,11 +29,18 @@ bool gauge_file_inspect(const char *path, GaugeHeader *header, Error *error);
 bool gauge_file_read(const Comm *comm, const Lattice *lattice, const char *path,
                      const GaugeHeader *header, double complex *links, Error *error);
 
+// A further root attribute.
 typedef struct {
-    int colours;
+    char name[64];
+    double values[2];
+} GaugeNote;
+
+typedef struct {
     int64_t trajectory;
-    double plaquette, rectangle;
     const Provenance *provenance;
+    const GaugeNote *notes;
+    int note_count, colours;
+    double plaquette, rectangle;
 } GaugeRecord;
 
 // Collective. Writes this program's own format.

@@ -61,6 +61,9 @@ bool gauge_file_write(const Comm *comm, const Lattice *lattice, const char *path
     writer_put_numbers(writer, "/", "plaquette", VALUE_REAL, &record->plaquette, 1);
     writer_put_numbers(writer, "/", "rectangle", VALUE_REAL, &record->rectangle, 1);
     writer_put_numbers(writer, "/", "scidac_checksum", VALUE_WORD, checksum.sums, 2);
+    for (int i = 0; i < record->note_count; i++)
+        writer_put_numbers(writer, "/", record->notes[i].name, VALUE_REAL, record->notes[i].values,
+                           2);
     writer_reserve_field(writer, "links", &shape);
     writer_fill_field(writer, lattice, 0, reals / 2, links);
     return writer_publish(writer, error);

@@ -9,6 +9,7 @@
 
 struct Reader {
     hid_t file;
+    int version;
     Error error;
 };
 
@@ -22,16 +23,19 @@ static bool check(Reader *reader, bool ok, const char *name) {
     return is_sound(reader);
 }
 
+bool reader_is_too_new(const Reader *reader) {
+    return reader->version > FORMAT_VERSION;
+}
+
 static void check_format(Reader *reader, const char *wanted) {
-    int version = 0;
-    reader_get_numbers(reader, "format_version", VALUE_INT, &version, 1);
+    reader_get_numbers(reader, "format_version", VALUE_INT, &reader->version, 1);
     char *format = reader_get_text(reader, "format");
     if (format && strcmp(format, wanted) != 0)
         error_set(&reader->error, STATUS_FILE, "its format is \"%s\", not \"%s\"", format, wanted);
-    else if (version > FORMAT_VERSION)
+    else if (reader_is_too_new(reader))
         error_set(&reader->error, STATUS_FILE,
-                  "its format version %d needs a later lqcd; this one reads up to %d", version,
-                  FORMAT_VERSION);
+                  "its format version %d needs a later lqcd; this one reads up to %d",
+                  reader->version, FORMAT_VERSION);
     free(format);
 }
 
@@ -81,6 +85,14 @@ char *reader_get_text(Reader *reader, const char *name) {
     char *text = text_format("%s", stored);
     H5free_memory(stored);
     return text;
+}
+
+char *reader_get_settings(Reader *reader) {
+    char *settings = reader_get_text(reader, "settings");
+    int64_t hash = 0;
+    reader_get_numbers(reader, "settings_hash", VALUE_LONG, &hash, 1);
+    check(reader, settings && text_hash(HASH_START, settings) == (uint64_t)hash, "settings");
+    return settings;
 }
 
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]) {

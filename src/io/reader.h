@@ -10,12 +10,18 @@ typedef struct Reader Reader;
 // Fails if the file's `format` attribute names another kind, or its version is a later one.
 Reader *reader_open(const char *path, const char *format);
 
+bool reader_is_too_new(const Reader *reader);
+
 // Frees the reader. A failure has STATUS_FILE, and gives the cause without the path.
 bool reader_close(Reader *reader, Error *error);
 
 // Root attributes. These return false, or NULL, if there is none. The caller frees the text.
 bool reader_get_numbers(Reader *reader, const char *name, ValueType type, void *values, int count);
 char *reader_get_text(Reader *reader, const char *name);
+
+// The stored settings, verified by their hash, since HDF5's checksums do not cover text.
+// It is a failure if there are none. The caller frees them.
+char *reader_get_settings(Reader *reader);
 
 // Fills in the extents of an array, and returns how many it has.
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]);

@@ -67,6 +67,8 @@ Writer *writer_begin(const Comm *comm, const char *path, const char *format,
     writer_put_text(writer, "/", "program_version", LQCD_VERSION);
     writer_put_text(writer, "/", "input", provenance->input);
     writer_put_text(writer, "/", "settings", provenance->settings);
+    const int64_t hash = (int64_t)text_hash(HASH_START, provenance->settings);
+    writer_put_numbers(writer, "/", "settings_hash", VALUE_LONG, &hash, 1);
     writer_put_text(writer, "/", "device", provenance->device);
     return writer;
 }

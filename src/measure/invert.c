@@ -42,6 +42,8 @@ static Writer *begin_propagator(const Inversion *inversion, const QuarkSettings 
     Writer *file = begin_result(inversion, "prop", suffix, "lqcd propagator");
     writer_put_text(file, "/", "quark", quark->name);
     writer_put_numbers(file, "/", "kappa", VALUE_REAL, &quark->kappa, 1);
+    writer_put_numbers(file, "/", "mu", VALUE_REAL, &quark->mu, 1);
+    writer_put_numbers(file, "/", "csw", VALUE_REAL, &quark->csw, 1);
     writer_put_numbers(file, "/", "source_position", VALUE_INT,
                        inversion->job->settings->sources[source].position, 4);
     free(suffix);
@@ -60,10 +62,10 @@ static void log_solves(Log *log, const char *label, const PropagatorResult *resu
     solver_log_trouble(log, label, result->restarts, result->fallbacks);
 }
 
-static bool invert_source(Inversion *inversion, int quark, int source, Error *error) {
+static bool invert_source(Inversion *inversion, const Dirac *dirac, int quark, int source,
+                          Error *error) {
     const InvertSettings *settings = inversion->job->settings;
-    const Dirac dirac = dirac_of(inversion->hopping, &settings->quarks[quark]);
-    PropagatorTask task = {&dirac, &settings->sources[source], &settings->solver,
+    PropagatorTask task = {dirac, &settings->sources[source], &settings->solver,
                            .progress = inversion->progress};
     if (settings->output.propagators)
         task.file = begin_propagator(inversion, &settings->quarks[quark], source);
@@ -89,9 +91,12 @@ static bool invert_loaded(Inversion *inversion, Gauge *gauge, Loops loops, Error
     inversion->hopping = hopping_create(gauge, settings->boundary);
     inversion->correlators = correlators_create(settings, gauge, loops);
     bool ok = true;
-    for (int quark = 0; ok && quark < settings->quark_count; quark++)
+    for (int quark = 0; ok && quark < settings->quark_count; quark++) {
+        Dirac dirac = dirac_create(inversion->hopping, &settings->quarks[quark]);
         for (int source = 0; ok && source < settings->source_count; source++)
-            ok = invert_source(inversion, quark, source, error);
+            ok = invert_source(inversion, &dirac, quark, source, error);
+        dirac_destroy(&dirac);
+    }
     if (ok) {
         Writer *file = begin_result(inversion, "corr", "", "lqcd correlators");
         correlators_put(&inversion->correlators, file);

@@ -12,6 +12,8 @@ static void iterate(Krylov *k) {
     operator_apply(k->m, halfway, p, ADJOINT);
     VECTOR_STEP(k, "cg_norm", ARG_SUMS(k), ARG_FIELD(halfway));
     krylov_coefficients(k, "cg_alpha", 1);
+    if (k->shifts)
+        shifts_iterate(k->shifts, k->states, &k->r);
     operator_apply(k->m, ap, halfway, PLAIN);
     VECTOR_STEP(k, "cg_step", ARG_SUMS(k), ARG_FIELD(&k->x), ARG_FIELD(&k->r), ARG_FIELD(p),
                 ARG_FIELD(ap));

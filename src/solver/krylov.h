@@ -4,6 +4,7 @@
 
 #include "field/sums.h"
 #include "solver/operator.h"
+#include "solver/shifts.h"
 
 enum { MAX_KRYLOV_VECTORS = 4 };
 
@@ -14,6 +15,7 @@ typedef struct {
     Field vectors[MAX_KRYLOV_VECTORS];
     Buffer *states; // a ColumnState for each column
     Sums sums;
+    const Shifts *shifts; // may be NULL
 } Krylov;
 
 typedef struct {

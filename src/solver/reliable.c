@@ -48,6 +48,7 @@ static Krylov krylov_create(Attempt attempt, const Operator *m, const Field *b) 
         krylov.vectors[i] = field_like(&krylov.r);
     krylov.states = buffer_acquire(b->domain->device, MAX_COLUMNS * sizeof(ColumnState));
     krylov.sums = sums_create(b->domain, b->sites, b->layout.columns);
+    krylov.shifts = attempt.shifts;
     return krylov;
 }
 
@@ -157,6 +158,7 @@ static void restart_column(Solve *solve, int column, double residual) {
     Watch *watch = &solve->watches[column];
     solve->report->restarts += solve->states[column].status == COLUMN_BROKEN;
     solve->states[column].status = COLUMN_FRESH;
+    solve->krylov.shifts = NULL; // their residuals are no multiples of the new one
     if (residual < watch->at_restart / 2) {
         watch->at_restart = residual;
         watch->futile_restarts = 0;
@@ -192,11 +194,32 @@ static bool all_finished(const Solve *solve) {
     return true;
 }
 
+// Leaves the guess's residual in r. A guess that is already good enough finishes its column.
+static void begin_from_guess(Solve *solve, Field *r, const Field *x, const Field *b) {
+    const PerColumn norms = true_residual(solve, r, x, b);
+    for (int column = 0; column < solve->columns; column++) {
+        Watch *watch = &solve->watches[column];
+        if (watch->finished)
+            continue;
+        const double residual = sqrt(norms.of[column]) / watch->source_norm;
+        watch->peak = watch->lowest = watch->best = watch->at_restart = residual;
+        solve->report->residual.of[column] = residual;
+        if (residual <= solve->attempt.tolerance)
+            finish_column(solve, column, OUTCOME_CONVERGED);
+        else if (solve->states[column].iterations >= solve->attempt.max_iterations)
+            finish_column(solve, column, OUTCOME_OUT_OF_ITERATIONS);
+    }
+}
+
 static void run(Solve *solve, Field *x, const Field *b) {
     Krylov *krylov = &solve->krylov;
     Field r = field_like(b);
-    field_zero(x);
-    for (const Field *residual = b; !all_finished(solve); residual = &r) {
+    const bool guessed = solve->attempt.start == FROM_GUESS;
+    if (guessed)
+        begin_from_guess(solve, &r, x, b);
+    else
+        field_zero(x);
+    for (const Field *residual = guessed ? &r : b; !all_finished(solve); residual = &r) {
         field_combine(&krylov->r, solve->scale, residual, all_columns(0));
         field_zero(&krylov->x);
         iterate_until_update(solve);
@@ -216,6 +239,8 @@ Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field
     const PerColumn norms = field_norm2(b);
     for (int column = 0; column < solve.columns; column++)
         begin_column(&solve, column, sqrt(norms.of[column]));
+    if (attempt.shifts)
+        attempt.shifts->unscale = solve.unscale.of[0];
     run(&solve, x, b);
     krylov_destroy(&solve.krylov);
     Outcome gravest = OUTCOME_CONVERGED;

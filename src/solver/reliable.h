@@ -9,6 +9,8 @@ typedef struct {
     int bits;
     double tolerance;
     int max_iterations; // counting those already in the report
+    Start start;
+    Shifts *shifts; // if set, CG from zero takes them along until it first restarts
 } Attempt;
 
 // In rising order of gravity.
@@ -19,6 +21,6 @@ typedef enum {
     OUTCOME_OUT_OF_ITERATIONS,
 } Outcome;
 
-// Collective. Solves the method's system from x = 0, and returns the gravest outcome of a column.
+// Collective. Solves the method's system, and returns the gravest outcome of a column.
 Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field *b,
                        SolveReport *report);

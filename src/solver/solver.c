@@ -2,7 +2,10 @@
 #include "solver/solver.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/memory.h"
+#include "solver/chronology.h"
 #include "solver/reliable.h"
 
 const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", NULL};
@@ -33,6 +36,8 @@ const Key SOLVER_KEYS_FOR_HMC[] = {
     {PRECISION_KEY},
     {TOLERANCE_KEY(tolerance), .fallback = "1e-11", .help = "the relative residual in actions"},
     {TOLERANCE_KEY(force_tolerance), .fallback = "1e-8", .help = "the relative residual in forces"},
+    {KEY(SolverSettings, chronology, KEY_INT), .max = MAX_CHRONOLOGY, .fallback = "0",
+     .help = "past solutions of the trajectory from which a force's solve starts"},
     {ITERATIONS_KEY},
     {0},
 };
@@ -45,9 +50,9 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
                    label, fallbacks);
 }
 
-static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *settings) {
+static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *settings, Start start) {
     return (Attempt){method, settings->precision == PRECISION_MIXED ? 32 : 64, settings->tolerance,
-                     settings->max_iterations};
+                     settings->max_iterations, start};
 }
 
 static bool conclude(Outcome outcome, const Field *b, const SolverSettings *settings,
@@ -76,43 +81,71 @@ static bool merits_fallback(Outcome outcome) {
     return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_NOT_FINITE;
 }
 
-static Outcome run_cg(const Operator *m, Field *y, Field *x, const Field *b,
-                      const SolverSettings *settings, SolveReport *report) {
-    Attempt attempt = attempt_of(&CG, settings);
-    Outcome outcome = reliable_solve(attempt, m, y, b, report);
-    if (merits_fallback(outcome) && attempt.bits < 64) {
-        report->fallbacks++;
-        attempt.bits = 64;
-        outcome = reliable_solve(attempt, m, y, b, report);
-    }
-    operator_apply(m, x, y, ADJOINT);
-    return outcome;
+static Outcome run_cg(Attempt attempt, const Operator *m, Field *y, const Field *b,
+                      SolveReport *report) {
+    const Outcome outcome = reliable_solve(attempt, m, y, b, report);
+    if (!merits_fallback(outcome) || attempt.bits == 64)
+        return outcome;
+    report->fallbacks++;
+    return reliable_solve((Attempt){&CG, 64, attempt.tolerance, attempt.max_iterations}, m, y, b,
+                          report);
 }
 
-bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
-           SolveReport *report, Error *error) {
-    if (settings->method != METHOD_CG) {
-        const Outcome outcome = reliable_solve(attempt_of(&BICGSTAB, settings), m, x, b, report);
+static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
+                       const SolverSettings *settings, SolveReport *report, Error *error) {
+    if (settings->method == METHOD_BICGSTAB || (settings->method == METHOD_AUTO && !m->needs_cg)) {
+        const Outcome outcome =
+            reliable_solve(attempt_of(&BICGSTAB, settings, start), m, x, b, report);
         if (!merits_fallback(outcome))
             return conclude(outcome, b, settings, report, error);
         report->fallbacks++;
     }
     // The residual of M M^+ y = b is that of M x = b.
     Field y = field_like(x);
-    const Outcome outcome = run_cg(m, &y, x, b, settings, report);
+    const Outcome outcome = run_cg(attempt_of(&CG, settings, FROM_ZERO), m, &y, b, report);
+    operator_apply(m, x, &y, ADJOINT);
     field_destroy(&y);
     return conclude(outcome, b, settings, report, error);
+}
+
+bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
+           SolveReport *report, Error *error) {
+    return solve_from(FROM_ZERO, m, x, b, settings, report, error);
 }
 
 static void apply_adjoint(const void *context, Field *out, const Field *in, Adjoint adjoint) {
     operator_apply(context, out, in, adjoint == PLAIN ? ADJOINT : PLAIN);
 }
 
-bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b,
+bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
                   const SolverSettings *settings, SolveReport *report, Error *error) {
-    if (settings->method != METHOD_BICGSTAB)
-        return conclude(run_cg(m, y, x, b, settings, report), b, settings, report, error);
-    const Operator adjoint = {m, apply_adjoint};
-    return solve(m, x, b, settings, report, error) &&
-           solve(&adjoint, y, x, settings, report, error);
+    if (settings->method != METHOD_BICGSTAB) {
+        const Outcome outcome = run_cg(attempt_of(&CG, settings, start), m, y, b, report);
+        operator_apply(m, x, y, ADJOINT);
+        return conclude(outcome, b, settings, report, error);
+    }
+    const Operator adjoint = {m, apply_adjoint, m->needs_cg};
+    if (start == FROM_GUESS)
+        operator_apply(m, x, y, ADJOINT);
+    return solve_from(start, m, x, b, settings, report, error) &&
+           solve_from(start, &adjoint, y, x, settings, report, error);
+}
+
+bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
+                   const SolverSettings *settings, SolveReport *report, Error *error) {
+    Attempt attempt = attempt_of(&CG, settings, FROM_ZERO);
+    double *above_first = allocate((size_t)count, sizeof *above_first);
+    for (int k = 1; k < count; k++)
+        above_first[k - 1] = shifts[k] - shifts[0];
+    Shifts others =
+        count > 1 ? shifts_create(b, attempt.bits, above_first, count - 1) : (Shifts){0};
+    attempt.shifts = count > 1 ? &others : NULL;
+    Outcome outcome = run_cg(attempt, m, y, b, report);
+    for (int k = 1; k < count && outcome == OUTCOME_CONVERGED; k++) {
+        shifts_get_solution(&others, k - 1, &y[k]);
+        outcome = run_cg(attempt_of(&CG, settings, FROM_GUESS), &m[k], &y[k], b, report);
+    }
+    shifts_destroy(&others);
+    free(above_first);
+    return conclude(outcome, b, settings, report, error);
 }

@@ -16,6 +16,7 @@ typedef struct {
     double tolerance;       // on |b - A x| / |b|
     double force_tolerance; // takes its place in molecular dynamics; no solver reads it
     int max_iterations;
+    int chronology; // solutions that molecular dynamics keeps for guesses; no solver reads it
 } SolverSettings;
 
 // For propagators, and for the HMC.
@@ -38,6 +39,14 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
 bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
            SolveReport *report, Error *error);
 
-// Collective. Solves M M^+ y = b in the same way, and also gives x = M^+ y.
-bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b,
+typedef enum { FROM_ZERO, FROM_GUESS } Start;
+
+// Collective. Solves M M^+ y = b in the same way, or from the guess in y, and also gives x = M^+ y.
+bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
                   const SolverSettings *settings, SolveReport *report, Error *error);
+
+// Collective. Solves m[k] m[k]^+ y[k] = b for one column, by multi-shift CG. The matrices differ as
+// the rising `shifts` do, by multiples of 1. Each solution is checked, and refined by itself if
+// need be.
+bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
+                   const SolverSettings *settings, SolveReport *report, Error *error);

@@ -1,0 +1,29 @@
+// Fields with a colour matrix for each plane, which is antisymmetric in the plane's directions.
+// The planes are numbered yz, zx, xy, xt, yt, zt.
+#pragma once
+
+#include "gauge/paths.cl"
+
+#define PLANE_LAYOUT LAYOUT(64, 6, COLOURS *COLOURS)
+
+INLINE int first_direction(int plane) {
+    return plane < 3 ? (plane + 1) % 3 : plane - 3;
+}
+
+INLINE int second_direction(int plane) {
+    return plane < 3 ? (plane + 2) % 3 : 3;
+}
+
+INLINE int plane_of(int mu, int nu) {
+    return mu == 3 || nu == 3 ? mu + nu : 3 - mu - nu;
+}
+
+INLINE Matrix load_plane(global const void *field, int site, int plane) {
+    Matrix m;
+    load_site(m.e, PLANE_LAYOUT, field, site, plane);
+    return m;
+}
+
+INLINE void store_plane(global void *field, int site, int plane, Matrix m) {
+    store_site(m.e, PLANE_LAYOUT, field, site, plane);
+}

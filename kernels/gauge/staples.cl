@@ -1,0 +1,31 @@
+// The staples of the plaquette action, with those of rectangles if RECTANGLES is 1.
+#pragma once
+
+#include "gauge/paths.cl"
+
+// The weighted paths from x + a back to x that close a loop on the side b. A plaquette's has three
+// links; each of the three rectangles replaces one of them by a detour.
+INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real c1) {
+    const int4 front = after(x, a), corner = after(front, b), back = after(x, b);
+    const Matrix up = link_along(links, front, b);
+    const Matrix across = link_along(links, corner, reversed(a));
+    const Matrix down = link_along(links, back, reversed(b));
+    Matrix first = matrix_scale(c0, up);
+    if (!RECTANGLES)
+        return product(first, product(across, down));
+    first = matrix_add_scaled(first, c1, detour(links, front, b, a));
+    const Matrix sum = product(first, product(across, down));
+    Matrix rest = product(detour(links, corner, reversed(a), b), down);
+    rest = matrix_add_product(rest, across, detour(links, back, reversed(b), reversed(a)));
+    return matrix_add_product(sum, matrix_scale(c1, up), rest);
+}
+
+// S = -Re tr(U_mu(x) staples) + terms without that link, if c0 and c1 include the factor beta / N.
+INLINE Matrix staples(Links links, int4 x, int mu, real c0, real c1) {
+    Matrix sum = matrix_zero();
+#pragma unroll 1
+    for (int side = 0; side < 6; side++)
+        sum = matrix_add_scaled(
+            sum, 1, staples_on_side(links, x, step_of(mu, 1), side_step(mu, side), c0, c1));
+    return sum;
+}

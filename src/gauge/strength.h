@@ -1,0 +1,15 @@
+// The clover field strength F = (Q - Q^+) / 8, where Q is the sum of the four plaquettes around a
+// site.
+#pragma once
+
+#include "gauge/gauge.h"
+
+// A field with a colour matrix for each site and plane, in the order yz, zx, xy, xt, yt, zt.
+Field plane_field(const Gauge *gauge);
+
+// Collective. Overwrites a plane field with F.
+void gauge_field_strength(Gauge *gauge, Field *strength);
+
+// Collective. Adds the force of the action sum Re tr(F weights), at fixed weights, to an algebra
+// field.
+void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights);

@@ -1,0 +1,46 @@
+#include "hmc/plan.h"
+
+static void add_term(ActionPlan *plan, TermPlan term, const char *quark, int number) {
+    snprintf(term.name, sizeof term.name, "%s.%d", quark, number);
+    if (plan->count < MAX_TERMS)
+        plan->terms[plan->count] = term;
+    plan->count++;
+}
+
+static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
+    int number = 0;
+    for (int pair = 0; pair < quark->flavours / 2; pair++) {
+        double shift = 0;
+        for (int i = 0; i < quark->hasenbusch_count; shift = quark->hasenbusch[i++])
+            add_term(plan, (TermPlan){TERM_RATIO, index, shift, quark->hasenbusch[i]}, quark->name,
+                     number++);
+        add_term(plan, (TermPlan){TERM_PAIR, index, shift}, quark->name, number++);
+    }
+    if (quark->flavours % 2)
+        add_term(plan, (TermPlan){TERM_RATIONAL, index}, quark->name, number++);
+    if (quark->csw != 0)
+        add_term(plan, (TermPlan){TERM_EVEN_SITES, index}, quark->name, number);
+}
+
+ActionPlan action_plan(const ActionSettings *settings) {
+    ActionPlan plan = {{{TERM_GAUGE, .name = "gauge"}}, .count = 1};
+    for (int i = 0; i < settings->quark_count; i++)
+        add_quark(&plan, &settings->quarks[i], i);
+    return plan;
+}
+
+void action_plan_log(const ActionSettings *settings, Log *log, const char *prefix) {
+    const ActionPlan plan = action_plan(settings);
+    for (const TermPlan *term = plan.terms + 1; term < plan.terms + plan.count; term++) {
+        if (term->kind == TERM_RATIO)
+            log_line(log, "%sterm %s: two flavours, the ratio of the shifts %g and %g", prefix,
+                     term->name, term->shift, term->next_shift);
+        else if (term->kind == TERM_PAIR)
+            log_line(log, "%sterm %s: two flavours at the shift %g", prefix, term->name,
+                     term->shift);
+        else
+            log_line(log, "%sterm %s: %s", prefix, term->name,
+                     term->kind == TERM_RATIONAL ? "one flavour, by a rational approximation"
+                                                 : "the clover determinant of the even sites");
+    }
+}

@@ -1,0 +1,20 @@
+// Private to src/solver: the shifted systems that ride along with CG on one column.
+#pragma once
+
+#include "field/field.h"
+
+typedef struct {
+    int count, stride;
+    Buffer *states, *x, *p;
+    Layout layout;  // of the Krylov vectors
+    double unscale; // from the solver's units to the source's; the solver sets it
+} Shifts;
+
+// For A + shifts[k], with positive shifts, and Krylov vectors like `b` in this precision.
+Shifts shifts_create(const Field *b, int bits, const double *shifts, int count);
+void shifts_destroy(Shifts *shifts);
+
+// Queues one iteration, given CG's state once it has its alpha, and its residual before the step.
+void shifts_iterate(const Shifts *shifts, const Buffer *base_state, const Field *r);
+
+void shifts_get_solution(const Shifts *shifts, int index, Field *x);

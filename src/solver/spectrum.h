@@ -1,0 +1,13 @@
+#pragma once
+
+#include "solver/operator.h"
+
+typedef struct {
+    double lowest, highest;
+} Spectrum;
+
+// Collective. The extreme eigenvalues of M M^+ by Lanczos from `noise`, a 64-bit field of one
+// column. They are approached from within, and are typically right to better than a percent. Fails
+// with STATUS_NUMERICAL.
+bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise,
+                       int max_iterations, Error *error);
