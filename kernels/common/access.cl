@@ -11,16 +11,17 @@
 typedef global void *restrict Output;
 typedef global const void *restrict Input;
 
-// Always made of compile-time constants.
+// Always made of compile-time constants. Never choose between two structs with ?:, here or
+// elsewhere: NVIDIA's compiler then keeps them in memory, which halves a kernel's speed.
 typedef struct {
     int bits, columns, components;
-    bool streamed; // each word is touched once, and should not displace others from the cache
+    int streamed; // each word is touched once, and should not displace others from the cache
 } Layout;
 
 #define LAYOUT(bits, columns, components) ((Layout){bits, columns, components, false})
 
-INLINE Layout streamed(Layout layout) {
-    layout.streamed = true;
+INLINE Layout streamed_if(bool condition, Layout layout) {
+    layout.streamed = condition;
     return layout;
 }
 

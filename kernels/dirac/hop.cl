@@ -34,5 +34,5 @@ kernel void hop(Output out, Input in, Input ghosts, Input links, Input diagonal,
     }
     if (SITE_PLACE == SITE_ON_RESULT)
         result = site_matrix_times(m, site, result);
-    store_site((const Complex *)&result, streamed(SPINOR_LAYOUT), out, site, column);
+    store_site((const Complex *)&result, streamed_if(true, SPINOR_LAYOUT), out, site, column);
 }

@@ -8,7 +8,7 @@
 INLINE Matrix load_hop_link(global const void *links, int site, int direction, bool read_once) {
     const Layout layout = LAYOUT(BITS, 8, COMPRESSED_COMPONENTS);
     Matrix u;
-    load_site(u.e, read_once ? streamed(layout) : layout, links, site, direction);
+    load_site(u.e, streamed_if(read_once, layout), links, site, direction);
     return decompressed(u);
 }
 

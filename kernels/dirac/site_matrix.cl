@@ -30,8 +30,7 @@ INLINE Spinor site_matrix_times(SiteMatrix m, int site, Spinor psi) {
         const Complex factor = complex_of(m.scalar, (k < BLOCK ? m.adjoint : -m.adjoint) * m.twist);
         result.s[k / COLOURS].c[k % COLOURS] = times(factor, psi.s[k / COLOURS].c[k % COLOURS]);
     }
-    const Layout layout =
-        COLUMNS == 1 ? streamed(block_layout(SITE_PARTS)) : block_layout(SITE_PARTS);
+    const Layout layout = streamed_if(COLUMNS == 1, block_layout(SITE_PARTS));
     UNROLL
     for (int k = 0; k < 2 * SITE_PARTS; k++) {
         const int part = k / 2, chirality = k % 2;

@@ -7,7 +7,10 @@ SUMMING_KERNEL void inner_product(global double *partials, Input x, Input y, int
     double sums[2] = {0, 0};
     FOR_SITES_OF_ITEM (i, sites) {
         const Site left = load(x, first + i);
-        accumulate_dot(sums, left, y ? load(y, first + i) : left);
+        if (y)
+            accumulate_dot(sums, left, load(y, first + i));
+        else
+            sums[0] += site_norm2(left);
     }
     store_partials(ADD, sums, 2, scratch, partials);
 }

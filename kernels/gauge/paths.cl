@@ -38,9 +38,10 @@ INLINE int index_near_block(int4 x) {
 // The link from x to after(x, a).
 INLINE Matrix link_along(Links links, int4 x, Step a) {
     const int4 base = a.sign > 0 ? x : after(x, a);
-    const Matrix u =
-        load_link(is_ghost(base) ? links.ghosts : links.owned, index_near_block(base), a.mu);
-    return a.sign > 0 ? u : dagger(u);
+    Matrix u = load_link(is_ghost(base) ? links.ghosts : links.owned, index_near_block(base), a.mu);
+    if (a.sign < 0)
+        u = dagger(u);
+    return u;
 }
 
 // The path from x to after(x, a) that goes round the other three sides of a plaquette.

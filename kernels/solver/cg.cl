@@ -7,8 +7,10 @@ SUMMING_KERNEL void cg_direction(States states, int sites, Output p, Input r) {
     const real beta = (real)states[own_column()].beta.re;
     const int count = running_sites(states, sites);
     FOR_SITES_OF_ITEM (site, count) {
-        const Site residual = load(r, site);
-        store(p, site, fresh ? residual : site_add_scaled(residual, beta, load(p, site)));
+        Site direction = load(r, site);
+        if (!fresh)
+            direction = site_add_scaled(direction, beta, load(p, site));
+        store(p, site, direction);
     }
 }
 

@@ -30,7 +30,8 @@ typedef struct {
     bool (*run)(Invocation *invocation, Error *error); // collective
 } Command;
 
-extern const Command HMC_COMMAND, HEATBATH_COMMAND, INVERT_COMMAND, DEVICES_COMMAND, BENCH_COMMAND;
+extern const Command HMC_COMMAND, HEATBATH_COMMAND, INVERT_COMMAND, DEVICES_COMMAND,
+    SELFTEST_COMMAND, BENCH_COMMAND;
 
 // Parses the words after the program's name, of which the first is the command's.
 // The caller frees `overrides`, also after a failure.

@@ -7,8 +7,8 @@
 #include "base/version.h"
 #include "cli/command.h"
 
-static const Command *const COMMANDS[] = {&HMC_COMMAND, &HEATBATH_COMMAND, &INVERT_COMMAND,
-                                          &DEVICES_COMMAND, &BENCH_COMMAND};
+static const Command *const COMMANDS[] = {&HMC_COMMAND,     &HEATBATH_COMMAND, &INVERT_COMMAND,
+                                          &DEVICES_COMMAND, &SELFTEST_COMMAND, &BENCH_COMMAND};
 
 static void print_overview(Log *log) {
     log_line(log, "Usage: lqcd COMMAND [FILE] [options]\n"

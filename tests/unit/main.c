@@ -9,10 +9,11 @@ typedef struct {
     DeviceSettings device;
 } Settings;
 
-static const char *const NAMES[] = {"field",  "gauge", "dirac", "determinant",
-                                    "solver", "force", "hmc",   NULL};
+static const char *const NAMES[] = {"field", "gauge",  "dirac",    "determinant", "solver", "force",
+                                    "hmc",   "clover", "heatbath", "rational",    NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, DETERMINANT_TESTS, SOLVER_TESTS, FORCE_TESTS, HMC_TESTS};
+    FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS,  DETERMINANT_TESTS, SOLVER_TESTS,
+    FORCE_TESTS, HMC_TESTS,   CLOVER_TESTS, HEATBATH_TESTS,    RATIONAL_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
@@ -22,27 +23,23 @@ static const Key KEYS[] = {
     {0},
 };
 
-static int run_suite(int suite, Fixture *fixture) {
+static int run_suite(int suite, Rig *rig) {
     struct CMUnitTest tests[64];
     size_t count = 0;
     for (; SUITES[suite][count].name; count++) {
         tests[count] = SUITES[suite][count];
-        tests[count].initial_state = fixture;
+        tests[count].initial_state = rig;
     }
     return _cmocka_run_group_tests(NAMES[suite], tests, count, NULL, NULL);
 }
 
-static int run_suites(const Settings *settings, Device *device, const Lattice *lattice, Log log) {
-    Fixture fixture = {domain_create(device, lattice), .log = log};
-    fixture.gauge = gauge_create(fixture.domain, 3);
-    fixture.hopping = hopping_create(fixture.gauge, BOUNDARY);
+static int run_suites(const Settings *settings, Device *device, const Lattice *lattice) {
+    Rig rig = rig_create(domain_create(device, lattice));
     int failures = 0;
     for (int i = 0; i < settings->suite_count; i++)
-        failures += run_suite(settings->suites[i], &fixture);
-    hopping_destroy(fixture.hopping);
-    host_destroy(&fixture.links);
-    gauge_destroy(fixture.gauge);
-    domain_destroy(fixture.domain);
+        failures += run_suite(settings->suites[i], &rig);
+    rig_destroy(&rig);
+    domain_destroy(rig.domain);
     return failures;
 }
 
@@ -59,7 +56,7 @@ int main(int count, char **words) {
     ok = ok && input_read(input, KEYS, &settings, &error) &&
          lattice_plan(&lattice, &settings.lattice, comm_size(comm), comm_rank(comm), &error);
     Device *device = ok ? device_open(comm, &settings.device, &log, &error) : NULL;
-    ok = device && run_suites(&settings, device, &lattice, log) == 0;
+    ok = device && run_suites(&settings, device, &lattice) == 0;
     if (!device)
         log_error(&log, &error);
     device_close(device);

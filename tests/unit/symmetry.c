@@ -1,7 +1,7 @@
 #include "fixture.h"
 
-Symmetry symmetry_create(const Fixture *fixture, const int shift[4]) {
-    HostField angles = random_host_field(fixture, 1, 4, 2000);
+Symmetry symmetry_create(const Rig *rig, const int shift[4]) {
+    HostField angles = random_host_field(rig, 1, 4, 2000);
     Symmetry symmetry = {host_create(angles.size, 1, 9), {shift[0], shift[1], shift[2], shift[3]}};
     for (int site = 0; site < angles.volume; site++) {
         const Point p = host_point(&angles, site);

@@ -1,9 +1,37 @@
 // Dense matrices, so only for a tiny lattice.
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "fixture.h"
+
+static void swap_rows(double complex *a, double complex *b, int n) {
+    for (int k = 0; k < n; k++) {
+        const double complex kept = a[k];
+        a[k] = b[k];
+        b[k] = kept;
+    }
+}
+
+// Destroys a matrix of n by n numbers.
+static double complex dense_log_determinant(double complex *matrix, int n) {
+    double complex sum = 0;
+    for (int i = 0; i < n; i++) {
+        double complex *row = matrix + (size_t)i * n, *end = matrix + (size_t)n * n;
+        for (double complex *other = row + n; other < end; other += n) {
+            if (cabs(other[i]) > cabs(row[i])) {
+                swap_rows(row, other, n);
+                sum += I * M_PI;
+            }
+            const double complex factor = other[i] / row[i];
+            for (int k = i; k < n; k++)
+                other[k] -= factor * row[k];
+        }
+        sum += clog(row[i]);
+    }
+    return sum;
+}
 
 static double complex log_determinant_of_reference(const ReferenceDirac *dirac) {
     HostField unit = host_create(dirac->links->size, 1, 12);
@@ -22,11 +50,11 @@ static double complex log_determinant_of_reference(const ReferenceDirac *dirac) 
     return result;
 }
 
-static double complex log_determinant_on_odd_sites(const Fixture *fixture, const Operator *m) {
-    HostField unit = host_create(fixture->links.size, 1, 12);
+static double complex log_determinant_on_odd_sites(const Rig *rig, const Operator *m) {
+    HostField unit = host_create(rig->links.size, 1, 12);
     const int all = host_count(&unit);
     double complex *matrix = allocate((size_t)all * all / 4, sizeof *matrix), *next = matrix;
-    Field in = spinor_field(fixture->gauge, ODD, 1), out = field_like(&in);
+    Field in = spinor_field(rig->gauge, ODD, 1), out = field_like(&in);
     for (int i = 0; i < all; i++) {
         if (site_parity(host_point(&unit, i / 12).x) == EVEN)
             continue;
@@ -49,13 +77,54 @@ static double complex log_determinant_on_odd_sites(const Fixture *fixture, const
 }
 
 static void the_schur_complement_keeps_the_determinant(void **state) {
-    Fixture *fixture = *state;
-    const QuarkSettings quark = {.kappa = 0.2};
-    const Dirac dirac = dirac_of(fixture->hopping, &quark);
-    const Operator m = dirac_schur(&dirac);
-    const ReferenceDirac reference = {&fixture->links, BOUNDARY, quark};
-    assert_close(cexp(log_determinant_on_odd_sites(fixture, &m)),
-                 cexp(log_determinant_of_reference(&reference)), 1e-10);
+    Rig *rig = *state;
+    for (int i = 0; i < 4; i++) {
+        const QuarkSettings quark = {.kappa = 0.2, .mu = i % 2 ? 0.3 : 0, .csw = i < 2 ? 0 : 0.9};
+        Dirac dirac = dirac_create(rig->hopping, &quark);
+        const Operator m = dirac_schur(&dirac);
+        const double even = dirac.clover
+                                ? clover_even_log_determinant(dirac.clover)
+                                : 3.0 * rig->links.volume * log1p(pow(dirac.twist[EVEN], 2));
+        const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};
+        assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &m))),
+                     cabs(cexp(log_determinant_of_reference(&reference))), 1e-10);
+        dirac_destroy(&dirac);
+    }
 }
 
-Suite DETERMINANT_TESTS = {TEST(the_schur_complement_keeps_the_determinant), {0}};
+// An action S = phi^+ K phi stands for the weight 1 / det K. The terms' phi = B eta have
+// S = |eta|^2, so their weights are |det B|^2, with B = W^-1 M.
+static double log_weight(const Rig *rig, const Dirac *dirac, const TermPlan *term) {
+    const Dirac lighter = dirac_shifted(dirac, 2 * dirac->kappa * term->shift);
+    const Dirac heavier = dirac_shifted(dirac, 2 * dirac->kappa * term->next_shift);
+    const Operator m = dirac_schur(&lighter), w = dirac_schur(&heavier);
+    const double below =
+        term->kind == TERM_RATIO ? creal(log_determinant_on_odd_sites(rig, &w)) : 0;
+    return 2 * (creal(log_determinant_on_odd_sites(rig, &m)) - below);
+}
+
+static void the_planned_terms_multiply_to_the_determinant(void **state) {
+    Rig *rig = *state;
+    QuarkSettings quark = {"q",           .kappa = 0.1,       .mu = 0.3, .csw = 0.9,
+                           .flavours = 4, (double[]){0.5, 2}, 2};
+    const ActionPlan plan = action_plan(&(ActionSettings){.quarks = &quark, .quark_count = 1});
+    Action action = rig_action(rig, &quark, 1, (SolverSettings){0});
+    double sum = 0;
+    for (int i = 1; i < plan.count; i++) {
+        double value = 0;
+        if (plan.terms[i].kind == TERM_EVEN_SITES)
+            assert_ok(rig, action_of_term(&action, i, NULL, &value, &rig->error));
+        sum += plan.terms[i].kind == TERM_EVEN_SITES
+                   ? -value
+                   : log_weight(rig, &action.diracs[0], &plan.terms[i]);
+    }
+    const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};
+    assert_close(exp(sum), exp(4 * creal(log_determinant_of_reference(&reference))), 1e-10);
+    action_destroy(&action);
+}
+
+Suite DETERMINANT_TESTS = {
+    TEST(the_schur_complement_keeps_the_determinant),
+    TEST(the_planned_terms_multiply_to_the_determinant),
+    {0},
+};

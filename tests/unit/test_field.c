@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "field/transfer.h"
 #include "fixture.h"
 
 // Random123's known answers for philox4x64-10.
@@ -19,29 +18,12 @@ static void philox_gives_the_known_answers(void **state) {
 }
 
 static void random_fields_do_not_depend_on_the_grid(void **state) {
-    Fixture *fixture = *state;
-    const int *size = fixture->domain->lattice.size;
-    Lattice undivided;
-    const LatticeSettings settings = {{size[0], size[1], size[2], size[3]}};
-    assert_ok(fixture, lattice_plan(&undivided, &settings, 1, 0, &fixture->error));
-    Domain *alone = domain_create(fixture->domain->device, &undivided);
-    for (Subset subset = EVEN; subset <= ALL_SITES; subset++) {
-        Field divided = field_create(fixture->domain, subset, (Layout){64, 4, 4});
-        Field whole = field_create(alone, subset, divided.layout);
-        field_gaussian(&divided, test_stream(0), 1);
-        field_gaussian(&whole, test_stream(0), 1);
-        HostField expected = host_create(size, 4, 4);
-        field_download(&whole, expected.data);
-        assert_at_most(mismatch(gathered(&divided), expected), 0);
-        field_destroy(&divided);
-        field_destroy(&whole);
-    }
-    domain_destroy(alone);
+    assert_at_most(random_field_deviation(*state), 0);
 }
 
 static void gaussian_fields_have_normal_moments(void **state) {
-    Fixture *fixture = *state;
-    Field field = algebra_field(fixture->gauge);
+    Rig *rig = *state;
+    Field field = algebra_field(rig->gauge);
     field_gaussian(&field, test_stream(0), 1);
     HostField host = gathered(&field);
     const double *x = (double *)host.data;
@@ -89,16 +71,16 @@ static bool is_reached(const Lattice *lattice, const Region *region) {
 }
 
 static void ghosts_hold_their_global_coordinates(void **state) {
-    Fixture *fixture = *state;
-    const Lattice *lattice = &fixture->domain->lattice;
+    Rig *rig = *state;
+    const Lattice *lattice = &rig->domain->lattice;
     HostField places = host_create(lattice->size, 1, 4);
     for (int i = 0; i < host_count(&places); i++)
         places.data[i] = host_point(&places, i / 4).x[i % 4];
-    Field field = field_create(fixture->domain, ALL_SITES, (Layout){64, 1, 4});
+    Field field = field_create(rig->domain, ALL_SITES, (Layout){64, 1, 4});
     scatter(&field, &places);
     double wrong = 0;
     for (int depth = 1; depth <= MAX_GAUGE_DEPTH; depth++) {
-        const Halo *halo = gauge_ghosts(fixture->gauge, depth)->halo;
+        const Halo *halo = gauge_ghosts(rig->gauge, depth)->halo;
         Field ghosts = halo_field(halo, field.layout);
         halo_exchange(halo, &ghosts, &field);
         const size_t bytes = layout_bytes(ghosts.layout, ghosts.sites);
@@ -110,16 +92,16 @@ static void ghosts_hold_their_global_coordinates(void **state) {
         free(tiles);
         field_destroy(&ghosts);
     }
-    comm_sum(fixture->domain->comm, &wrong, 1);
+    comm_sum(rig->domain->comm, &wrong, 1);
     assert_at_most(wrong, 0);
     field_destroy(&field);
     host_destroy(&places);
 }
 
 static void linear_algebra_keeps_columns_apart(void **state) {
-    Fixture *fixture = *state;
-    HostField x = random_host_field(fixture, 3, 12, 0), y = random_host_field(fixture, 3, 12, 1);
-    Field fx = field_create(fixture->domain, ALL_SITES, (Layout){64, 3, 12}), fy = field_like(&fx);
+    Rig *rig = *state;
+    HostField x = random_host_field(rig, 3, 12, 0), y = random_host_field(rig, 3, 12, 1);
+    Field fx = field_create(rig->domain, ALL_SITES, (Layout){64, 3, 12}), fy = field_like(&fx);
     scatter(&fx, &x);
     scatter(&fy, &y);
     const PerColumn a = {{2, 0, -0.5}}, b = {{0, 3, 1}};

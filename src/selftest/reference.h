@@ -63,6 +63,3 @@ HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi);
 // The force of Re(y^+ H x).
 HostField reference_hopping_force(const ReferenceDirac *dirac, const HostField *y,
                                   const HostField *x);
-
-// Destroys a matrix of n by n numbers.
-double complex dense_log_determinant(double complex *matrix, int n);

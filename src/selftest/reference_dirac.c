@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "reference.h"
+#include "selftest/reference.h"
 
 const double complex GAMMA[4][4][4] = {
     {{0, 0, 0, -I}, {0, 0, -I, 0}, {0, I, 0, 0}, {I, 0, 0, 0}},
@@ -27,6 +27,32 @@ static void add_hop(double complex *out, double factor, int mu, int sign, Matrix
                         u.e[row % 3][k % 3] * in[k];
 }
 
+static Matrix field_strength(const HostField *links, Point p, int mu, int nu) {
+    const int m = mu + 1, n = nu + 1;
+    const int leaves[4][5] = {{m, n, -m, -n}, {n, -m, -n, m}, {-m, -n, m, n}, {-n, m, n, -m}};
+    Matrix q = {0};
+    for (int i = 0; i < 4; i++)
+        q = matrix_sum(q, 0.125, path_product(links, p, leaves[i]));
+    return matrix_sum(q, -1, matrix_dagger(q));
+}
+
+// out = (1 + 2 i kappa mu gamma5 - kappa csw sum_{m<n} gamma_m gamma_n F_mn) in
+static void apply_site_term(double complex *out, const ReferenceDirac *dirac, Point p,
+                            const double complex *in) {
+    const QuarkSettings *quark = &dirac->quark;
+    for (int k = 0; k < 12; k++)
+        out[k] = (1 + 2 * I * quark->kappa * quark->mu * GAMMA5[k / 3]) * in[k];
+    for (int plane = 0; quark->csw != 0 && plane < 16; plane++) {
+        const int m = plane / 4, n = plane % 4;
+        const Matrix f = m < n ? field_strength(dirac->links, p, m, n) : (Matrix){0};
+        for (int i = 0; i < 12 * 12 * 4; i++) {
+            const int row = i / 48, k = i / 4 % 12, s = i % 4;
+            out[row] -= quark->kappa * quark->csw * GAMMA[m][row / 3][s] * GAMMA[n][s][k / 3] *
+                        f.e[row % 3][k % 3] * in[k];
+        }
+    }
+}
+
 HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
     HostField result = host_like(psi);
     const double kappa = dirac->quark.kappa;
@@ -34,8 +60,7 @@ HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
         const int column = i % psi->columns;
         const Point p = host_point(psi, i / psi->columns);
         double complex *out = host_at(&result, p, column);
-        for (int k = 0; k < 12; k++)
-            out[k] = host_at(psi, p, column)[k];
+        apply_site_term(out, dirac, p, host_at(psi, p, column));
         for (int mu = 0; mu < 4; mu++) {
             const Point above = moved(p, mu, 1), below = moved(p, mu, -1);
             add_hop(out, -kappa, mu, -1, phased_link(dirac, p, mu), host_at(psi, above, column));
@@ -73,30 +98,4 @@ HostField reference_hopping_force(const ReferenceDirac *dirac, const HostField *
         ((double *)force.data)[i] = -link_bilinear(y, x, p, mu, change);
     }
     return force;
-}
-
-static void swap_rows(double complex *a, double complex *b, int n) {
-    for (int k = 0; k < n; k++) {
-        const double complex kept = a[k];
-        a[k] = b[k];
-        b[k] = kept;
-    }
-}
-
-double complex dense_log_determinant(double complex *matrix, int n) {
-    double complex sum = 0;
-    for (int i = 0; i < n; i++) {
-        double complex *row = matrix + (size_t)i * n, *end = matrix + (size_t)n * n;
-        for (double complex *other = row + n; other < end; other += n) {
-            if (cabs(other[i]) > cabs(row[i])) {
-                swap_rows(row, other, n);
-                sum += I * M_PI;
-            }
-            const double complex factor = other[i] / row[i];
-            for (int k = i; k < n; k++)
-                other[k] -= factor * row[k];
-        }
-        sum += clog(row[i]);
-    }
-    return sum;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "reference.h"
+#include "selftest/reference.h"
 
 Matrix matrix_unit(void) {
     return (Matrix){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};

@@ -1,0 +1,42 @@
+#include "selftest/selftest.h"
+
+#include "cli/command.h"
+
+typedef struct {
+    LatticeSettings lattice;
+    DeviceSettings device;
+} SelftestSettings;
+
+static const Key KEYS[] = {
+    {KEY(SelftestSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
+    {KEY(SelftestSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
+    {0},
+};
+
+enum { MAX_SITES = 1 << 20 }; // every rank holds whole fields for the reference
+
+static bool run(Invocation *invocation, Error *error) {
+    SelftestSettings settings = {0};
+    if (!input_read(invocation->input, KEYS, &settings, error))
+        return false;
+    selftest_choose_lattice(&settings.lattice, comm_size(invocation->comm));
+    Lattice lattice;
+    if (!invocation_plan(invocation, &settings.lattice, &lattice, error))
+        return false;
+    if (lattice.volume > MAX_SITES)
+        return REFUSE(invocation->input, "lattice.size", error,
+                      "the selftest takes at most %d sites", MAX_SITES);
+    invocation_log_lattice(invocation, &lattice);
+    Device *device = device_open(invocation->comm, &settings.device, &invocation->log, error);
+    if (!device)
+        return false;
+    Domain *domain = domain_create(device, &lattice);
+    const bool ok = selftest_run(domain, &invocation->log, error);
+    domain_destroy(domain);
+    device_close(device);
+    return ok;
+}
+
+const Command SELFTEST_COMMAND = {
+    "selftest", "Check that this device, driver and process grid compute correctly", TAKES_SET,
+    KEYS, run};

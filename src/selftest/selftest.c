@@ -1,0 +1,114 @@
+#include "selftest/selftest.h"
+
+#include <math.h>
+
+#include "gauge/heatbath.h"
+#include "selftest/invariants.h"
+
+void selftest_choose_lattice(LatticeSettings *settings, int ranks) {
+    static const int UNDIVIDED[4] = {4, 6, 4, 8}, FOR_EACH_RANK[4] = {2, 2, 2, 4};
+    if (settings->size[0])
+        return;
+    int *grid = settings->grid;
+    if (!grid[0]) {
+        grid[0] = grid[1] = grid[2] = grid[3] = 1;
+        for (int factor = 2, mu = 3; ranks > 1; factor++)
+            for (; ranks % factor == 0; ranks /= factor, mu = (mu + 1) % 4)
+                grid[mu] *= factor;
+    }
+    for (int mu = 0; mu < 4; mu++)
+        settings->size[mu] = grid[mu] > 1 ? grid[mu] * FOR_EACH_RANK[mu] : UNDIVIDED[mu];
+}
+
+typedef struct {
+    Rig rig;
+    Log *log;
+    int checks, failures;
+} Selftest;
+
+static void report(Selftest *test, const char *subject, const char *claim, double deviation,
+                   double limit) {
+    const bool holds = deviation <= limit;
+    log_line(test->log, "%-4s %-14s %-46s %8.1e (limit %.0e)", holds ? "ok" : "FAIL", subject,
+             claim, deviation, limit);
+    if (!holds && test->rig.error.status != STATUS_OK)
+        log_line(test->log, "     %s", test->rig.error.text);
+    test->rig.error = (Error){0};
+    test->checks++;
+    test->failures += !holds;
+}
+
+static void check_gauge(Selftest *test) {
+    Rig *rig = &test->rig;
+    rig_random_links(rig);
+    report(test, "noise", "does not depend on the process grid", random_field_deviation(rig), 0);
+    report(test, "loops", "match the reference", loops_deviation(rig), 1e-14);
+    for (int rectangles = 0; rectangles < 2; rectangles++) {
+        const GaugeSettings settings = {.beta = 2.6, .c1 = -0.331 * rectangles};
+        const char *name = rectangles ? "Iwasaki" : "plaquette";
+        rig_random_links(rig);
+        report(test, name, "force matches the reference", gauge_force_deviation(rig, &settings),
+               1e-13);
+        if (heatbath_fits(&settings, rig->domain->lattice.size))
+            report(test, name, "overrelaxation keeps the action",
+                   overrelaxation_deviation(rig, &settings), 1e-13);
+    }
+}
+
+static void check_quark(Selftest *test, const QuarkSettings *quark) {
+    Rig *rig = &test->rig;
+    rig_random_links(rig);
+    report(test, quark->name, "D matches the reference in 64 bit",
+           dirac_deviation(rig, quark, 64, 1), 1e-13);
+    report(test, quark->name, "D matches the reference in 32 bit",
+           dirac_deviation(rig, quark, 32, 1), 1e-5);
+    report(test, quark->name, "gamma5 D(mu) gamma5 = D(-mu)^+", adjoint_deviation(rig, quark),
+           1e-12);
+    rig_smooth_links(rig);
+    HostField source = random_host_field(rig, 1, 12, 0);
+    for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++) {
+        const SolverSettings solver = {method, .tolerance = 1e-12, .max_iterations = 5000};
+        SolveReport solves = {0};
+        report(test, quark->name,
+               method == METHOD_CG ? "CG reaches the true residual"
+                                   : "BiCGStab reaches the true residual",
+               reference_residuals(rig, quark, &source, &solver, &solves).of[0], 1e-12);
+    }
+    host_destroy(&source);
+}
+
+static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
+    Rig *rig = &test->rig;
+    Action action = rig_action(rig, quarks, count, (SolverSettings){0});
+    for (int i = 0; i < action.term_count; i++) {
+        const Term *term = action.terms[i];
+        report(test, term->name, "force is the derivative of the action",
+               force_deviation(rig, &action, i), 1e-8);
+        if (term->methods->refresh)
+            report(test, term->name, "action after a refresh is that of its noise",
+                   refresh_deviation(rig, &action, i), 1e-10);
+    }
+    const Integrator integrator = {
+        0.5, {{SCHEME_FORCE_GRADIENT, 1}, {SCHEME_OMF2, 2}}, 2, .level_of_term = {1}};
+    report(test, "trajectory", "is reversible", reversibility_deviation(rig, &action, &integrator),
+           1e-10);
+    action_destroy(&action);
+}
+
+bool selftest_run(Domain *domain, Log *log, Error *error) {
+    QuarkSettings quarks[] = {
+        {"wilson", .kappa = 0.11, .flavours = 1},
+        {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2, (double[]){1.5}, 1},
+    };
+    Selftest test = {rig_create(domain), log};
+    check_gauge(&test);
+    check_quark(&test, &quarks[0]);
+    check_quark(&test, &quarks[1]);
+    check_dynamics(&test, quarks, 2);
+    rig_destroy(&test.rig);
+    log_line(log, "%d of %d checks hold", test.checks - test.failures, test.checks);
+    return !test.failures ||
+           FAIL(error, STATUS_NUMERICAL,
+                "results on %s with driver %s are wrong; do not use this setup for physics",
+                device_info(domain->device)->name, device_info(domain->device)->driver);
+}

@@ -1,0 +1,74 @@
+// The site term: twisted mass and clover.
+#include <math.h>
+
+#include "base/memory.h"
+#include "fixture.h"
+#include "gauge/strength.h"
+
+static const QuarkSettings QUARKS[] = {
+    {.kappa = 0.11, .mu = 0.3}, {.kappa = 0.1, .csw = 1.4}, {.kappa = 0.1, .mu = -0.3, .csw = 1.4}};
+
+static void the_operators_match_the_reference(void **state) {
+    for (int i = 0; i < COUNT_OF(QUARKS); i++) {
+        assert_at_most(dirac_deviation(*state, &QUARKS[i], 64, 1), 1e-13);
+        assert_at_most(dirac_deviation(*state, &QUARKS[i], 32, 1), 1e-5);
+        assert_at_most(adjoint_deviation(*state, &QUARKS[i]), 1e-12);
+    }
+}
+
+static void the_site_term_times_its_inverse_is_one(void **state) {
+    Rig *rig = *state;
+    Field psi = spinor_field(rig->gauge, EVEN, 1), image = field_like(&psi),
+          back = field_like(&psi);
+    field_gaussian(&psi, test_stream(0), 1);
+    for (int i = 1; i < COUNT_OF(QUARKS); i++) {
+        Dirac dirac = dirac_create(rig->hopping, &QUARKS[i]);
+        site_matrix_apply((SiteMatrix){0, dirac.twist[EVEN], clover_blocks(dirac.clover, 64, EVEN)},
+                          &image, &psi);
+        site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(dirac.clover, 64)}, &back,
+                          &image);
+        assert_at_most(mismatch(gathered(&back), gathered(&psi)), 1e-12);
+        dirac_destroy(&dirac);
+    }
+    field_destroy(&psi);
+    field_destroy(&image);
+    field_destroy(&back);
+}
+
+static void a_constant_abelian_field_has_its_known_strength(void **state) {
+    Rig *rig = *state;
+    const double b = set_abelian_links(rig);
+    Field strength = plane_field(rig->gauge);
+    gauge_field_strength(rig->gauge, &strength);
+    HostField expected = host_create(rig->links.size, 6, 9), found = gathered(&strength);
+    for (int site = 0; site < expected.volume; site++) // F_zx = -F_xz
+        *host_link(&expected, host_point(&expected, site), 1) =
+            (Matrix){{{-I * sin(b)}, {0, -I * sin(b)}, {0, 0, I * sin(2 * b)}}};
+    for (int i = 0; i < host_count(&found); i++)
+        assert_at_most(cabs(found.data[i] - expected.data[i]), 1e-14);
+    host_destroy(&found);
+    host_destroy(&expected);
+    field_destroy(&strength);
+}
+
+static void solves_reach_the_true_residual(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    HostField source = random_host_field(rig, 1, 12, 0);
+    const SolverSettings solver = {.tolerance = 1e-12, .max_iterations = 5000};
+    for (int i = 0; i < COUNT_OF(QUARKS); i++) {
+        SolveReport report = {0};
+        assert_at_most(reference_residuals(rig, &QUARKS[i], &source, &solver, &report).of[0],
+                       1e-12);
+        assert_int_equal(report.fallbacks, 0);
+    }
+    host_destroy(&source);
+}
+
+Suite CLOVER_TESTS = {
+    TEST(the_operators_match_the_reference),
+    TEST(the_site_term_times_its_inverse_is_one),
+    TEST(a_constant_abelian_field_has_its_known_strength),
+    TEST(solves_reach_the_true_residual),
+    {0},
+};
