@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
     mean: float
     error: float
     tau: float  # the integrated autocorrelation time; 1/2 for independent values
+    size: int
 
 
 def estimate(series: Series) -> Estimate:
@@ -28,7 +29,7 @@ def estimate(series: Series) -> Estimate:
     spectrum = abs(np.fft.rfft(series - series.mean(), 2 * count)) ** 2
     covariance = np.fft.irfft(spectrum)[:count] / np.arange(count, 0, -1)
     if covariance[0] == 0:
-        return Estimate(float(series.mean()), 0.0, 0.5)
+        return Estimate(float(series.mean()), 0.0, 0.5, count)
     tau = 0.5
     for lag in range(1, count // 2):
         tau += covariance[lag] / covariance[0]
@@ -36,7 +37,7 @@ def estimate(series: Series) -> Estimate:
             break
     tau = max(tau, 0.5)
     return Estimate(
-        float(series.mean()), float(np.sqrt(2 * tau * covariance[0] / (count - 1))), tau
+        float(series.mean()), float(np.sqrt(2 * tau * covariance[0] / (count - 1))), tau, count
     )
 
 

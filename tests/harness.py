@@ -13,7 +13,7 @@ LQCD = BUILD / "lqcd"
 SHARED_DATA = Path(os.environ.get("LQCD_SHARED_DATA", ROOT.parent / "shared" / "data"))
 
 # Test machines have fewer cores than ranks, and containers run as root.
-MPI_ENVIRONMENT = {
+ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
@@ -23,7 +23,9 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "^tcp,openib,ofi,uct",
-    "POCL_MAX_PTHREAD_COUNT": "1",
+    # On tiny lattices PoCL builds and runs fastest with one thread and without its vectoriser.
+    "POCL_DEVICES": "basic",
+    "POCL_WORK_GROUP_METHOD": "loops",
 }
 
 
@@ -31,7 +33,7 @@ def start(program, *arguments, ranks=1, environment=None, **options):
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
     return subprocess.Popen(
         [*launcher, str(program), *map(str, arguments)],
-        env={**MPI_ENVIRONMENT, **os.environ, **(environment or {})},
+        env={**ENVIRONMENT, **os.environ, **(environment or {})},
         text=True,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
     )

@@ -77,3 +77,10 @@ def test_bench_reports_both_problems():
         (m, b) for m in ("cg", "bicgstab") for b in (32, 64)
     }
     assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_selftest_passes(ranks):
+    out = lqcd("selftest", ranks=ranks).stdout
+    assert f"process grid [1, 1, 1, {ranks}]" in out
+    assert "25 of 25 checks hold" in out

@@ -49,16 +49,26 @@ def test_loops_of_other_codes_files(name):
 
 @pytest.mark.parametrize(
     ("name", "ranks"),
-    [("tmlqcd_4x4x4x8.ildg", 1), ("tmlqcd_4x6x8x10.ildg", 1), ("tmlqcd_4x6x8x10.ildg", 2)],
+    [
+        ("tmlqcd_4x4x4x8.ildg", 1),
+        ("tmlqcd_4x6x8x10.ildg", 1),
+        ("tmlqcd_4x6x8x10.ildg", 2),
+        ("cl2qcd_conf.00200.ildg", 1),
+        ("bridgepp_conf_04040408.txt", 1),
+    ],
 )
-def test_pions_of_other_codes(name, ranks):
-    (pion,) = (p for p in expectation(name)["pions"] if p["mu"] == p["csw"] == 0)
-    invert(
-        SHARED_DATA / name,
-        {"quarks[0].kappa": pion["kappa"], "boundary": pion["boundary"]},
-        ranks=ranks,
-    )
-    assert array(result(), "meson/meson_0/corr") == pytest.approx(pion["values"], rel=1e-9)
+def test_every_pion_of_other_codes(name, ranks):
+    expected, path = expectation(name), SHARED_DATA / name
+    if name.endswith(".txt"):
+        links = np.loadtxt(path).view(complex).reshape(*expected["extents"][::-1], 4, 3, 3)
+        reference.write_hdf5(path := "converted.h5", links)
+    assert expected["pions"]
+    for pion in expected["pions"]:
+        quark = {f"quarks[0].{key}": pion[key] for key in ("kappa", "mu", "csw")}
+        invert(
+            path, {**quark, "boundary": pion["boundary"], "solver.tolerance": 1e-13}, ranks=ranks
+        )
+        assert array(result(), "meson/meson_0/corr") == pytest.approx(pion["values"], rel=1e-9)
 
 
 def test_single_precision_links_are_projected_with_a_notice():

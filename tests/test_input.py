@@ -174,10 +174,11 @@ def test_every_example_is_valid(name):
         reference.write_hdf5("conf.1.h5", reference.random_links([2, 2, 2, 32], 1))
         lqcd("invert", "example.cfg", "--dry-run", settings={"configurations": ["conf.1.h5"]})
     else:
-        lqcd("hmc", "example.cfg", "--dry-run")
+        command = "heatbath" if re.search(r"^heatbath", content, re.M) else "hmc"
+        lqcd(command, "example.cfg", "--dry-run")
 
 
-@pytest.mark.parametrize("command", ["hmc", "invert", "bench"])
+@pytest.mark.parametrize("command", ["hmc", "heatbath", "invert", "bench"])
 def test_every_key_is_in_the_docs(command):
     keys = re.findall(r"^  (\S+)", lqcd(command, "--help").stdout.split("Keys:")[1], re.M)
     manual = (ROOT / "docs/input.md").read_text()

@@ -59,7 +59,7 @@ def test_killed_jobs_lose_nothing(finished_run):
 DAMAGE = {
     "halved": lambda path: path.write_bytes(path.read_bytes()[:200000]),
     "emptied": lambda path: path.write_bytes(b""),
-    "bit in the links": lambda path: flip_bit(path, -1000),
+    "bit in the links": lambda path: flip_bit(path, 200000),
     "bit in the header": lambda path: flip_bit(path, 100),
 }
 

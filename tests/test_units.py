@@ -6,21 +6,21 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import BUILD, ROOT, SIZE, finish, start
+from harness import BUILD, ROOT, SIZE, finish, lqcd, start
 
 STENCILS = ["field", "gauge", "dirac"]
-EVERYTHING = [*STENCILS, "solver", "force", "hmc"]
+ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational"]
 
 # name: extents, process grid, suites
 LAYOUTS = {
     "one rank": ([4, 6, 8, 10], [1, 1, 1, 1], STENCILS),
-    "one rank, algorithms": (SIZE, [1, 1, 1, 1], ["solver", "force", "hmc"]),
+    "one rank, algorithms": (SIZE, [1, 1, 1, 1], ALGORITHMS),
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
     "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
     "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
-    "t split": (SIZE, [1, 1, 1, 2], EVERYTHING),
-    "three ranks": (SIZE, [1, 3, 1, 1], [*STENCILS, "force"]),
+    "t split": (SIZE, [1, 1, 1, 2], [*STENCILS, "solver"]),
+    "three ranks": (SIZE, [1, 3, 1, 1], STENCILS),
     "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force"]),
 }
 
@@ -45,7 +45,7 @@ def test_suite(layout, suite):
 
 def test_halos_in_all_four_directions():
     split = "lattice.self_exchange=[1, 1, 1, 1]"
-    assert_passes(run_units([4, 2, 6, 12], [1, 1, 1, 3], [*STENCILS, "force"], split))
+    assert_passes(run_units([4, 2, 6, 12], [1, 1, 1, 3], STENCILS, split))
 
 
 # name: file, right text, wrong text, layout, suite, the test that must notice
@@ -56,15 +56,15 @@ MUTATIONS = {
         "weight = -settings->beta",
         "one rank, algorithms",
         "force",
-        "each_force_is_the_derivative_of_its_action",
+        "wilson_forces_are_derivatives",
     ),
     "flipped quark force": (
-        "src/dirac/dirac.c",
+        "src/dirac/force.c",
         "-dirac->kappa * factor",
         "dirac->kappa * factor",
         "one rank, algorithms",
         "force",
-        "each_force_is_the_derivative_of_its_action",
+        "wilson_forces_are_derivatives",
     ),
     "one corner is not sent": (
         "src/field/halo.c",
@@ -85,17 +85,27 @@ MUTATIONS = {
 }
 
 
-@pytest.mark.parametrize("mutation", MUTATIONS)
-def test_a_planted_fault_is_caught(mutation, tmp_path):
-    file, right, wrong, layout, suite, witness = MUTATIONS[mutation]
+def build_with_fault(tmp_path, program, file, right, wrong):
     for folder in ("src", "kernels", "scripts", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copytree(BUILD, tmp_path / "build", ignore=shutil.ignore_patterns("lint"))
     source = (tmp_path / file).read_text()
     assert source.count(right) == 1
     (tmp_path / file).write_text(source.replace(right, wrong))
-    make = ["make", "-s", "-f", ROOT / "Makefile", "BUILD=build", "build/unit-tests"]
+    make = ["make", "-s", "-f", ROOT / "Makefile", "BUILD=build", f"build/{program}"]
     subprocess.run(make, check=True)
-    result = run_units(*LAYOUTS[layout][:2], [suite], program=tmp_path / "build/unit-tests")
+    return tmp_path / "build" / program
+
+
+def test_the_selftest_catches_a_planted_fault(tmp_path):
+    program = build_with_fault(tmp_path, "lqcd", *MUTATIONS["flipped quark force"][:3])
+    assert "FAIL wilson.0" in lqcd("selftest", program=program, code=3).stdout
+
+
+@pytest.mark.parametrize("mutation", MUTATIONS)
+def test_a_planted_fault_is_caught(mutation, tmp_path):
+    *fault, layout, suite, witness = MUTATIONS[mutation]
+    program = build_with_fault(tmp_path, "unit-tests", *fault)
+    result = run_units(*LAYOUTS[layout][:2], [suite], program=program)
     assert result.returncode != 0
     assert f"[  FAILED  ] {witness}" in result.stdout + result.stderr

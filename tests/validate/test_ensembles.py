@@ -1,63 +1,86 @@
-"""Whole ensembles against tmLQCD's. These catch an action and a force that are wrong together."""
+"""Whole ensembles against tmLQCD's and against each other. These catch an action and a force that
+are wrong together. Runs in $LQCD_VALIDATE_DIR, if that is set, are kept and continued."""
 
 import math
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 
 from analysis import history_estimates
-from harness import LQCD, finish, overrides, start
+from harness import lqcd
 
 HERE = Path(__file__).parent
-ERROR_GOAL = 4e-4
+REPLICAS = 4
+SKIPPED = 100  # trajectories of each replica
 
 # input file: value and error of each observable
-ENSEMBLES = {
-    "wilson.cfg": {"plaquette": (0.57292, 34e-5)},
-    "iwasaki-quenched.cfg": {"plaquette": (0.67209, 24e-5), "rectangle": (0.45661, 36e-5)},
+PUBLISHED = {
+    "wilson": {"plaquette": (0.57292, 34e-5)},
+    "iwasaki-quenched": {"plaquette": (0.67209, 24e-5), "rectangle": (0.45661, 36e-5)},
+    "twisted-symanzik": {"plaquette": (0.58771, 33e-5), "rectangle": (0.36486, 44e-5)},
+    "twisted-wilson": {"plaquette": (0.62450, 5e-5)},
+    "clover": {"plaquette": (0.5905, 3e-4)},
+    "twisted-clover": {"plaquette": (0.57375, 7e-5)},
+    "four-flavours": {"plaquette": (0.59515, 8e-5), "rectangle": (0.3637, 1e-4)},
+}
+
+# input file: one with the same physics and another algorithm, and the plaquette's error to reach
+EQUIVALENT = {
+    "wilson-split": ("wilson", 1e-3),
+    "wilson-1+1": ("wilson", 1e-3),
+    "iwasaki-heatbath": ("iwasaki-quenched", 4e-4),
 }
 
 
-def simulate(name, trajectories=6000):
-    """Extends replicas, one for each core up to four, until the plaquette is precise enough."""
-    replicas = range(min(4, len(os.sched_getaffinity(0))))
+def extend(name, total, replica):
+    command, unit = ("heatbath", "sweeps") if "heatbath" in name else ("hmc", "trajectories")
+    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}.{replica}")
+    own = {f"{command}.{unit}": total, f"{command}.replica": replica, "output.directory": directory}
+    lqcd(command, HERE / f"{name}.cfg", settings=own, stdout=subprocess.DEVNULL, timeout=None)
+    return history_estimates(directory, SKIPPED)
+
+
+def merge(estimates):
+    count = sum(e.size for e in estimates)
+    mean = sum(e.mean * e.size for e in estimates) / count
+    return mean, math.hypot(*(e.error * e.size for e in estimates)) / count
+
+
+@cache
+def simulate(name, error_goal=4e-4):
+    """Extends the replicas until the plaquette is precise enough."""
+    total = 300
     while True:
-        own = [
-            {"hmc.replica": r, "hmc.trajectories": trajectories, "output.directory": f"{name}.{r}"}
-            for r in replicas
-        ]
-        jobs = [
-            start(LQCD, "hmc", HERE / name, *overrides(s), stdout=subprocess.DEVNULL) for s in own
-        ]
-        for job in jobs:
-            result = finish(job, timeout=None)
-            assert result.returncode == 0, result.stderr
-        each = [history_estimates(Path(s["output.directory"]), skip=300) for s in own]
-        merged = {
-            key: (
-                sum(e[key].mean for e in each) / len(each),
-                math.hypot(*(e[key].error for e in each)) / len(each),
-            )
-            for key in each[0]
-        }
-        if merged["plaquette"][1] <= ERROR_GOAL:
-            print(f"\n{name}: {len(each)} replicas of {trajectories} trajectories")
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            replicas = list(pool.map(partial(extend, name, total), range(REPLICAS)))
+        merged = {key: merge([replica[key] for replica in replicas]) for key in replicas[0]}
+        count = sum(replica["plaquette"].size for replica in replicas)
+        if merged["plaquette"][1] <= error_goal:
+            print(f"\n{name}: {count} trajectories")
             return merged
-        trajectories = int(trajectories * 1.1 * (merged["plaquette"][1] / ERROR_GOAL) ** 2)
+        total = SKIPPED + 10 + int(count / REPLICAS * (merged["plaquette"][1] / error_goal) ** 2)
 
 
-def assert_agree(label, found, expected):
-    sigmas = abs(found[0] - expected[0]) / math.hypot(found[1], expected[1])
-    print(
-        f"  {label}: {found[0]:.5f} +- {found[1]:.5f}, against {expected[0]:.5f}: {sigmas:.1f} sigma"
-    )
-    assert sigmas < 3
+def assert_agree(found, expected):
+    sigmas = []
+    for key, (value, error) in expected.items():
+        sigmas.append(abs(found[key][0] - value) / math.hypot(found[key][1], error, 1e-300))
+        print(f"  {key} {found[key][0]:.5f} +- {found[key][1]:.5f}", end=" ")
+        print(f"against {value:.5f} +- {error:.5f}: {sigmas[-1]:.1f} sigma")
+    assert max(sigmas) < 3
 
 
-@pytest.mark.parametrize("name", ENSEMBLES)
-def test_ensemble(name):
-    found = simulate(name)
-    for key, expected in {**ENSEMBLES[name], "exp(-dH)": (1, 0)}.items():
-        assert_agree(key, found[key], expected)
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_against_tmlqcd(name):
+    assert_agree(simulate(name), {**PUBLISHED[name], "exp(-dH)": (1, 0)})
+
+
+@pytest.mark.parametrize("name", EQUIVALENT)
+def test_algorithms_agree(name):
+    other, error_goal = EQUIVALENT[name]
+    expected = {key: simulate(other)[key] for key in ("plaquette", "rectangle")}
+    assert_agree(simulate(name, error_goal), {**expected, "exp(-dH)": (1, 0)})
