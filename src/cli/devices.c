@@ -29,11 +29,11 @@ static void print_object(FILE *stream, const DeviceInfo *info, bool is_default) 
             info->has_double ? "true" : "false", is_default ? "true" : "false");
 }
 
-static void print_json(FILE *stream, const Catalogue *catalogue, const DeviceInfo *chosen) {
+static void print_json(FILE *stream, const Catalogue *catalogue, ptrdiff_t marked) {
     fputs("{\"devices\": [", stream);
     for (int i = 0; i < catalogue->count; i++) {
         fputs(i ? ",\n  " : "\n  ", stream);
-        print_object(stream, &catalogue->devices[i], &catalogue->devices[i] == chosen);
+        print_object(stream, &catalogue->devices[i], i == marked);
     }
     fputs("\n]}\n", stream);
 }
@@ -41,13 +41,13 @@ static void print_json(FILE *stream, const Catalogue *catalogue, const DeviceInf
 static bool list_devices(FILE *stream, bool as_json, Error *error) {
     const Catalogue catalogue = catalogue_scan();
     const DeviceInfo *chosen = catalogue_choose(&catalogue, DEVICE_AUTO, 0, error);
-    const bool ok = chosen != NULL;
+    const ptrdiff_t marked = chosen ? chosen - catalogue.devices : -1;
     if (as_json)
-        print_json(stream, &catalogue, chosen);
+        print_json(stream, &catalogue, marked);
     for (int i = 0; !as_json && i < catalogue.count; i++)
-        print_line(stream, &catalogue.devices[i], &catalogue.devices[i] == chosen);
+        print_line(stream, &catalogue.devices[i], i == marked);
     free(catalogue.devices);
-    return ok;
+    return marked >= 0;
 }
 
 static bool run(Invocation *invocation, Error *error) {

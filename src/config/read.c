@@ -155,7 +155,7 @@ static bool read_key(Reader *reader, const Key *key, config_setting_t *group, ch
 }
 
 static bool read_group(Reader *reader, const Key *schema, config_setting_t *group, char *settings) {
-    for (const Key *key = schema; key->name; key++)
+    for (const Key *key = schema; key && key->name; key++)
         if (!read_key(reader, key, group, settings))
             return false;
     return true;

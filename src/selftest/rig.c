@@ -107,7 +107,7 @@ HostField random_host_field(const Rig *rig, int columns, int components, int ind
     HostField field = host_create(rig->domain->lattice.size, columns, components);
     for (int i = 0; i < host_count(&field); i++) {
         const RandomBlock bits = random_block(test_stream(index), (Word)i, 0);
-        field.data[i] = CMPLX(2 * random_uniform(bits.w[0]) - 1, 2 * random_uniform(bits.w[1]) - 1);
+        field.data[i] = 2 * random_uniform(bits.w[0]) - 1 + I * (2 * random_uniform(bits.w[1]) - 1);
     }
     return field;
 }

@@ -42,9 +42,10 @@ static void free_plane_waves_obey_the_boundary_phases(void **state) {
     for (int mu = 0; mu < 4; mu++)
         momentum[mu] = M_PI * (2 * (mu % 2) + BOUNDARY[mu]) / wave.size[mu];
     for (int i = 0; i < host_count(&wave); i++) {
-        wave.data[i] = CMPLX(1 + i % 12, 5 - i % 12);
+        wave.data[i] = 1 + i % 12 + I * (5 - i % 12);
+        const Point p = host_point(&wave, i / 12);
         for (int mu = 0; mu < 4; mu++)
-            wave.data[i] *= cexp(I * momentum[mu] * host_point(&wave, i / 12).x[mu]);
+            wave.data[i] *= cexp(I * momentum[mu] * p.x[mu]);
     }
     for (int i = 0; i < host_count(&wave); i++) {
         const int spin = i / 3 % 4;

@@ -74,8 +74,10 @@ static void ghosts_hold_their_global_coordinates(void **state) {
     Rig *rig = *state;
     const Lattice *lattice = &rig->domain->lattice;
     HostField places = host_create(lattice->size, 1, 4);
-    for (int i = 0; i < host_count(&places); i++)
-        places.data[i] = host_point(&places, i / 4).x[i % 4];
+    for (int i = 0; i < host_count(&places); i++) {
+        const Point p = host_point(&places, i / 4);
+        places.data[i] = p.x[i % 4];
+    }
     Field field = field_create(rig->domain, ALL_SITES, (Layout){64, 1, 4});
     scatter(&field, &places);
     double wrong = 0;
