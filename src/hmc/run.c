@@ -95,13 +95,15 @@ static bool next_trajectory(Run *run, Error *error) {
 static bool generate(Run *run, Error *error) {
     const ChainSettings *settings = &run->job->settings->chain;
     Log *log = run->job->log;
+    const char *device = run->job->provenance->device;
     const int64_t first = run->chain.done;
     if (first >= settings->trajectories)
         return save_history(run, error);
     if (first)
-        log_line(log, "continuing %s after trajectory %" PRId64, run->directory.path, first);
+        log_line(log, "continuing %s after trajectory %" PRId64 " on %s", run->directory.path,
+                 first, device);
     else
-        log_line(log, "starting %s from %s", run->directory.path, settings->start);
+        log_line(log, "starting %s from %s on %s", run->directory.path, settings->start, device);
     if (!chain_prepare(&run->chain, log, error))
         return false;
     logbook_heading(log);
