@@ -20,7 +20,9 @@ def test_a_gpu_is_the_default_wherever_it_is_listed():
     assert default["type"] == ("gpu" if any(d["type"] == "gpu" for d in found) else "cpu")
     assert f"* {default['type'].upper()} {default['name']}" in lqcd("devices").stdout
     result = lqcd("hmc", "run.cfg", settings=BRIEF, ranks=2)
-    assert result.stdout.count(default["name"]) == 2
+    ranks = [line for line in result.stdout.splitlines() if line.startswith("rank ")]
+    assert [line.endswith(default["name"]) for line in ranks] == [True, True]
+    assert default["name"] in Path("run/hmc.log").read_text()
     assert ("runs on a CPU" in result.stderr) == (default["type"] == "cpu")
 
 

@@ -17,7 +17,6 @@ Comm *comm_start(void) {
     MPI_Comm host;
     MPI_Comm_split_type(comm->world, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &comm->host_rank);
-    MPI_Comm_size(host, &comm->host_size);
     MPI_Comm_free(&host);
     return comm;
 }
@@ -47,10 +46,6 @@ bool comm_is_root(const Comm *comm) {
 
 int comm_host_rank(const Comm *comm) {
     return comm->host_rank;
-}
-
-int comm_host_size(const Comm *comm) {
-    return comm->host_size;
 }
 
 bool comm_agree(const Comm *comm, bool ok, Error *error) {

@@ -23,9 +23,8 @@ int comm_size(const Comm *comm);
 // The root is rank 0. It alone prints, and writes small files.
 bool comm_is_root(const Comm *comm);
 
-// This rank's place among, and the number of, the ranks on its host.
+// This rank's place among the ranks on its host.
 int comm_host_rank(const Comm *comm);
-int comm_host_size(const Comm *comm);
 
 // Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
 // error.

@@ -7,5 +7,5 @@
 
 struct Comm {
     MPI_Comm world;
-    int rank, size, host_rank, host_size;
+    int rank, size, host_rank;
 };

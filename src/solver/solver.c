@@ -9,7 +9,7 @@
 #include "solver/reliable.h"
 
 const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", NULL};
-const char *const SOLVER_PRECISIONS[] = {"mixed", "double", NULL};
+static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", NULL};
 
 #define METHOD_KEY                                                                              \
     KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \

@@ -8,7 +8,7 @@
 typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB } SolverMethod;
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } SolverPrecision;
 
-extern const char *const SOLVER_METHODS[], *const SOLVER_PRECISIONS[];
+extern const char *const SOLVER_METHODS[];
 
 typedef struct {
     SolverMethod method;
