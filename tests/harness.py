@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import h5py
@@ -29,8 +30,17 @@ ENVIRONMENT = {
 }
 
 
+SCRATCH = tempfile.TemporaryDirectory(prefix="lqcd", ignore_cleanup_errors=True)
+
+
+def mpirun(ranks):
+    """Each launcher gets its own scratch space: one that ends removes the default for all."""
+    scratch = tempfile.mkdtemp(dir=SCRATCH.name)
+    return ["mpirun", "--mca", "orte_tmpdir_base", scratch, "-n", str(ranks)]
+
+
 def start(program, *arguments, ranks=1, environment=None, **options):
-    launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+    launcher = mpirun(ranks) if ranks > 1 else []
     return subprocess.Popen(
         [*launcher, str(program), *map(str, arguments)],
         env={**ENVIRONMENT, **os.environ, **(environment or {})},

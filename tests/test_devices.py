@@ -86,3 +86,10 @@ def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out
     assert "25 of 25 checks hold" in out
+
+
+def test_jobs_on_one_host_share_no_scratch_directory():
+    """Open MPI's would be removed by one job as another starts. This one cannot even be made."""
+    Path("file").touch()
+    result = lqcd("--version", environment={"TMPDIR": str(Path("file/scratch").resolve())})
+    assert result.stdout.startswith("lqcd ") and not result.stderr

@@ -6,6 +6,9 @@
 Comm *comm_start(void) {
     // Without a launcher, Open MPI would start a daemon, which takes time and needs ssh.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    // Unlaunched jobs on one host would share a scratch directory, which the first to end removes
+    // while another is starting. A launcher makes the directories that it needs itself.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
     // Shared file pointers are never used, and setting them up crashes on a path of 250 bytes.
     setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", false);
     int provided = 0; // OpenCL drivers run threads, but only this one calls MPI
