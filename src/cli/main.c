@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "io/library.h"
 
 static const Command *const COMMANDS[] = {&HMC_COMMAND,     &HEATBATH_COMMAND, &INVERT_COMMAND,
                                           &DEVICES_COMMAND, &SELFTEST_COMMAND, &BENCH_COMMAND};
@@ -49,6 +50,7 @@ static bool dispatch(Invocation *invocation, int count, char **words, Error *err
 
 int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // a file size limit then fails a write as a full disk does
+    hdf5_start();
     Comm *comm = comm_start();
     Invocation invocation = {comm, {comm_is_root(comm) ? stdout : NULL}};
     Error error = {0};

@@ -89,7 +89,8 @@ const Key *run_keys(Algorithm algorithm) {
     return algorithm == ALGORITHM_HMC ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS;
 }
 
-const char *algorithm_name(Algorithm algorithm) {
+// The name of the command, and of its group of keys.
+static const char *algorithm_name(Algorithm algorithm) {
     return algorithm == ALGORITHM_HMC ? "hmc" : "heatbath";
 }
 

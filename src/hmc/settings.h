@@ -40,9 +40,6 @@ extern const Key HMC_RUN_KEYS[], HEATBATH_RUN_KEYS[];
 
 const Key *run_keys(Algorithm algorithm);
 
-// The name of the command, and of its group of keys.
-const char *algorithm_name(Algorithm algorithm);
-
 // Reads, checks and completes the settings. Their strings and lists live as long as the input.
 bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error);
 

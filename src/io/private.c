@@ -3,8 +3,6 @@
 #include <stdbool.h>
 
 hid_t hdf5_access(void) {
-    H5dont_atexit(); // its clean-up crashes on a file that a full disk kept from closing
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
     return access;

@@ -6,7 +6,7 @@
 #include "io/array.h"
 
 // File access properties. They take no locks, which some file systems lack and which no file
-// needs, since none is written under its final name. Also silences the library's own messages.
+// needs, since none is written under its final name.
 hid_t hdf5_access(void);
 
 // The caller closes these types.
