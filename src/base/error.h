@@ -6,9 +6,10 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-// The values are the program's exit codes.
+// The values from 2 are the program's exit codes.
 typedef enum {
     STATUS_OK = 0,
+    STATUS_PAUSED = 1, // work was given up because the job must end
     STATUS_INPUT = 2,
     STATUS_NUMERICAL = 3,
     STATUS_FILE = 4,

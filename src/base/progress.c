@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 enum { BAR_WIDTH = 30, SECONDS_BETWEEN_LINES = 30 };
 
@@ -11,9 +12,10 @@ Progress progress_begin(Log *log, const char *unit, long done, long total) {
 }
 
 static void print_state(const Progress *progress, double seconds_each) {
-    const long left = (long)(seconds_each * (double)(progress->total - progress->done) + 0.5);
-    fprintf(progress->log->stream, "%ld of %ld %s, %ld:%02ld:%02ld left", progress->done,
-            progress->total, progress->unit, left / 3600, left / 60 % 60, left % 60);
+    FILE *stream = progress->log->stream;
+    fprintf(stream, "%ld of %ld %s, ", progress->done, progress->total, progress->unit);
+    text_print_duration(stream, seconds_each * (double)(progress->total - progress->done));
+    fputs(" left", stream);
 }
 
 static void show_bar(const Progress *progress, double seconds_each) {

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,46 @@ void text_print_quoted(FILE *stream, const char *text) {
         fputc(iscntrl((unsigned char)*text) ? ' ' : *text, stream);
     }
     fputc('"', stream);
+}
+
+void text_print_json(FILE *stream, const char *text) {
+    fputc('"', stream);
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\' || iscntrl((unsigned char)*text))
+            fprintf(stream, "\\u%04x", *text);
+        else
+            fputc(*text, stream);
+    }
+    fputc('"', stream);
+}
+
+void text_print_indented(FILE *stream, const char *text, int indent) {
+    for (; *text; text++) {
+        if (*text != '\n')
+            fputc(iscntrl((unsigned char)*text) ? ' ' : *text, stream);
+        else if (text[1])
+            fprintf(stream, "\n%*s", indent, "");
+    }
+}
+
+void text_print_duration(FILE *stream, double seconds) {
+    const double whole = round(seconds);
+    fprintf(stream, "%.0f:%02.0f:%02.0f", floor(whole / 3600), fmod(floor(whole / 60), 60),
+            fmod(whole, 60));
+}
+
+SizeText text_size(double bytes) {
+    const char *prefix = "kMGTPE";
+    double scaled = bytes / 1000;
+    for (; scaled >= 999.5 && prefix[1]; prefix++)
+        scaled /= 1000;
+    SizeText size;
+    snprintf(size.text, sizeof size.text, "%.3g %cB (%.0f bytes)", scaled, *prefix, bytes);
+    return size;
+}
+
+size_t text_mark_length(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
 int text_distance(const char *a, const char *b) {

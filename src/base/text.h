@@ -21,8 +21,27 @@ void text_begin(TextBuilder *builder);
 // The finished string. The caller frees it.
 char *text_end(TextBuilder *builder);
 
-// Prints `text` in double quotes, escaped so that both JSON and libconfig read it back.
+// Prints `text` in double quotes, escaped so that libconfig reads it back.
 void text_print_quoted(FILE *stream, const char *text);
+
+// Prints `text` as a JSON string.
+void text_print_json(FILE *stream, const char *text);
+
+// Prints lines of text, all but the first after `indent` blanks, without the last line end.
+void text_print_indented(FILE *stream, const char *text, int indent);
+
+// Prints hours, minutes and seconds, as 23:50:00.
+void text_print_duration(FILE *stream, double seconds);
+
+// A number of bytes for people and for scripts, as "1.21 GB (1207959552 bytes)".
+typedef struct {
+    char text[64];
+} SizeText;
+
+SizeText text_size(double bytes);
+
+// The length of the UTF-8 byte-order mark that `text` begins with; 0 without one.
+size_t text_mark_length(const char *text);
 
 // The number of single-letter edits between two words, ignoring case.
 int text_distance(const char *a, const char *b);

@@ -43,7 +43,7 @@ static void print_result(const BenchResult *result, FILE *stream) {
 
 void results_print_json(const BenchResults *results, FILE *stream) {
     fputs("{\"device\": ", stream);
-    text_print_quoted(stream, results->device);
+    text_print_json(stream, results->device);
     fprintf(stream, ", \"ranks\": %d, \"copy_gbs\": %.6g, \"results\": [", results->ranks,
             results->copy_gbs);
     for (int i = 0; i < results->count; i++) {

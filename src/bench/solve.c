@@ -40,7 +40,7 @@ static bool time_solver(Gauge *gauge, double kappa, const SolverSettings *solver
     Hopping *hopping = hopping_create(gauge, (double[]){0, 0, 0, 1});
     Dirac dirac = dirac_create(hopping, &(QuarkSettings){.kappa = kappa});
     const bool ok = time_columns(&dirac, solver, &result, error);
-    result.device_bytes = device_peak_bytes(domain->device);
+    result.device_bytes = device_memory_use(domain->device).taken;
     dirac_destroy(&dirac);
     hopping_destroy(hopping);
     if (ok)

@@ -20,7 +20,7 @@ static void print_object(FILE *stream, const DeviceInfo *info, bool is_default) 
                                     {"driver", info->driver}};
     for (int i = 0; i < 4; i++) {
         fprintf(stream, "%s\"%s\": ", i ? ", " : "{", texts[i][0]);
-        text_print_quoted(stream, texts[i][1]);
+        text_print_json(stream, texts[i][1]);
     }
     fprintf(stream,
             ", \"memory_bytes\": %" PRIu64 ", \"largest_buffer_bytes\": %" PRIu64

@@ -1,8 +1,10 @@
 // The two commands that generate ensembles.
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "config/format.h"
+#include "hmc/forecast.h"
 #include "hmc/run.h"
 
 static bool run_on_device(Invocation *invocation, const RunSettings *settings, const char *resolved,
@@ -12,30 +14,43 @@ static bool run_on_device(Invocation *invocation, const RunSettings *settings, c
         return false;
     const Provenance provenance = {input_text(invocation->input), resolved,
                                    device_info(device)->name};
-    const RunJob job = {settings, invocation->input, &provenance, domain_create(device, lattice),
-                        &invocation->log};
-    const bool ok = run_to_total(&job, error);
+    const RunJob job = {settings,         invocation->input,
+                        &provenance,      domain_create(device, lattice),
+                        &invocation->log, invocation->started};
+    const bool ok = footprint_check(device, lattice, forecast_work(settings), error) &&
+                    run_to_total(&job, error);
     domain_destroy(job.domain);
     device_close(device);
     return ok;
 }
 
+static void dry_run(Invocation *invocation, const RunSettings *settings, const char *resolved,
+                    const Lattice *lattice) {
+    Log *log = &invocation->log;
+    invocation_log_footprint(invocation, lattice, forecast_work(settings));
+    log_line(log, "# disk: %s for each configuration",
+             text_size(forecast_state_bytes(settings)).text);
+    log_line(log, "# disk: %s in all", text_size(forecast_disk_bytes(settings)).text);
+    action_plan_log(&settings->action, log, "# ");
+    log_line(log, "%s", resolved);
+}
+
 static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
     RunSettings settings;
     Lattice lattice;
-    if (!run_settings_read(&settings, algorithm, invocation->input, error) ||
-        !invocation_plan(invocation, &settings.lattice, &lattice, error) ||
+    if (!run_settings_read(&settings, algorithm, invocation->input, error))
+        return false;
+    settings.start_unverified = invocation->arguments.gauge.unverified;
+    if (!invocation_plan(invocation, &settings.lattice, &lattice, error) ||
         !run_check(invocation->comm, &settings, invocation->input, error))
         return false;
     invocation_log_lattice(invocation, &lattice);
     char *resolved = settings_format(run_keys(algorithm), &settings);
     bool ok = true;
-    if (invocation->arguments.dry_run) {
-        action_plan_log(&settings.action, &invocation->log, "# ");
-        log_line(&invocation->log, "%s", resolved);
-    } else {
+    if (invocation->arguments.dry_run)
+        dry_run(invocation, &settings, resolved, &lattice);
+    else
         ok = run_on_device(invocation, &settings, resolved, &lattice, error);
-    }
     free(resolved);
     return ok;
 }
@@ -48,9 +63,11 @@ static bool run_heatbath(Invocation *invocation, Error *error) {
     return run(invocation, ALGORITHM_HEATBATH, error);
 }
 
-const Command HMC_COMMAND = {"hmc", "Start or continue an ensemble by hybrid Monte Carlo",
-                             TAKES_FILE | TAKES_SET | TAKES_DRY_RUN, HMC_RUN_KEYS, run_hmc};
+const Command HMC_COMMAND = {"hmc",          "Start or continue an ensemble by hybrid Monte Carlo",
+                             TAKES_AS_A_JOB, HMC_RUN_KEYS,
+                             run_hmc,        INPUT_OPERAND};
 
 const Command HEATBATH_COMMAND = {
-    "heatbath", "Start or continue a pure gauge ensemble by heatbath and overrelaxation",
-    TAKES_FILE | TAKES_SET | TAKES_DRY_RUN, HEATBATH_RUN_KEYS, run_heatbath};
+    "heatbath",     "Start or continue a pure gauge ensemble by heatbath and overrelaxation",
+    TAKES_AS_A_JOB, HEATBATH_RUN_KEYS,
+    run_heatbath,   INPUT_OPERAND};

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/files.h"
@@ -15,17 +16,15 @@ static bool read_text(const char *path, char **text, size_t *size, Error *error)
     return false;
 }
 
-bool invocation_load_input(Invocation *invocation, Error *error) {
+bool invocation_load_input(Invocation *invocation, const char *path, Error *error) {
     const Comm *comm = invocation->comm;
     const Arguments *arguments = &invocation->arguments;
     char *text = NULL;
     size_t size = 0;
-    if (!comm_agree(comm, !comm_is_root(comm) || read_text(arguments->file, &text, &size, error),
-                    error))
+    if (!comm_agree(comm, !comm_is_root(comm) || read_text(path, &text, &size, error), error))
         return false;
     comm_broadcast_text(comm, &text, &size);
-    invocation->input =
-        input_parse(arguments->file ? arguments->file : "settings", text, size, error);
+    invocation->input = input_parse(path ? path : "settings", text, size, error);
     free(text);
     bool ok = invocation->input != NULL;
     for (int i = 0; ok && i < arguments->override_count; i++)
@@ -33,11 +32,23 @@ bool invocation_load_input(Invocation *invocation, Error *error) {
     return ok;
 }
 
+static int ranks_to_plan(const Invocation *invocation, const LatticeSettings *settings) {
+    const Arguments *arguments = &invocation->arguments;
+    if (arguments->ranks)
+        return arguments->ranks;
+    if (!arguments->dry_run || comm_size(invocation->comm) > 1)
+        return comm_size(invocation->comm);
+    const int *grid = settings->grid;
+    const double in_grid = (double)grid[0] * grid[1] * grid[2] * grid[3];
+    return (int)fmax(1,
+                     in_grid ? fmin(in_grid, MAX_RANKS) : lattice_fewest_ranks(settings->size, 1));
+}
+
 bool invocation_plan(const Invocation *invocation, const LatticeSettings *settings,
                      Lattice *lattice, Error *error) {
-    const Comm *comm = invocation->comm;
     Error cause;
-    return lattice_plan(lattice, settings, comm_size(comm), comm_rank(comm), &cause) ||
+    return lattice_plan(lattice, settings, ranks_to_plan(invocation, settings),
+                        comm_rank(invocation->comm), &cause) ||
            REFUSE(invocation->input, settings->grid[0] ? "lattice.grid" : "lattice.size", error,
                   "%s", cause.text);
 }
@@ -47,4 +58,10 @@ void invocation_log_lattice(Invocation *invocation, const Lattice *lattice) {
     log_line(&invocation->log, "%slattice %dx%dx%dx%d on the process grid [%d, %d, %d, %d]",
              invocation->arguments.dry_run ? "# " : "", size[0], size[1], size[2], size[3],
              shape[0], shape[1], shape[2], shape[3]);
+}
+
+void invocation_log_footprint(Invocation *invocation, const Lattice *lattice, Work work) {
+    const MemoryUse use = footprint_measure(invocation->comm, lattice, work);
+    log_line(&invocation->log, "# ranks: %d", (int)(lattice->volume / lattice->local_volume));
+    log_line(&invocation->log, "# device memory per rank: %s", text_size((double)use.taken).text);
 }

@@ -2,14 +2,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
 #include "io/library.h"
 
-static const Command *const COMMANDS[] = {&HMC_COMMAND,     &HEATBATH_COMMAND, &INVERT_COMMAND,
-                                          &DEVICES_COMMAND, &SELFTEST_COMMAND, &BENCH_COMMAND};
+static const Command *const COMMANDS[] = {
+    &HMC_COMMAND,  &HEATBATH_COMMAND, &INVERT_COMMAND,  &MEASURE_COMMAND,  &STATUS_COMMAND,
+    &INFO_COMMAND, &CONVERT_COMMAND,  &DEVICES_COMMAND, &SELFTEST_COMMAND, &BENCH_COMMAND};
+
+static const Command *find_command(const char *name) {
+    for (int i = 0; name && i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(name, COMMANDS[i]->name) == 0)
+            return COMMANDS[i];
+    return NULL;
+}
 
 static void print_overview(Log *log) {
     log_line(log, "Usage: lqcd COMMAND [FILE] [options]\n"
@@ -19,26 +28,25 @@ static void print_overview(Log *log) {
     log_line(
         log,
         "\nlqcd COMMAND --help lists its options and input keys; lqcd --version, the version.\n"
-        "Exit codes: 0 done, 2 bad input, 3 numerical failure, 4 bad data file, 5 no device.");
+        "Exit codes: 0 done or paused, 2 bad input, 3 numerical failure, 4 bad file, 5 no device.");
 }
 
 static bool run_command(Invocation *invocation, const Command *command, int count, char **words,
                         Error *error) {
     if (!arguments_parse(&invocation->arguments, command, count, words, error))
         return false;
-    if (!invocation->arguments.help)
-        return invocation_load_input(invocation, error) && command->run(invocation, error);
+    if (!invocation->arguments.help) {
+        const char *path = command->takes & TAKES_INPUT ? invocation->arguments.operands[0] : NULL;
+        return invocation_load_input(invocation, path, error) && command->run(invocation, error);
+    }
     if (invocation->log.stream)
         command_print_help(command, invocation->log.stream);
     return true;
 }
 
-static bool dispatch(Invocation *invocation, int count, char **words, Error *error) {
+static bool run_no_command(Invocation *invocation, int count, char **words, Error *error) {
     if (count == 0)
         return FAIL(error, STATUS_INPUT, "no command was given; see lqcd --help");
-    for (int i = 0; i < COUNT_OF(COMMANDS); i++)
-        if (strcmp(words[0], COMMANDS[i]->name) == 0)
-            return run_command(invocation, COMMANDS[i], count, words, error);
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
         print_overview(&invocation->log);
     else if (strcmp(words[0], "--version") == 0)
@@ -49,12 +57,17 @@ static bool dispatch(Invocation *invocation, int count, char **words, Error *err
 }
 
 int main(int count, char **words) {
+    const double started = clock_seconds();
+    const Command *command = find_command(words[1]);
+    if (command && command->takes & TAKES_SIGNALS)
+        pause_hold_signals();
     signal(SIGXFSZ, SIG_IGN); // a file size limit then fails a write as a full disk does
     hdf5_start();
     Comm *comm = comm_start();
-    Invocation invocation = {comm, {comm_is_root(comm) ? stdout : NULL}};
+    Invocation invocation = {comm, {comm_is_root(comm) ? stdout : NULL}, started};
     Error error = {0};
-    const bool ok = dispatch(&invocation, count - 1, words + 1, &error);
+    const bool ok = command ? run_command(&invocation, command, count - 1, words + 1, &error)
+                            : run_no_command(&invocation, count - 1, words + 1, &error);
     if (!ok)
         log_error(&invocation.log, &error);
     fflush(stdout);

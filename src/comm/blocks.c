@@ -1,83 +1,94 @@
 #include "comm/blocks.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
+#include <unistd.h>
 
-#include "comm/private.h"
+#include "base/memory.h"
+#include "comm/rows.h"
 
-enum { PIECE_BYTES = 1 << 28 }; // MPI libraries mishandle single transfers near 2 GB
+struct BlockFile {
+    const Comm *comm;
+    FileBlock block;
+    FileAccess access;
+    int descriptor;
+    RowTrade *trade; // NULL if a block's slice is a run as it is
+    char *run;
+    Error error;
+};
 
-static bool succeeded(int code, Error *error) {
-    if (code == MPI_SUCCESS)
-        return true;
-    char text[MPI_MAX_ERROR_STRING];
-    int length = 0;
-    MPI_Error_string(code, text, &length);
-    return FAIL(error, STATUS_FILE, "%s", text);
+static bool is_sound(const BlockFile *file) {
+    return file->error.status == STATUS_OK;
 }
 
-static bool view_block(MPI_File file, const FileBlock *block, MPI_Datatype site, Error *error) {
-    MPI_Datatype view;
-    MPI_Type_create_subarray(4, block->size, block->local, block->origin, MPI_ORDER_FORTRAN, site,
-                             &view);
-    MPI_Type_commit(&view);
-    const int code =
-        MPI_File_set_view(file, (MPI_Offset)block->offset, site, view, "native", MPI_INFO_NULL);
-    MPI_Type_free(&view);
-    return succeeded(code, error);
+static void check(BlockFile *file, bool ok) {
+    if (!ok && is_sound(file))
+        error_set(&file->error, STATUS_FILE, "%s", errno ? strerror(errno) : "cut short");
 }
 
-static bool transfer_piece(MPI_File file, bool writing, char *sites, int count, MPI_Datatype site,
-                           Error *error) {
-    MPI_Status status;
-    errno = 0;
-    const int code = writing ? MPI_File_write_all(file, sites, count, site, &status)
-                             : MPI_File_read_all(file, sites, count, site, &status);
-    const int cause = errno;
-    int moved = 0;
-    if (code == MPI_SUCCESS)
-        MPI_Get_count(&status, site, &moved);
-    // Open MPI reports a full disk only through errno when several ranks write.
-    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EIO)
-        return FAIL(error, STATUS_FILE, "%s", strerror(cause));
-    return succeeded(code, error) &&
-           (moved == count || FAIL(error, STATUS_FILE, "only part of the data was transferred"));
+size_t block_slice_bytes(const FileBlock *block) {
+    return block->site_bytes * block->local[0] * block->local[1] * block->local[2];
 }
 
-static bool transfer(const Comm *comm, const char *path, const FileBlock *block, bool writing,
-                     char *sites, Error *error) {
-    MPI_File file;
-    const int mode = writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY;
-    const int opened = MPI_File_open(comm->world, path, mode, MPI_INFO_NULL, &file);
-    if (!comm_agree(comm, succeeded(opened, error), error))
-        return false;
-    MPI_Datatype site;
-    MPI_Type_contiguous((int)block->site_bytes, MPI_BYTE, &site);
-    MPI_Type_commit(&site);
-    bool ok = comm_agree(comm, view_block(file, block, site, error), error);
-
-    const int *local = block->local;
-    const size_t total = (size_t)local[0] * local[1] * local[2] * local[3];
-    const size_t piece = PIECE_BYTES / block->site_bytes;
-    for (size_t done = 0; ok && done < total; done += piece) {
-        char *first = sites + done * block->site_bytes;
-        ok = transfer_piece(file, writing, first, (int)MIN(piece, total - done), site, error);
-        ok = comm_agree(comm, ok, error);
+BlockFile *blocks_open(const Comm *comm, const char *path, const FileBlock *block,
+                       FileAccess access) {
+    BlockFile *file = allocate(1, sizeof *file);
+    // Write-only, or else an NFS client may write back whole pages, with a neighbour's bytes.
+    const int mode = access == FOR_WRITING ? O_WRONLY : O_RDONLY;
+    *file = (BlockFile){comm, *block, access, open(path, mode | O_CLOEXEC)};
+    check(file, file->descriptor >= 0);
+    if (block->local[0] < block->size[0] || block->local[1] < block->size[1]) {
+        file->trade = row_trade_create(comm, block);
+        file->run = allocate(block_slice_bytes(block), 1);
     }
-    if (ok && writing)
-        ok = succeeded(MPI_File_sync(file), error);
-    const int closed = MPI_File_close(&file);
-    MPI_Type_free(&site);
-    return comm_agree(comm, ok && succeeded(closed, error), error);
+    return file;
 }
 
-bool blocks_write(const Comm *comm, const char *path, const FileBlock *block, const void *sites,
-                  Error *error) {
-    return transfer(comm, path, block, true, (char *)sites, error);
+static off_t run_offset(const FileBlock *block, int t) {
+    uint64_t runs = (uint64_t)block->origin[3] + (uint64_t)t;
+    for (int axis = 0; axis < 3; axis++)
+        runs *= (uint64_t)(block->size[axis] / block->local[axis]);
+    return (off_t)(block->offset + (runs + block_place_in_slice(block)) * block_slice_bytes(block));
 }
 
-bool blocks_read(const Comm *comm, const char *path, const FileBlock *block, void *sites,
-                 Error *error) {
-    return transfer(comm, path, block, false, sites, error);
+static void move_run(BlockFile *file, int t, char *run) {
+    const off_t start = run_offset(&file->block, t),
+                length = (off_t)block_slice_bytes(&file->block);
+    for (off_t done = 0, moved; is_sound(file) && done < length; done += moved) {
+        errno = 0;
+        moved = file->access == FOR_WRITING
+                    ? pwrite(file->descriptor, run + done, length - done, start + done)
+                    : pread(file->descriptor, run + done, length - done, start + done);
+        check(file, moved > 0);
+    }
+    if (file->access == FOR_WRITING) // the disk works on this slice while the next is fetched
+        sync_file_range(file->descriptor, start, length, SYNC_FILE_RANGE_WRITE);
+}
+
+void blocks_write(BlockFile *file, int t, const void *slice) {
+    if (file->trade)
+        row_trade_to_run(file->trade, file->run, slice);
+    move_run(file, t, file->trade ? file->run : (char *)slice);
+}
+
+void blocks_read(BlockFile *file, int t, void *slice) {
+    move_run(file, t, file->trade ? file->run : slice);
+    if (file->trade)
+        row_trade_to_block(file->trade, slice, file->run);
+}
+
+bool blocks_close(BlockFile *file, Error *error) {
+    if (file->descriptor >= 0) {
+        check(file, file->access == FOR_READING || fsync(file->descriptor) == 0);
+        check(file, close(file->descriptor) == 0);
+    }
+    const bool ok = comm_agree(file->comm, is_sound(file), &file->error);
+    if (!ok)
+        *error = file->error;
+    row_trade_destroy(file->trade);
+    free(file->run);
+    free(file);
+    return ok;
 }

@@ -9,8 +9,6 @@ Comm *comm_start(void) {
     // Unlaunched jobs on one host would share a scratch directory, which the first to end removes
     // while another is starting. A launcher makes the directories that it needs itself.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
-    // Shared file pointers are never used, and setting them up crashes on a path of 250 bytes.
-    setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", false);
     int provided = 0; // OpenCL drivers run threads, but only this one calls MPI
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     Comm *comm = allocate(1, sizeof *comm);
@@ -58,6 +56,11 @@ bool comm_agree(const Comm *comm, bool ok, Error *error) {
         return true;
     MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world);
     return false;
+}
+
+bool comm_any(const Comm *comm, bool own) {
+    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_C_BOOL, MPI_LOR, comm->world);
+    return own;
 }
 
 void comm_broadcast(const Comm *comm, void *bytes, size_t size) {

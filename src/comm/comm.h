@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 
+enum { MAX_RANKS = 1 << 20 };
+
 typedef struct Comm Comm;
 
 // Collective. Starts MPI, once in a process.
@@ -29,6 +31,9 @@ int comm_host_rank(const Comm *comm);
 // Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
 // error.
 bool comm_agree(const Comm *comm, bool ok, Error *error);
+
+// Collective. True if it is true on any rank.
+bool comm_any(const Comm *comm, bool own);
 
 // Collective. Copies the root's bytes to all ranks.
 void comm_broadcast(const Comm *comm, void *bytes, size_t size);

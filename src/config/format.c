@@ -30,6 +30,7 @@ static bool is_absent(const Key *key, Values values) {
     case KEY_CHOICE:
         return *(const int *)values.first < 0;
     case KEY_REAL:
+    case KEY_SECONDS:
         return isnan(*(const double *)values.first);
     case KEY_TEXT:
         return !*(const char *const *)values.first;
@@ -60,6 +61,7 @@ static void print_value(FILE *stream, const Key *key, const char *value) {
         fprintf(stream, "%" PRId64 "L", *(const int64_t *)value);
         break;
     case KEY_REAL:
+    case KEY_SECONDS:
         print_real(stream, *(const double *)value);
         break;
     case KEY_BOOL:

@@ -59,6 +59,13 @@ static bool check_token(const char *token, size_t length, Tally *tally, Error *e
     if (length == 0)
         return FAIL(error, STATUS_INPUT, "this %s is never closed",
                     *token == '"' ? "string" : "comment");
+    if (*token == '#' || strncmp(token, "//", 2) == 0) {
+        const char *line_end = memchr(token, '\r', length);
+        if (line_end && line_end + strspn(line_end, "\r \t") < token + length)
+            return FAIL(error, STATUS_INPUT,
+                        "a bare carriage return does not end this comment; save the file with "
+                        "Unix or Windows line ends");
+    }
     if (*token == '@')
         return FAIL(error, STATUS_INPUT,
                     "@include is not supported, since outputs store their whole input; "
@@ -99,9 +106,7 @@ static const char *advice(const char *message) {
 }
 
 bool tree_parse(config_t *config, const char *text, int *line, Error *error) {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    text += text_mark_length(text);
     TextBuilder builder;
     text_begin(&builder);
     bool ok = copy_mended(builder.stream, text, line, error);

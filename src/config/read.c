@@ -24,10 +24,8 @@ static double number_of(const config_setting_t *setting) {
                : (double)config_setting_get_int64(setting);
 }
 
-static bool check_number(Reader *reader, const Key *key, const config_setting_t *setting) {
-    if (!config_setting_is_number(setting))
-        return FAULT(reader, setting, "must be a number, without quotes or brackets");
-    const double value = number_of(setting);
+static bool check_range(Reader *reader, const Key *key, const config_setting_t *setting,
+                        double value) {
     if (!isfinite(value))
         return FAULT(reader, setting, "must be finite");
     if (key->positive && value <= 0)
@@ -36,6 +34,45 @@ static bool check_number(Reader *reader, const Key *key, const config_setting_t 
         return FAULT(reader, setting, "must be between %.15g and %.15g, not %.15g", key->min,
                      key->max, value);
     return true;
+}
+
+static bool check_number(Reader *reader, const Key *key, const config_setting_t *setting) {
+    return config_setting_is_number(setting)
+               ? check_range(reader, key, setting, number_of(setting))
+               : FAULT(reader, setting, "must be a number, without quotes or brackets");
+}
+
+// NaN unless it is whole seconds, or [days-]hours:minutes:seconds.
+static double parse_seconds(const char *text) {
+    static const double UNITS[] = {86400, 3600, 60, 1};
+    char pattern[8] = "";
+    double fields[4];
+    int count = 0;
+    for (size_t digits; count < 4 && (digits = strspn(text, "0123456789")); text++) {
+        fields[count] = 0;
+        for (; digits > 0; digits--)
+            fields[count] = 10 * fields[count] + (*text++ - '0');
+        if (!(pattern[count++] = *text))
+            break;
+    }
+    const bool is_whole = count > 0 && pattern[count - 1] == '\0';
+    if (!is_whole || (*pattern && strcmp(pattern, "::") != 0 && strcmp(pattern, "-::") != 0))
+        return NAN;
+    double seconds = 0;
+    for (int i = 0; i < count; i++)
+        seconds += fields[i] * UNITS[4 - count + i];
+    return seconds;
+}
+
+static bool read_seconds(Reader *reader, const Key *key, const config_setting_t *setting,
+                         double *seconds) {
+    const char *text = config_setting_get_string(setting);
+    *seconds =
+        config_setting_is_number(setting) ? number_of(setting) : parse_seconds(text ? text : "");
+    return isnan(*seconds) ? FAULT(reader, setting,
+                                   "must be seconds, or hours, minutes and seconds as in "
+                                   "\"23:50:00\", or with days as in \"2-00:00:00\"")
+                           : check_range(reader, key, setting, *seconds);
 }
 
 static bool read_integer(Reader *reader, const Key *key, const config_setting_t *setting,
@@ -95,6 +132,8 @@ static bool read_value(Reader *reader, const Key *key, config_setting_t *setting
     case KEY_REAL:
         *(double *)value = number_of(setting);
         return check_number(reader, key, setting);
+    case KEY_SECONDS:
+        return read_seconds(reader, key, setting, value);
     case KEY_BOOL:
         *(bool *)value = config_setting_get_bool(setting);
         return config_setting_type(setting) == CONFIG_TYPE_BOOL ||
@@ -134,7 +173,7 @@ static bool read_values(Reader *reader, const Key *key, config_setting_t *settin
 }
 
 static bool mark_absent(const Key *key, void *value) {
-    if (key->type == KEY_REAL && !key->capacity)
+    if ((key->type == KEY_REAL || key->type == KEY_SECONDS) && !key->capacity)
         *(double *)value = NAN;
     if (key->type == KEY_CHOICE && !key->capacity)
         *(int *)value = -1;

@@ -11,6 +11,7 @@ size_t key_value_size(const Key *key) {
     case KEY_LONG:
         return sizeof(int64_t);
     case KEY_REAL:
+    case KEY_SECONDS:
         return sizeof(double);
     case KEY_BOOL:
         return sizeof(bool);

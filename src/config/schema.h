@@ -8,13 +8,14 @@
 
 // The comments give the C type of the member, and its value where an optional key is absent.
 typedef enum {
-    KEY_INT,    // int; 0
-    KEY_LONG,   // int64_t; 0
-    KEY_REAL,   // double; NaN
-    KEY_BOOL,   // bool; false
-    KEY_TEXT,   // const char *; NULL
-    KEY_CHOICE, // int or enum, an index into `choices`, matched ignoring case; -1
-    KEY_GROUP,  // a struct described by `members`
+    KEY_INT,     // int; 0
+    KEY_LONG,    // int64_t; 0
+    KEY_REAL,    // double; NaN
+    KEY_SECONDS, // double, given as a number or as "[days-]hours:minutes:seconds"; NaN
+    KEY_BOOL,    // bool; false
+    KEY_TEXT,    // const char *; NULL
+    KEY_CHOICE,  // int or enum, an index into `choices`, matched ignoring case; -1
+    KEY_GROUP,   // a struct described by `members`
 } KeyType;
 
 // A table ends with an entry whose name is NULL.
@@ -26,7 +27,7 @@ typedef struct Key {
 
     const char *fallback; // the default, as input text. Without one, a key is required unless
     bool optional;        // it is optional
-    bool physics;         // it must not change during a run
+    bool physics;         // a run or a result that has another value is a different one
     bool hidden;          // --help leaves it out
 
     double min, max; // for numbers; no limits if both are 0

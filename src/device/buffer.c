@@ -10,7 +10,8 @@ static void empty_pool(Device *device) {
         Buffer *buffer = device->pool;
         device->pool = buffer->next;
         device->held_bytes -= buffer->bytes;
-        clReleaseMemObject(buffer->memory);
+        if (buffer->memory)
+            clReleaseMemObject(buffer->memory);
         free(buffer);
     }
 }
@@ -18,11 +19,11 @@ static void empty_pool(Device *device) {
 void device_trim(Device *device) {
     device_finish(device);
     empty_pool(device);
-    device->peak_bytes = device->held_bytes;
+    device->peak = (MemoryUse){device->held_bytes, device->used_bytes};
 }
 
-size_t device_peak_bytes(const Device *device) {
-    return device->peak_bytes;
+MemoryUse device_memory_use(const Device *device) {
+    return device->peak;
 }
 
 static void make_room(Device *device, size_t bytes) {
@@ -41,9 +42,7 @@ static void make_room(Device *device, size_t bytes) {
                      device->held_bytes + bytes, (size_t)info->memory_bytes);
 }
 
-Buffer *buffer_acquire(Device *device, size_t bytes) {
-    if (bytes == 0)
-        return NULL;
+static Buffer *take_pooled(Device *device, size_t bytes) {
     for (Buffer **link = &device->pool; *link; link = &(*link)->next) {
         Buffer *pooled = *link;
         if (pooled->bytes == bytes) {
@@ -51,37 +50,62 @@ Buffer *buffer_acquire(Device *device, size_t bytes) {
             return pooled;
         }
     }
+    return NULL;
+}
+
+static Buffer *create(Device *device, size_t bytes) {
     make_room(device, bytes);
+    Buffer *buffer = allocate(1, sizeof *buffer);
+    *buffer = (Buffer){device, .bytes = bytes};
     cl_int code = CL_SUCCESS;
-    cl_mem memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    if (!device_is_rehearsing(device))
+        buffer->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     device_check(device, code, "allocating a buffer");
     device->held_bytes += bytes;
-    device->peak_bytes = MAX(device->peak_bytes, device->held_bytes);
-    Buffer *buffer = allocate(1, sizeof *buffer);
-    *buffer = (Buffer){device, memory, bytes, NULL};
+    return buffer;
+}
+
+Buffer *buffer_acquire(Device *device, size_t bytes) {
+    if (bytes == 0)
+        return NULL;
+    Buffer *buffer = take_pooled(device, bytes);
+    if (!buffer)
+        buffer = create(device, bytes);
+    device->used_bytes += bytes;
+    const MemoryUse peak = device->peak;
+    device->peak =
+        (MemoryUse){MAX(peak.taken, device->held_bytes), MAX(peak.needed, device->used_bytes),
+                    MAX(peak.largest_buffer, bytes)};
     return buffer;
 }
 
 void buffer_release(Buffer *buffer) {
     if (!buffer)
         return;
+    buffer->device->used_bytes -= buffer->bytes;
     buffer->next = buffer->device->pool;
     buffer->device->pool = buffer;
 }
 
 void buffer_write(Buffer *buffer, size_t offset, size_t bytes, const void *from) {
+    if (!buffer->memory)
+        return;
     const cl_int code = clEnqueueWriteBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset,
                                              bytes, from, 0, NULL, NULL);
     device_check(buffer->device, code, "writing a buffer");
 }
 
 void buffer_read(const Buffer *buffer, size_t offset, size_t bytes, void *to) {
+    if (!buffer->memory)
+        return;
     const cl_int code = clEnqueueReadBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset,
                                             bytes, to, 0, NULL, NULL);
     device_check(buffer->device, code, "reading a buffer");
 }
 
 void buffer_zero(Buffer *buffer) {
+    if (!buffer->memory)
+        return;
     const cl_uint zero = 0;
     const cl_int code = clEnqueueFillBuffer(buffer->device->queue, buffer->memory, &zero,
                                             sizeof zero, 0, buffer->bytes, 0, NULL, NULL);
@@ -90,14 +114,18 @@ void buffer_zero(Buffer *buffer) {
 
 void buffer_copy(Buffer *to, const Buffer *from) {
     assert(to->bytes == from->bytes);
+    if (!to->memory)
+        return;
     const cl_int code = clEnqueueCopyBuffer(to->device->queue, from->memory, to->memory, 0, 0,
                                             to->bytes, 0, NULL, NULL);
     device_check(to->device, code, "copying a buffer");
 }
 
 static void release_staging(Device *device) {
-    if (!device->staging)
+    if (!device->staging) {
+        free(device->staging_memory);
         return;
+    }
     clEnqueueUnmapMemObject(device->queue, device->staging, device->staging_memory, 0, NULL, NULL);
     clReleaseMemObject(device->staging);
 }
@@ -106,6 +134,9 @@ void *device_staging(Device *device, size_t bytes) {
     if (bytes <= device->staging_bytes)
         return device->staging_memory;
     release_staging(device);
+    device->staging_bytes = bytes;
+    if (device_is_rehearsing(device))
+        return device->staging_memory = allocate(bytes, 1);
     cl_int code = CL_SUCCESS;
     device->staging = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     device_check(device, code, "allocating pinned memory");
@@ -113,7 +144,6 @@ void *device_staging(Device *device, size_t bytes) {
         clEnqueueMapBuffer(device->queue, device->staging, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                            bytes, 0, NULL, NULL, &code);
     device_check(device, code, "mapping pinned memory");
-    device->staging_bytes = bytes;
     return device->staging_memory;
 }
 

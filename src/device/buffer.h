@@ -22,8 +22,14 @@ void buffer_copy(Buffer *to, const Buffer *from);
 // At least `bytes` of pinned host memory for fast transfers, valid until the next call.
 void *device_staging(Device *device, size_t bytes);
 
-// Hands pooled buffers back to the driver, and restarts the peak from what is in use.
+// Hands pooled buffers back to the driver, and restarts the peaks from what is in use.
 void device_trim(Device *device);
 
-// The most device memory that buffers held at once, pooled ones included.
-size_t device_peak_bytes(const Device *device);
+// Peaks, in bytes.
+typedef struct {
+    size_t taken;  // by all buffers, pooled ones included
+    size_t needed; // by buffers in use; the pool gives way when memory is short
+    size_t largest_buffer;
+} MemoryUse;
+
+MemoryUse device_memory_use(const Device *device);

@@ -90,11 +90,22 @@ Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, 
     return NULL;
 }
 
+Device *device_open_rehearsal(const Comm *comm) {
+    Device *device = allocate(1, sizeof *device);
+    device->comm = comm;
+    device->info = (DeviceInfo){.memory_bytes = UINT64_MAX, .largest_buffer_bytes = UINT64_MAX};
+    return device;
+}
+
+bool device_is_rehearsing(const Device *device) {
+    return !device->queue;
+}
+
 void device_close(Device *device) {
     if (!device)
         return;
+    buffers_close(device);
     if (device->queue) {
-        buffers_close(device);
         device_finish(device);
         kernels_close(device);
         clReleaseCommandQueue(device->queue);
@@ -113,5 +124,6 @@ const Comm *device_comm(const Device *device) {
 }
 
 void device_finish(Device *device) {
-    device_check(device, clFinish(device->queue), "waiting for queued work");
+    if (device->queue)
+        device_check(device, clFinish(device->queue), "waiting for queued work");
 }

@@ -11,6 +11,11 @@ typedef struct Device Device;
 // Collective. Gives each rank a device and logs which. NULL on failure.
 Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, Error *error);
 
+// A stand-in that runs nothing and has no memory, but counts what is asked of it. Its staging
+// memory holds zeros, and reading a buffer changes nothing.
+Device *device_open_rehearsal(const Comm *comm);
+bool device_is_rehearsing(const Device *device);
+
 // All buffers must have been released. Accepts NULL.
 void device_close(Device *device);
 

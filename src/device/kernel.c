@@ -84,6 +84,8 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argu
 
 void kernel_launch(Device *device, const Kernel *kernel, Range range, const Argument *arguments,
                    int count) {
+    if (device_is_rehearsing(device))
+        return;
     cl_kernel handle = find_kernel(device, kernel);
     for (int i = 0; i < count; i++)
         device_check(device, set_argument(handle, (cl_uint)i, &arguments[i]), kernel->name);

@@ -21,10 +21,11 @@ struct Device {
     const Comm *comm;
     DeviceInfo info;
     cl_context context;
-    cl_command_queue queue;
+    cl_command_queue queue; // NULL in a rehearsal
 
     Buffer *pool; // released buffers, kept for reuse
-    size_t held_bytes, peak_bytes;
+    size_t held_bytes, used_bytes;
+    MemoryUse peak;
     cl_mem staging;
     void *staging_memory;
     size_t staging_bytes;

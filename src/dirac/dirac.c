@@ -128,6 +128,8 @@ bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSet
         worst = measure_residual(dirac, &r, x, b, source_norm2, report);
     }
     spinor_destroy(&r);
+    if (!ok && error->status == STATUS_PAUSED)
+        return false;
     if (worst <= settings->tolerance)
         return true;
     if (ok)

@@ -13,7 +13,8 @@
 #define MU_KEY COUPLING_KEY(mu), .help = "the twisted mass"
 #define CSW_KEY COUPLING_KEY(csw), .help = "the clover coefficient"
 
-const Key VALENCE_QUARK_KEYS[] = {{NAME_KEY}, {KAPPA_KEY}, {MU_KEY}, {CSW_KEY}, {0}};
+const Key VALENCE_QUARK_KEYS[] = {
+    {NAME_KEY, .physics = true}, {KAPPA_KEY}, {MU_KEY}, {CSW_KEY}, {0}};
 
 const Key SEA_QUARK_KEYS[] = {
     {NAME_KEY},

@@ -1,6 +1,7 @@
 // A lattice on a device: what fields live on. Several domains may share a device.
 #pragma once
 
+#include "comm/pause.h"
 #include "device/kernel.h"
 #include "lattice/lattice.h"
 
@@ -10,7 +11,8 @@ typedef struct {
     Lattice lattice;
     Device *device;
     const Comm *comm;
-    Halo *halos; // those asked for so far
+    Halo *halos;  // those asked for so far
+    Pause *pause; // if set, long work asks it whether to go on
 } Domain;
 
 Domain *domain_create(Device *device, const Lattice *lattice);

@@ -7,12 +7,15 @@
 
 static Halo *halo_create(Domain *domain, Stencil stencil) {
     Halo *halo = allocate(1, sizeof *halo);
-    *halo = (Halo){domain, stencil, .ghosts = ghosts_list(&domain->lattice, stencil)};
+    *halo = (Halo){domain, stencil, .ghosts = ghosts_plan(&domain->lattice, stencil)};
     halo->definitions = ghosts_definitions(&domain->lattice, stencil, &halo->ghosts);
     const size_t bytes = sizeof(GhostSource) * (size_t)halo->ghosts.slots;
     halo->sources = buffer_acquire(domain->device, bytes);
-    if (bytes)
-        buffer_write(halo->sources, 0, bytes, halo->ghosts.sources);
+    if (bytes && !device_is_rehearsing(domain->device)) {
+        GhostSource *sources = ghosts_sources(&domain->lattice, stencil, &halo->ghosts);
+        buffer_write(halo->sources, 0, bytes, sources);
+        free(sources);
+    }
     return halo;
 }
 
@@ -31,7 +34,6 @@ void halos_destroy(Halo *first) {
     for (Halo *halo = first, *next; halo; halo = next) {
         next = halo->next;
         buffer_release(halo->sources);
-        free(halo->ghosts.sources);
         free(halo->definitions);
         free(halo);
     }
@@ -58,6 +60,8 @@ static Shift region_shift(const Grid *grid, const Region *region, Layout layout,
 
 void halo_swap(const Halo *halo, Field *ghosts) {
     const Domain *domain = halo->domain;
+    if (device_is_rehearsing(domain->device))
+        return;
     const size_t bytes = layout_bytes(ghosts->layout, ghosts->sites);
     char *outgoing = device_staging(domain->device, 2 * bytes), *incoming = outgoing + bytes;
     Shift shifts[REGION_COUNT];

@@ -9,7 +9,7 @@ struct Halo {
     Domain *domain;
     Stencil stencil;
     Ghosts ghosts;
-    Buffer *sources;   // ghosts.sources on the device
+    Buffer *sources;   // a GhostSource for each slot
     char *definitions; // the preamble of kernels that read these ghosts
     Halo *next;
 };

@@ -14,7 +14,6 @@ static size_t position_in_buffer(Layout layout, int site, int column, int compon
 
 typedef struct {
     const Field *field;
-    int first_column, columns;
     bool to_device;
 } Transfer;
 
@@ -22,15 +21,13 @@ static void reorder(Transfer transfer, int first_site, int sites, double complex
                     double complex *host) {
     const Field *field = transfer.field;
     const Lattice *lattice = &field->domain->lattice;
-    const size_t components = (size_t)field->layout.components;
+    const size_t numbers = (size_t)field->layout.columns * (size_t)field->layout.components;
     for (int i = 0; i < sites; i++) {
         int x[4];
         lattice_coordinates(lattice, field->subset, first_site + i, x);
-        double complex *next = host + (size_t)lattice_lexicographic(lattice, x) *
-                                          (size_t)transfer.columns * components;
-        double complex *tiled =
-            chunk + position_in_buffer(field->layout, i, transfer.first_column, 0);
-        for (size_t k = 0; k < (size_t)transfer.columns * components; k++) {
+        double complex *next = host + (size_t)lattice_lexicographic(lattice, x) * numbers;
+        double complex *tiled = chunk + position_in_buffer(field->layout, i, 0, 0);
+        for (size_t k = 0; k < numbers; k++) {
             if (transfer.to_device)
                 tiled[k * TILE] = next[k];
             else
@@ -55,15 +52,11 @@ static void run(Transfer transfer, double complex *host) {
 }
 
 void field_upload(Field *field, const double complex *host) {
-    run((Transfer){field, 0, field->layout.columns, true}, (double complex *)host);
+    run((Transfer){field, true}, (double complex *)host);
 }
 
 void field_download(const Field *field, double complex *host) {
-    run((Transfer){field, 0, field->layout.columns, false}, host);
-}
-
-void field_download_column(const Field *field, int column, double complex *host) {
-    run((Transfer){field, column, 1, false}, host);
+    run((Transfer){field, false}, host);
 }
 
 void field_set(Field *field, const int position[4], int column, int component,

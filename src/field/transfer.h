@@ -11,9 +11,6 @@
 void field_upload(Field *field, const double complex *host);
 void field_download(const Field *field, double complex *host);
 
-// Downloads one column, into [local site][component].
-void field_download_column(const Field *field, int column, double complex *host);
-
 // Sets one number, given its global coordinates. Does nothing if the field lacks that site.
 void field_set(Field *field, const int position[4], int column, int component,
                double complex value);

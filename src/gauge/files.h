@@ -1,14 +1,23 @@
-// Gauge fields to and from files. Both calls are collective, and fail with STATUS_FILE.
+// Gauge fields to and from files. All calls are collective, and fail with STATUS_FILE.
 #pragma once
 
+#include "formats/gauge_file.h"
 #include "gauge/action.h"
-#include "io/gauge_file.h"
 
-// Loads a file that has the gauge field's extents, and gives the loops of the links as stored.
-// Links that miss the group by more than 64-bit rounding are then projected, with a notice; those
-// that miss it by more than 32-bit rounding could explain are refused.
-bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, Loops *stored, Log *log,
-                Error *error);
+// Observables of the links as a file stores them.
+typedef struct {
+    Loops loops;
+    bool wants_polyakov; // set by the caller
+    double complex polyakov;
+} StoredLoops;
 
-// Fills in the record's colours and loops.
+// Loads a file that has the gauge field's extents, if gauge_file_judge accepts it. Links that miss
+// the group by more than rounding are projected after `stored` is measured.
+bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, StoredLoops *stored,
+                Log *log, Error *error);
+
+// Fills in the record's loops.
 bool gauge_save(Gauge *gauge, const char *path, GaugeRecord record, Error *error);
+
+// The links, as a writer takes them.
+Sites gauge_as_sites(const Gauge *gauge);

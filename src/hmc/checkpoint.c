@@ -89,9 +89,10 @@ static bool check_header(const char *path, const GaugeHeader *header, State stat
 // Fails with STATUS_INPUT for other physics, and with STATUS_FILE for damage.
 static bool inspect(const Comm *comm, const char *path, State state, const RunSettings *settings,
                     GaugeHeader *header, Error *error) {
-    const bool ok = !comm_is_root(comm) || (check_settings(path, settings, error) &&
-                                            gauge_file_inspect(path, header, error) &&
-                                            check_header(path, header, state, settings, error));
+    const bool ok =
+        !comm_is_root(comm) || (check_settings(path, settings, error) &&
+                                gauge_file_inspect(path, &(GaugeOptions){0}, header, error) &&
+                                check_header(path, header, state, settings, error));
     comm_broadcast(comm, header, sizeof *header);
     return comm_agree(comm, ok, error);
 }
@@ -133,11 +134,10 @@ bool checkpoint_load(const RunDirectory *directory, Chain *chain, Log *log, Erro
     for (int i = 0; ok && i < states.count && !chain->done; i++) {
         char *path = state_path(directory->path, states.items[i]);
         GaugeHeader header = {0};
-        Loops loops;
         const char *sequel = i + 1 < states.count ? "the run falls back to the one before"
                                                   : "the run falls back to its start";
         if (inspect(directory->comm, path, states.items[i], chain->settings, &header, error) &&
-            gauge_load(chain->gauge, path, &header, &loops, log, error) &&
+            gauge_load(chain->gauge, path, &header, &(StoredLoops){0}, log, error) &&
             load_ranges(directory->comm, path, &chain->action, error))
             chain->done = header.trajectory;
         else

@@ -1,27 +1,35 @@
 #include "hmc/directory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 
+#define LOCK_PATH "%s/.lock"
+#define STATE_PATH "%s/state"
+
+// `lqcd status` takes the lock for an instant.
+enum { LOCK_TRIES = 10, MICROSECONDS_BETWEEN_TRIES = 50000 };
+
 static bool take_lock(RunDirectory *directory, Log *log, Error *error) {
-    char *path = text_format("%s/.lock", directory->path);
-    directory->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    const int cause = directory->lock < 0 || flock(directory->lock, LOCK_EX | LOCK_NB) ? errno : 0;
+    char *path = text_format(LOCK_PATH, directory->path);
+    LockOutcome outcome = lock_take(&directory->lock, path);
+    for (int try = 1; outcome == LOCK_BUSY && try < LOCK_TRIES; try++) {
+        usleep(MICROSECONDS_BETWEEN_TRIES);
+        outcome = lock_take(&directory->lock, path);
+    }
+    const int cause = errno;
     free(path);
-    if (directory->lock < 0)
+    if (outcome == LOCK_FAILED)
         return FAIL(error, STATUS_FILE, "%s: cannot write: %s", directory->path, strerror(cause));
-    if (cause == EWOULDBLOCK)
+    if (outcome == LOCK_BUSY)
         return FAIL(error, STATUS_FILE, "%s: another job is running in this directory",
                     directory->path);
-    if (cause)
+    if (outcome == LOCK_UNSUPPORTED)
         log_notice(log, "%s cannot be locked (%s), so start only one job in it at a time",
                    directory->path, strerror(cause));
     return true;
@@ -29,7 +37,7 @@ static bool take_lock(RunDirectory *directory, Log *log, Error *error) {
 
 bool run_directory_open(RunDirectory *directory, const Comm *comm, const char *path, Log *log,
                         Error *error) {
-    *directory = (RunDirectory){comm, path, .lock = -1};
+    *directory = (RunDirectory){comm, path};
     bool ok = true;
     if (comm_is_root(comm)) {
         ok = directory_create(path, error) && take_lock(directory, log, error);
@@ -42,16 +50,35 @@ bool run_directory_open(RunDirectory *directory, const Comm *comm, const char *p
 }
 
 void run_directory_close(RunDirectory *directory) {
-    if (directory->lock >= 0)
-        close(directory->lock);
+    lock_release(&directory->lock);
 }
 
 bool run_directory_set_state(const RunDirectory *directory, const char *state, Error *error) {
-    char *path = text_format("%s/state", directory->path), *line = text_format("%s\n", state);
+    char *path = text_format(STATE_PATH, directory->path), *line = text_format("%s\n", state);
     const bool ok = !comm_is_root(directory->comm) || file_replace(path, line, strlen(line), error);
     free(line);
     free(path);
     return comm_agree(directory->comm, ok, error);
+}
+
+static bool read_state(const char *directory, RunState *state, Error *error) {
+    char *path = text_format(STATE_PATH, directory), *lock = text_format(LOCK_PATH, directory);
+    char *line = NULL;
+    state->is_locked = lock_is_held(lock);
+    const bool ok = file_read(path, sizeof state->word - 1, &line, &(size_t){0}, error);
+    if (ok)
+        snprintf(state->word, sizeof state->word, "%.*s", (int)strcspn(line, " \r\n"), line);
+    free(line);
+    free(lock);
+    free(path);
+    return ok || FAIL_WITHIN(error, "%s is not the directory of a run that has started", directory);
+}
+
+bool run_directory_get_state(const Comm *comm, const char *path, RunState *state, Error *error) {
+    *state = (RunState){0};
+    const bool ok = !comm_is_root(comm) || read_state(path, state, error);
+    comm_broadcast(comm, state, sizeof *state);
+    return comm_agree(comm, ok, error);
 }
 
 bool run_directory_has(const RunDirectory *directory, const char *path) {

@@ -2,13 +2,14 @@
 // and fail with STATUS_FILE.
 #pragma once
 
+#include "base/lock.h"
 #include "base/log.h"
 #include "comm/comm.h"
 
 typedef struct {
     const Comm *comm;
     const char *path;
-    int lock; // a descriptor on the root, else -1
+    Lock lock; // held by the root
 } RunDirectory;
 
 // Creates the directory if need be, and takes its lock, which ends with the process.
@@ -20,6 +21,14 @@ bool run_directory_open(RunDirectory *directory, const Comm *comm, const char *p
 void run_directory_close(RunDirectory *directory);
 
 bool run_directory_set_state(const RunDirectory *directory, const char *state, Error *error);
+
+typedef struct {
+    char word[16];
+    int is_locked; // as lock_is_held gives it
+} RunState;
+
+// Looks at a directory without opening it.
+bool run_directory_get_state(const Comm *comm, const char *path, RunState *state, Error *error);
 
 // Whether the root sees a file.
 bool run_directory_has(const RunDirectory *directory, const char *path);

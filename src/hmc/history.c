@@ -17,7 +17,12 @@ void history_destroy(History *history) {
         free(history->columns[i].values);
     }
     free(history->columns);
+    free(history->settings);
     *history = (History){0};
+}
+
+double boltzmann_weight(double dH) {
+    return exp(-dH);
 }
 
 static double blank(const Column *column) {
@@ -100,6 +105,7 @@ bool history_load(History *history, const Comm *comm, const char *path, Error *e
     reader_extents(reader, "trajectory", extents);
     history->rows = history->capacity = extents[0];
     reader_get_numbers(reader, "last_saved", VALUE_LONG, &history->last_saved, 1);
+    history->settings = reader_get_text(reader, "settings");
     reader_visit_arrays(reader, load_column, history);
     if (comm_agree(comm, reader_close(reader, error), error))
         return true;

@@ -16,7 +16,11 @@ typedef struct {
     int column_count;
     size_t rows, capacity;
     int64_t last_saved; // the newest trajectory that is known to have a checkpoint
+    char *settings;     // those stored in the file that was loaded; may be NULL
 } History;
+
+// Its mean over a column dH is 1.
+double boltzmann_weight(double dH);
 
 void history_destroy(History *history);
 

@@ -40,7 +40,8 @@ static bool kick_level(Motion *motion, Field *momenta, int level, double step, E
             continue;
         Term *term = motion->action->terms[i];
         const double started = clock_seconds();
-        if (!term->methods->force(term, &motion->force, error) ||
+        if (!pause_allows_more(momenta->domain->pause, error) ||
+            !term->methods->force(term, &motion->force, error) ||
             !kick(momenta, &motion->force, step, &term->usage, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;

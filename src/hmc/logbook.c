@@ -47,6 +47,11 @@ void logbook_heading(Log *log) {
              "iterations", "seconds");
 }
 
+bool logbook_sync(const RunDirectory *directory, Log *log, Error *error) {
+    const bool ok = !log->copy || fsync(fileno(log->copy)) == 0 || fail(directory, error);
+    return comm_agree(directory->comm, ok, error);
+}
+
 void logbook_close(Log *log) {
     if (log->copy)
         fclose(log->copy);

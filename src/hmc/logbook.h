@@ -8,6 +8,9 @@
 // Drops the lines of trajectories after `trajectory`, and makes the file the log's copy.
 bool logbook_open(const RunDirectory *directory, int64_t trajectory, Log *log, Error *error);
 
+// Makes the lines so far outlast a crash of the host.
+bool logbook_sync(const RunDirectory *directory, Log *log, Error *error);
+
 // Accepts a log without a copy.
 void logbook_close(Log *log);
 

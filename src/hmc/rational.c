@@ -122,6 +122,16 @@ static bool fit_range(Rational *self, Error *error) {
     return true;
 }
 
+// A rehearsal has no links. The degree grows only with the logarithm of the range, so a typical
+// critical kappa serves.
+static Spectrum guess_spectrum(const Rational *self) {
+    const Spectrum given = self->term.range;
+    if (given.lowest > 0)
+        return (Spectrum){1.1 * given.lowest, given.highest / 1.1};
+    const double gap = 1 - pow(self->dirac.kappa / (self->dirac.clover ? 0.14 : 0.16), 2);
+    return (Spectrum){pow(fmax(gap, 0.01), 2), 3};
+}
+
 // The noise never changes, so the verdict on some links is the same before and after a restart.
 static bool cover(Term *term, bool *widened, Error *error) {
     Rational *self = (Rational *)term;
@@ -131,7 +141,9 @@ static bool cover(Term *term, bool *widened, Error *error) {
     const bool ok =
         spectrum_estimate(&term->spectrum, &m, &noise, self->solver.max_iterations, error);
     field_destroy(&noise);
-    if (!ok)
+    if (device_is_rehearsing(self->phi.domain->device))
+        term->spectrum = guess_spectrum(self);
+    else if (!ok)
         return false;
     // A range that is still NaN covers nothing.
     const bool covers_low = term->range.lowest < term->spectrum.lowest / 1.01;

@@ -7,13 +7,14 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "hmc/checkpoint.h"
+#include "hmc/forecast.h"
 #include "hmc/logbook.h"
 #include "hmc/record.h"
 #include "hmc/start.h"
 #include "hmc/summary.h"
 
 // The history is rewritten whole, so fast trajectories share a write.
-enum { SECONDS_BETWEEN_HISTORIES = 5 };
+enum { SECONDS_BETWEEN_HISTORIES = 5, SECONDS_BETWEEN_CHECKPOINTS = 600 };
 
 typedef struct {
     const RunJob *job;
@@ -21,7 +22,8 @@ typedef struct {
     Chain chain;
     History history;
     char *history_path;
-    double history_time;
+    double history_time, state_time; // of the last saves
+    Pause pause;
 } Run;
 
 bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
@@ -63,23 +65,36 @@ static bool save_history(Run *run, Error *error) {
                                                   run->history_path, run->job->provenance, error);
 }
 
-// The history goes first, so that it never lacks a row that a checkpoint has passed.
-static bool save_what_is_due(Run *run, Error *error) {
-    const RunSettings *settings = run->job->settings;
-    const int64_t done = run->chain.done;
-    const bool is_configuration = done % settings->output.save_every == 0;
-    const bool links_due = is_configuration || done == settings->chain.trajectories;
-    bool history_due = links_due || clock_seconds() > run->history_time + SECONDS_BETWEEN_HISTORIES;
-    comm_broadcast(run->directory.comm, &history_due, sizeof history_due);
-    if (history_due && !save_history(run, error))
-        return false;
-    if (!links_due)
-        return true;
-    if (!checkpoint_save(&run->directory, &run->chain, is_configuration, run->job->provenance,
+static bool is_configuration(const Run *run) {
+    return run->chain.done % run->job->settings->output.save_every == 0;
+}
+
+// History and log go first, so that they never lack a row that a checkpoint has passed.
+static bool save_state(Run *run, Error *error) {
+    const double started = clock_seconds();
+    if (!save_history(run, error) || !logbook_sync(&run->directory, run->job->log, error) ||
+        !checkpoint_save(&run->directory, &run->chain, is_configuration(run), run->job->provenance,
                          error))
         return false;
-    run->history.last_saved = done;
+    run->history.last_saved = run->chain.done;
+    run->state_time = clock_seconds();
+    pause_note_save(&run->pause, run->state_time - started);
     return true;
+}
+
+static bool has_passed(const Run *run, double time) {
+    return comm_any(run->directory.comm, clock_seconds() > time);
+}
+
+static bool save_what_is_due(Run *run, Error *error) {
+    const int every = run->job->settings->output.checkpoint_every;
+    const bool is_checkpoint = every
+                                   ? run->chain.done % every == 0
+                                   : has_passed(run, run->state_time + SECONDS_BETWEEN_CHECKPOINTS);
+    if (is_checkpoint || is_configuration(run))
+        return save_state(run, error);
+    return !has_passed(run, run->history_time + SECONDS_BETWEEN_HISTORIES) ||
+           save_history(run, error);
 }
 
 static bool next_trajectory(Run *run, Error *error) {
@@ -92,37 +107,62 @@ static bool next_trajectory(Run *run, Error *error) {
                        chain_task(chain, chain->done).thermalising, iterations, error);
 }
 
+// Fails with STATUS_PAUSED if it does not reach the total.
+static bool advance(Run *run, Error *error) {
+    const int total = run->job->settings->chain.trajectories;
+    Log *log = run->job->log;
+    if (!pause_allows_step(&run->pause))
+        return FAIL_LOGGED(error, STATUS_PAUSED);
+    if (!chain_prepare(&run->chain, log, error))
+        return false;
+    logbook_heading(log);
+    Progress progress = progress_begin(log, "trajectories", run->chain.done, total);
+    while (run->chain.done < total) {
+        if (!pause_allows_step(&run->pause))
+            return FAIL_LOGGED(error, STATUS_PAUSED);
+        if (!next_trajectory(run, error))
+            return false;
+        pause_end_step(&run->pause);
+        if (!save_what_is_due(run, error))
+            return false;
+        progress_advance(&progress, 1);
+    }
+    return true;
+}
+
 static bool generate(Run *run, Error *error) {
     const ChainSettings *settings = &run->job->settings->chain;
     Log *log = run->job->log;
     const char *device = run->job->provenance->device;
     const int64_t first = run->chain.done;
+    if (!save_history(run, error)) // with this job's total, and without rows that were lost
+        return false;
     if (first >= settings->trajectories)
-        return save_history(run, error);
+        return true;
     if (first)
         log_line(log, "continuing %s after trajectory %" PRId64 " on %s", run->directory.path,
                  first, device);
     else
         log_line(log, "starting %s from %s on %s", run->directory.path, settings->start, device);
-    if (!chain_prepare(&run->chain, log, error))
+    if (!advance(run, error) && error->status != STATUS_PAUSED)
         return false;
-    logbook_heading(log);
-    Progress progress = progress_begin(log, "trajectories", first, settings->trajectories);
-    while (run->chain.done < settings->trajectories) {
-        if (!next_trajectory(run, error) || !save_what_is_due(run, error))
-            return false;
-        progress_advance(&progress, 1);
-    }
+    if (run->history.last_saved < run->chain.done && !save_state(run, error))
+        return false;
     summary_log(log, &run->history, &run->chain, first);
+    footprint_log_actual(run->job->domain->device, log);
     return save_history(run, error);
 }
 
 static bool conclude(Run *run, bool ok, Error *error) {
     Log *log = run->job->log;
     if (ok) {
-        log_line(log, "done: %s has %" PRId64 " trajectories", run->directory.path,
-                 run->chain.done);
-        return run_directory_set_state(&run->directory, "done", error);
+        if (!run_directory_set_state(&run->directory, run->pause.cause ? "paused" : "done", error))
+            return false;
+        char *result =
+            text_format("%s has %" PRId64 " trajectories", run->directory.path, run->chain.done);
+        pause_conclude(&run->pause, log, result);
+        free(result);
+        return true;
     }
     Error ignored; // the first failure is the one to report
     log_error(log, error);
@@ -134,7 +174,11 @@ static bool conclude(Run *run, bool ok, Error *error) {
 bool run_to_total(const RunJob *job, Error *error) {
     const char *path = job->settings->output.directory;
     Run run = {job, .chain = chain_create(job->domain, job->settings),
-               .history_path = text_format("%s/history.h5", path)};
+               .history_path = text_format("%s/history.h5", path), .state_time = clock_seconds(),
+               .pause = pause_create(job->domain->comm, job->started, job->settings->chain.walltime,
+                                     path)};
+    pause_expect_save(&run.pause, forecast_state_bytes(job->settings));
+    job->domain->pause = &run.pause;
     const bool ok = run_directory_open(&run.directory, job->domain->comm, path, job->log, error) &&
                     resume(&run, error) &&
                     run_directory_set_state(&run.directory, "running", error) &&
@@ -143,6 +187,8 @@ bool run_to_total(const RunJob *job, Error *error) {
     run_directory_close(&run.directory);
     history_destroy(&run.history);
     free(run.history_path);
+    job->domain->pause = NULL;
+    pause_destroy(&run.pause);
     chain_destroy(&run.chain);
     return ok;
 }

@@ -11,11 +11,13 @@ typedef struct {
     const Provenance *provenance;
     Domain *domain;
     Log *log;
+    double started; // by clock_seconds
 } RunJob;
 
 // Collective. Checks, without a device and without changing anything, that the run can start or go
 // on.
 bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error);
 
-// Collective. Starts the run, or continues it from its newest checkpoint, up to its total.
+// Collective. Starts the run, or continues it from its newest checkpoint, up to its total
+// or until the job must pause.
 bool run_to_total(const RunJob *job, Error *error);

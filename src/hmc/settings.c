@@ -19,6 +19,8 @@ enum { DEFAULT_STEPS = 10 };
     KEY(ChainSettings, replica, KEY_LONG), .max = 1e18, .fallback = "0", .physics = true, \
                                            .help = "each value gives an independent chain"
 
+#define WALLTIME_KEY KEY(ChainSettings, walltime, KEY_SECONDS), WALLTIME_RULES
+
 static const Key HMC_KEYS[] = {
     {KEY(ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
     {THERMALISE_KEY, .help = "how many trajectories at the start skip the accept test"},
@@ -36,6 +38,7 @@ static const Key HMC_KEYS[] = {
     {START_KEY},
     {SEED_KEY},
     {REPLICA_KEY},
+    {WALLTIME_KEY},
     {0},
 };
 
@@ -47,6 +50,7 @@ static const Key HEATBATH_KEYS[] = {
     {START_KEY},
     {SEED_KEY},
     {REPLICA_KEY},
+    {WALLTIME_KEY},
     {0},
 };
 
@@ -54,6 +58,8 @@ static const Key OUTPUT_KEYS[] = {
     {KEY(RunOutput, directory, KEY_TEXT), .fallback = "\"run\"", .help = "where the run lives"},
     {KEY(RunOutput, save_every, KEY_INT), .min = 1, .max = 1e9, .fallback = "10",
      .help = "trajectories between saved configurations"},
+    {KEY(RunOutput, checkpoint_every, KEY_INT), .min = 1, .max = 1e9, .optional = true,
+     .help = "trajectories between checkpoints; one every 10 minutes if absent"},
     {0},
 };
 

@@ -11,6 +11,7 @@ typedef struct {
     int trajectories, thermalise;
     const char *start;
     int64_t seed, replica;
+    double walltime;
 
     double length;
     int steps, integrator; // reading turns these two into `levels`
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const char *directory;
-    int save_every;
+    int save_every, checkpoint_every;
 } RunOutput;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     ChainSettings chain;
     RunOutput output;
     Integrator integrator; // derived from `chain`
+    bool start_unverified; // from the command line
 } RunSettings;
 
 extern const Key HMC_RUN_KEYS[], HEATBATH_RUN_KEYS[];

@@ -13,13 +13,13 @@ static bool inspect_file(const Comm *comm, const RunSettings *settings, const In
     Error cause = {0};
     const char *key = settings->algorithm == ALGORITHM_HMC ? "hmc.start" : "heatbath.start";
     const char *path = settings->chain.start;
-    if (!comm_agree(comm, !comm_is_root(comm) || gauge_file_inspect(path, header, &cause),
-                    &cause)) {
+    GaugeOptions options = {.unverified = settings->start_unverified};
+    memcpy(options.size, settings->lattice.size, sizeof options.size);
+    if (!gauge_file_inspect_together(comm, path, &options, header, &cause)) {
         input_refuse(input, key, error, "%s", cause.text);
         error->status = cause.status;
         return false;
     }
-    comm_broadcast(comm, header, sizeof *header);
     const int *size = header->size;
     return memcmp(size, settings->lattice.size, sizeof header->size) == 0 ||
            REFUSE(input, key, error, "%s has the extents [%d, %d, %d, %d], unlike lattice.size",
@@ -42,9 +42,8 @@ bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, 
         gauge_set_random(gauge, stream_for(stream, RANDOM_HOT_START, 0));
     } else {
         GaugeHeader header = {0};
-        Loops loops;
         return inspect_file(gauge->domain->comm, settings, input, &header, error) &&
-               gauge_load(gauge, chain->start, &header, &loops, log, error);
+               gauge_load(gauge, chain->start, &header, &(StoredLoops){0}, log, error);
     }
     return true;
 }

@@ -27,10 +27,6 @@ static double term_mean(Rows rows, const Term *term, const char *quantity) {
     return mean_of(rows, history_term_column(rows.history, term->name, quantity), NULL);
 }
 
-static double boltzmann(double dH) {
-    return exp(-dH);
-}
-
 // Its mean is the acceptance, by detailed balance. Unlike dH^2, it is not thrown by a spike.
 static double symmetric_acceptance(double dH) {
     return 2 / (1 + exp(fabs(dH)));
@@ -86,7 +82,7 @@ void summary_log(Log *log, const History *history, const Chain *chain, int64_t a
     log_terms(log, rows, &chain->action);
     if (thermalised)
         log_line(log, "%.1f%% accepted, <exp(-dH)> = %.4f", 100 * mean(rows, "accepted", NULL),
-                 mean(rows, "dH", boltzmann));
+                 mean(rows, "dH", boltzmann_weight));
     log_suggestion(log, rows, &chain->settings->integrator);
     if (count >= 5 && mean(rows, "accepted", NULL) == 0)
         log_notice(log,

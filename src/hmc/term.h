@@ -25,7 +25,7 @@ static inline void usage_add_solve(TermUsage *usage, const SolveReport *report) 
 
 typedef struct Term Term;
 
-// All are collective, and fail with STATUS_NUMERICAL. Only `action` and `force` must be there.
+// All are collective, and fail as solvers do. Only `action` and `force` must be there.
 typedef struct {
     // Draws the term's own fields for a new trajectory, and gives its action with them.
     bool (*refresh)(Term *term, RandomStream stream, double *action, Error *error);

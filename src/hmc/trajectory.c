@@ -83,8 +83,11 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     const double started = clock_seconds();
     Gauge *gauge = action->gauge;
     *trajectory = (Trajectory){0};
-    for (int i = 0; i < action->term_count; i++)
+    Spectrum ranges[MAX_TERMS];
+    for (int i = 0; i < action->term_count; i++) {
         action->terms[i]->usage = (TermUsage){0};
+        ranges[i] = action->terms[i]->range;
+    }
     Proposal proposal = {action, integrator, algebra_field(gauge), field_like(&gauge->links)};
     field_copy(&proposal.old_links, &gauge->links);
     const bool ok = propose(&proposal, task.stream, &trajectory->dH, error) &&
@@ -93,6 +96,8 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     trajectory->accepted = ok && (task.thermalising || metropolis(task.stream, trajectory->dH));
     if (!trajectory->accepted)
         gauge_set_copy(gauge, &proposal.old_links);
+    for (int i = 0; !ok && i < action->term_count; i++)
+        action->terms[i]->range = ranges[i];
     field_destroy(&proposal.momenta);
     field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);

@@ -25,6 +25,6 @@ typedef struct {
 // Collective. Refreshes, integrates, and applies the Metropolis test. The result depends only on
 // the links, the terms' ranges and the stream. If the spectrum at the end is outside a range, that
 // is widened and the trajectory repeated. Afterwards each term's usage describes this trajectory.
-// A failure names the term, and leaves the links as they were.
+// A failure names the term, and leaves links and ranges as they were, to be saved but not to go on.
 bool trajectory_run(const Action *action, const Integrator *integrator, TrajectoryTask task,
                     Trajectory *trajectory, Error *error);

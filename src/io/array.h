@@ -6,6 +6,11 @@
 // Raised only when files change so that an earlier release would misread them.
 enum { FORMAT_VERSION = 1, MAX_AXES = 8 };
 
+#define HDF5_MAGIC "\x89HDF"
+
+// The root attribute that holds SciDAC's checksum of a file's field.
+#define FIELD_CHECKSUM "scidac_checksum"
+
 typedef enum {
     VALUE_FLAG,    // int8_t, 0 or 1
     VALUE_INT,     // int
@@ -25,6 +30,13 @@ typedef struct {
     ValueType type;
     Axis axes[MAX_AXES];
 } Shape;
+
+// Roughly, the bytes of a file without a field, and of one with these complex numbers on each site.
+enum { SMALL_FILE_BYTES = 8192 };
+
+static inline double field_file_bytes(const int size[4], int components) {
+    return SMALL_FILE_BYTES + 16.0 * components * size[0] * size[1] * size[2] * size[3];
+}
 
 // How a file came to be.
 typedef struct {

@@ -7,20 +7,28 @@
 #include "base/text.h"
 #include "io/private.h"
 
+// Deflate reaches 1032, on values of one byte.
+enum { MAX_VALUES_PER_BYTE = 1100 };
+
 struct Reader {
     hid_t file;
     int version;
     Error error;
 };
 
-static bool is_sound(const Reader *reader) {
+bool reader_is_sound(const Reader *reader) {
     return reader->error.status == STATUS_OK;
 }
 
+void reader_fail(Reader *reader, const char *cause) {
+    if (reader_is_sound(reader))
+        error_set(&reader->error, STATUS_FILE, "%s", cause);
+}
+
 static bool check(Reader *reader, bool ok, const char *name) {
-    if (!ok && is_sound(reader))
+    if (!ok && reader_is_sound(reader))
         error_set(&reader->error, STATUS_FILE, "its \"%s\" is missing or damaged", name);
-    return is_sound(reader);
+    return reader_is_sound(reader);
 }
 
 bool reader_is_too_new(const Reader *reader) {
@@ -30,7 +38,7 @@ bool reader_is_too_new(const Reader *reader) {
 static void check_format(Reader *reader, const char *wanted) {
     reader_get_numbers(reader, "format_version", VALUE_INT, &reader->version, 1);
     char *format = reader_get_text(reader, "format");
-    if (format && strcmp(format, wanted) != 0)
+    if (format && wanted && strcmp(format, wanted) != 0)
         error_set(&reader->error, STATUS_FILE, "its format is \"%s\", not \"%s\"", format, wanted);
     else if (reader_is_too_new(reader))
         error_set(&reader->error, STATUS_FILE,
@@ -51,7 +59,7 @@ Reader *reader_open(const char *path, const char *format) {
 }
 
 bool reader_close(Reader *reader, Error *error) {
-    const bool ok = is_sound(reader);
+    const bool ok = reader_is_sound(reader);
     if (!ok)
         *error = reader->error;
     H5Fclose(reader->file);
@@ -61,7 +69,7 @@ bool reader_close(Reader *reader, Error *error) {
 
 // Takes over `type`.
 static bool get_attribute(Reader *reader, const char *name, hid_t type, void *values, int count) {
-    const htri_t exists = is_sound(reader) ? H5Aexists(reader->file, name) : 0;
+    const htri_t exists = reader_is_sound(reader) ? H5Aexists(reader->file, name) : 0;
     if (exists) {
         const hid_t attribute = H5Aopen(reader->file, name, H5P_DEFAULT);
         const hid_t space = H5Aget_space(attribute);
@@ -71,7 +79,7 @@ static bool get_attribute(Reader *reader, const char *name, hid_t type, void *va
         H5Aclose(attribute);
     }
     H5Tclose(type);
-    return exists && is_sound(reader);
+    return exists && reader_is_sound(reader);
 }
 
 bool reader_get_numbers(Reader *reader, const char *name, ValueType type, void *values, int count) {
@@ -95,15 +103,34 @@ char *reader_get_settings(Reader *reader) {
     return settings;
 }
 
+bool reader_has_checksum(Reader *reader, const char *name) {
+    const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT);
+    const hid_t creation = H5Dget_create_plist(array);
+    const bool has =
+        H5Pget_filter_by_id2(creation, H5Z_FILTER_FLETCHER32, NULL, NULL, NULL, 0, NULL, NULL) >= 0;
+    H5Pclose(creation);
+    H5Dclose(array);
+    return has;
+}
+
+static bool could_hold(const Reader *reader, const hsize_t *extents, int rank) {
+    hsize_t bytes = 0;
+    H5Fget_filesize(reader->file, &bytes);
+    double values = 1;
+    for (int axis = 0; axis < rank; axis++)
+        values *= (double)extents[axis];
+    return values > 0 && values <= (double)bytes * MAX_VALUES_PER_BYTE;
+}
+
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]) {
-    if (!is_sound(reader))
+    if (!reader_is_sound(reader))
         return 0;
     const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), space = H5Dget_space(array);
     hsize_t stored[H5S_MAX_RANK];
     const int rank = H5Sget_simple_extent_dims(space, stored, NULL);
     H5Sclose(space);
     H5Dclose(array);
-    if (!check(reader, rank > 0 && rank <= MAX_AXES, name))
+    if (!check(reader, rank > 0 && rank <= MAX_AXES && could_hold(reader, stored, rank), name))
         return 0;
     for (int axis = 0; axis < rank; axis++)
         extents[axis] = stored[axis];
@@ -121,7 +148,7 @@ static bool holds(hid_t array, ValueType type) {
 
 void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
                       const size_t *start, const size_t *count, void *values) {
-    if (!is_sound(reader))
+    if (!reader_is_sound(reader))
         return;
     hsize_t first[MAX_AXES], extents[MAX_AXES];
     for (int axis = 0; axis < rank; axis++) {
@@ -165,7 +192,7 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, 
 
 void reader_visit_arrays(Reader *reader, ArrayVisitor *visit, void *context) {
     Visit state = {reader, visit, context};
-    if (is_sound(reader))
+    if (reader_is_sound(reader))
         check(reader, H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, visit_link, &state) >= 0,
               "/");
 }

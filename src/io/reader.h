@@ -8,9 +8,14 @@
 typedef struct Reader Reader;
 
 // Fails if the file's `format` attribute names another kind, or its version is a later one.
+// A `format` of NULL accepts any kind.
 Reader *reader_open(const char *path, const char *format);
 
+bool reader_is_sound(const Reader *reader);
 bool reader_is_too_new(const Reader *reader);
+
+// Records a fault that the caller found, unless there was one before.
+void reader_fail(Reader *reader, const char *cause);
 
 // Frees the reader. A failure has STATUS_FILE, and gives the cause without the path.
 bool reader_close(Reader *reader, Error *error);
@@ -23,7 +28,11 @@ char *reader_get_text(Reader *reader, const char *name);
 // It is a failure if there are none. The caller frees them.
 char *reader_get_settings(Reader *reader);
 
-// Fills in the extents of an array, and returns how many it has.
+// Whether HDF5 keeps a checksum of an array.
+bool reader_has_checksum(Reader *reader, const char *name);
+
+// Fills in the extents of an array, and returns how many it has. It is a failure if the file is too
+// small to hold that many values, so the caller may allocate them.
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]);
 
 // Reads the part of an array that has `count` entries from `start` along each of its `rank` axes.

@@ -1,11 +1,9 @@
 #include "io/sites.h"
 
 #include <endian.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <zlib.h>
-
-#include "base/memory.h"
 
 FileBlock sites_block(const Lattice *lattice, size_t site_bytes, uint64_t offset) {
     FileBlock block = {.site_bytes = site_bytes, .offset = offset};
@@ -15,48 +13,47 @@ FileBlock sites_block(const Lattice *lattice, size_t site_bytes, uint64_t offset
     return block;
 }
 
-static int64_t global_number(const Lattice *lattice, int site) {
-    int64_t number = 0, stride = 1;
-    for (int mu = 0; mu < 4; mu++) {
-        number += stride * (lattice->origin[mu] + site % lattice->local[mu]);
-        site /= lattice->local[mu];
-        stride *= lattice->size[mu];
-    }
-    return number;
+int64_t site_number(const Lattice *lattice, int t, int place) {
+    const int *local = lattice->local, *origin = lattice->origin, *size = lattice->size;
+    const int x = origin[0] + place % local[0], line = place / local[0];
+    const int y = origin[1] + line % local[1], z = origin[2] + line / local[1];
+    return x + size[0] * (y + size[1] * (z + size[2] * (int64_t)(origin[3] + t)));
 }
 
 static uint32_t rotated(uint32_t word, int64_t bits) {
     return word << bits | word >> (32 - bits) % 32;
 }
 
-static void add_site(Checksum *checksum, int64_t number, const void *bytes, size_t size) {
-    const uint32_t crc = (uint32_t)crc32_z(0, bytes, size);
-    checksum->sums[0] ^= rotated(crc, number % 29);
-    checksum->sums[1] ^= rotated(crc, number % 31);
+void checksum_add(Checksum *checksum, uint32_t word, int64_t number) {
+    checksum->sums[0] ^= rotated(word, number % 29);
+    checksum->sums[1] ^= rotated(word, number % 31);
 }
 
-Checksum checksum_of_bytes(const Comm *comm, const Lattice *lattice, const void *sites,
-                           size_t site_bytes) {
-    Checksum checksum = {0};
-    for (int site = 0; site < lattice->local_volume; site++)
-        add_site(&checksum, global_number(lattice, site),
-                 (const char *)sites + (size_t)site * site_bytes, site_bytes);
-    comm_xor(comm, checksum.sums, 2);
-    return checksum;
-}
-
-Checksum checksum_of_doubles(const Comm *comm, const Lattice *lattice, const double *sites,
-                             int count) {
-    Checksum checksum = {0};
-    uint64_t *words = allocate((size_t)count, sizeof *words);
-    const size_t site_bytes = (size_t)count * sizeof *words;
-    for (int site = 0; site < lattice->local_volume; site++) {
-        memcpy(words, sites + (size_t)site * (size_t)count, site_bytes);
-        for (int i = 0; i < count; i++)
+uint32_t crc_of_numbers(const double complex *numbers, int count) {
+    enum { AT_ONCE = 64 };
+    uLong crc = 0;
+    for (int first = 0; first < count; first += AT_ONCE) {
+        uint64_t words[2 * AT_ONCE];
+        const size_t bytes = MIN(AT_ONCE, count - first) * sizeof *numbers;
+        memcpy(words, numbers + first, bytes);
+        for (size_t i = 0; i < bytes / sizeof *words; i++)
             words[i] = htobe64(words[i]);
-        add_site(&checksum, global_number(lattice, site), words, site_bytes);
+        crc = crc32_z(crc, (const Bytef *)words, bytes);
     }
-    free(words);
-    comm_xor(comm, checksum.sums, 2);
-    return checksum;
+    return (uint32_t)crc;
+}
+
+const double complex *sites_take_slice(const Sites *sites, int t, int64_t first_number,
+                                       Checksum *checksum) {
+    const int count = lattice_slice_sites(sites->lattice);
+    const size_t stride = (size_t)sites->components;
+    const Slice slice = sites->host ? (Slice){sites->host + stride * count * t}
+                                    : columns_download(sites->device, t);
+    for (int place = 0; place < count; place++) {
+        const uint32_t crc = slice.crcs
+                                 ? slice.crcs[place]
+                                 : crc_of_numbers(slice.values + stride * place, sites->components);
+        checksum_add(checksum, crc, first_number + site_number(sites->lattice, t, place));
+    }
+    return slice.values;
 }

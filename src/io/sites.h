@@ -1,21 +1,37 @@
 // A rank's sites in file order: where they lie in a file, and their checksum.
 #pragma once
 
+#include <complex.h>
+
 #include "comm/blocks.h"
-#include "lattice/lattice.h"
+#include "field/slices.h"
+
+// Complex numbers on every local site: a host array in file order, or else columns on the device.
+typedef struct {
+    const Lattice *lattice;
+    int components; // of a site, in all its columns
+    const double complex *host;
+    Columns device;
+} Sites;
 
 // This rank's part of an array of sites that begins at `offset`.
 FileBlock sites_block(const Lattice *lattice, size_t site_bytes, uint64_t offset);
 
-// SciDAC's checksum: the XOR of each site's CRC-32, rotated by its global number mod 29 and mod 31.
+// The place in the whole lattice of the site at `place` in the slice at the local time t.
+int64_t site_number(const Lattice *lattice, int t, int place);
+
+// The XOR of words, each rotated by its number mod 29 and mod 31. For SciDAC's checksum the words
+// are the sites' CRCs. Ranks combine theirs by XOR.
 typedef struct {
     uint32_t sums[2];
 } Checksum;
 
-// Collective. The checksum of the bytes as they are.
-Checksum checksum_of_bytes(const Comm *comm, const Lattice *lattice, const void *sites,
-                           size_t site_bytes);
+void checksum_add(Checksum *checksum, uint32_t word, int64_t number);
 
-// Collective. The checksum that `count` doubles for each site have when stored big-endian.
-Checksum checksum_of_doubles(const Comm *comm, const Lattice *lattice, const double *sites,
-                             int count);
+// The CRC-32 that complex numbers have when stored as big-endian doubles.
+uint32_t crc_of_numbers(const double complex *numbers, int count);
+
+// Collective. Gives the values at the local time t, until the next call, and adds them to SciDAC's
+// checksum, for which the lattice's sites are numbered from `first_number`.
+const double complex *sites_take_slice(const Sites *sites, int t, int64_t first_number,
+                                       Checksum *checksum);

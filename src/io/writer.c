@@ -10,13 +10,13 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "io/private.h"
-#include "io/sites.h"
 
 struct Writer {
     const Comm *comm;
     char *path, *draft;
-    hid_t file; // open only on the root
-    uint64_t field_offset;
+    hid_t file;            // open only on the root
+    uint64_t field_offset; // 0 without a field
+    Checksum checksum;     // of this rank's part of it
     Error error;
 };
 
@@ -34,11 +34,12 @@ static void check(Writer *writer, hid_t result) {
         error_set(&writer->error, STATUS_FILE, "%s", errno ? strerror(errno) : "HDF5 failed");
 }
 
-static void create_draft(Writer *writer) {
+static void open_draft(Writer *writer, bool is_new) {
     const hid_t access = hdf5_access();
-    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); // it checksums its metadata
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); // it checksums its metadata
     errno = 0;
-    writer->file = H5Fcreate(writer->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    writer->file = is_new ? H5Fcreate(writer->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                          : H5Fopen(writer->draft, H5F_ACC_RDWR, access);
     check(writer, writer->file);
     H5Pclose(access);
 }
@@ -51,17 +52,19 @@ static void close_draft(Writer *writer) {
     comm_agree(writer->comm, !has_failed(writer), &writer->error);
 }
 
+char *draft_shared_path(const Comm *comm, const char *path) {
+    char *draft = comm_is_root(comm) ? file_draft_path(path) : NULL;
+    comm_broadcast_text(comm, &draft, &(size_t){draft ? strlen(draft) : 0});
+    return draft;
+}
+
 Writer *writer_begin(const Comm *comm, const char *path, const char *format,
                      const Provenance *provenance) {
     Writer *writer = allocate(1, sizeof *writer);
-    *writer = (Writer){comm, text_format("%s", path), .file = H5I_INVALID_HID};
-    size_t length = 0;
-    if (comm_is_root(comm)) {
-        writer->draft = file_draft_path(path);
-        length = strlen(writer->draft);
-        create_draft(writer);
-    }
-    comm_broadcast_text(comm, &writer->draft, &length);
+    *writer =
+        (Writer){comm, text_format("%s", path), draft_shared_path(comm, path), H5I_INVALID_HID};
+    if (comm_is_root(comm))
+        open_draft(writer, true);
     writer_put_text(writer, "/", "format", format);
     writer_put_numbers(writer, "/", "format_version", VALUE_INT, &(int){FORMAT_VERSION}, 1);
     writer_put_text(writer, "/", "program_version", LQCD_VERSION);
@@ -84,7 +87,16 @@ void writer_discard(Writer *writer) {
     free(writer);
 }
 
+static void put_field_checksum(Writer *writer) {
+    comm_xor(writer->comm, writer->checksum.sums, 2);
+    if (comm_is_root(writer->comm) && !has_failed(writer))
+        open_draft(writer, false);
+    writer_put_numbers(writer, "/", FIELD_CHECKSUM, VALUE_WORD, writer->checksum.sums, 2);
+}
+
 bool writer_publish(Writer *writer, Error *error) {
+    if (writer->field_offset)
+        put_field_checksum(writer);
     close_draft(writer);
     const Comm *comm = writer->comm;
     bool ok = !has_failed(writer) ||
@@ -131,8 +143,9 @@ void writer_put_label(Writer *writer, const char *owner, const char *name, const
     put_attribute(writer, owner, name, type, text, 1);
 }
 
-// The array is contiguous, and has its place in the file at once.
-static hid_t create_array(Writer *writer, const char *name, const Shape *shape, hid_t type) {
+// A field is contiguous, and has its place in the file at once. Other arrays are one chunk.
+static hid_t create_array(Writer *writer, const char *name, const Shape *shape, hid_t type,
+                          bool is_field) {
     hsize_t extents[MAX_AXES];
     const char *labels[MAX_AXES];
     int rank = 0;
@@ -143,8 +156,13 @@ static hid_t create_array(Writer *writer, const char *name, const Shape *shape, 
     const hid_t space = H5Screate_simple(rank, extents, NULL);
     const hid_t link = H5Pcreate(H5P_LINK_CREATE), creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_create_intermediate_group(link, true);
-    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
-    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    if (is_field) {
+        H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    } else {
+        H5Pset_chunk(creation, rank, extents);
+        H5Pset_fletcher32(creation);
+    }
     const hid_t array = H5Dcreate2(writer->file, name, type, space, link, creation, H5P_DEFAULT);
     check(writer, array);
     put_attribute(writer, name, "DIMENSION_LABELS", hdf5_text_type(), labels, (hsize_t)rank);
@@ -157,7 +175,8 @@ static hid_t create_array(Writer *writer, const char *name, const Shape *shape, 
 void writer_put_array(Writer *writer, const char *name, const Shape *shape, const void *values) {
     if (!is_writing(writer))
         return;
-    const hid_t type = hdf5_type(shape->type), array = create_array(writer, name, shape, type);
+    const hid_t type = hdf5_type(shape->type);
+    const hid_t array = create_array(writer, name, shape, type, false);
     check(writer, H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     check(writer, H5Dclose(array));
     H5Tclose(type);
@@ -165,8 +184,8 @@ void writer_put_array(Writer *writer, const char *name, const Shape *shape, cons
 
 void writer_reserve_field(Writer *writer, const char *name, const Shape *shape) {
     if (is_writing(writer)) {
-        const hid_t type = hdf5_type(VALUE_COMPLEX),
-                    array = create_array(writer, name, shape, type);
+        const hid_t type = hdf5_type(VALUE_COMPLEX);
+        const hid_t array = create_array(writer, name, shape, type, true);
         writer->field_offset = H5Dget_offset(array);
         check(writer, H5Dclose(array));
         H5Tclose(type);
@@ -175,12 +194,16 @@ void writer_reserve_field(Writer *writer, const char *name, const Shape *shape) 
     comm_broadcast(writer->comm, &writer->field_offset, sizeof writer->field_offset);
 }
 
-void writer_fill_field(Writer *writer, const Lattice *lattice, int index, int components,
-                       const double complex *sites) {
+void writer_fill_field(Writer *writer, int index, const Sites *sites) {
     if (has_failed(writer))
         return;
-    const size_t site_bytes = (size_t)components * sizeof *sites;
-    const uint64_t skipped = (uint64_t)index * (uint64_t)lattice->volume * site_bytes;
-    const FileBlock block = sites_block(lattice, site_bytes, writer->field_offset + skipped);
-    blocks_write(writer->comm, writer->draft, &block, sites, &writer->error);
+    const Lattice *lattice = sites->lattice;
+    const size_t site_bytes = (size_t)sites->components * sizeof(double complex);
+    const int64_t first = index * lattice->volume;
+    const FileBlock block =
+        sites_block(lattice, site_bytes, writer->field_offset + (uint64_t)first * site_bytes);
+    BlockFile *file = blocks_open(writer->comm, writer->draft, &block, FOR_WRITING);
+    for (int t = 0; t < lattice->local[3]; t++)
+        blocks_write(file, t, sites_take_slice(sites, t, first, &writer->checksum));
+    blocks_close(file, &writer->error);
 }

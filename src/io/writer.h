@@ -2,13 +2,13 @@
 // values are the ones stored. The first failure is kept, and reported by writer_publish.
 #pragma once
 
-#include <complex.h>
-
-#include "comm/comm.h"
 #include "io/array.h"
-#include "lattice/lattice.h"
+#include "io/sites.h"
 
 typedef struct Writer Writer;
+
+// The root's name for the draft of `path`. The caller frees it.
+char *draft_shared_path(const Comm *comm, const char *path);
 
 // Begins a draft of `path`, with the root attributes that every file has. `format` names its kind.
 Writer *writer_begin(const Comm *comm, const char *path, const char *format,
@@ -31,13 +31,12 @@ void writer_put_text(Writer *writer, const char *owner, const char *name, const 
 // Text as an array of one fixed-length string, which is what readers of Hadrons' layout need.
 void writer_put_label(Writer *writer, const char *owner, const char *name, const char *text);
 
-// An array, with the groups that lead to it.
+// An array, with the groups that lead to it. It has a checksum that HDF5 checks on every read.
 void writer_put_array(Writer *writer, const char *name, const Shape *shape, const void *values);
 
 // Makes room for a complex array whose axes include t, z, y and x. Nothing can be put after it.
 void writer_reserve_field(Writer *writer, const char *name, const Shape *shape);
 
-// Fills one lattice of that array; `index` runs over the axes before t. Each rank gives its own
-// sites in file order, with `components` numbers each.
-void writer_fill_field(Writer *writer, const Lattice *lattice, int index, int components,
-                       const double complex *sites);
+// Fills one lattice of that array; `index` runs over the axes before t. The file gets the checksum
+// of them all, with their sites numbered in the order of the file.
+void writer_fill_field(Writer *writer, int index, const Sites *sites);

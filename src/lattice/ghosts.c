@@ -26,9 +26,8 @@ static int region_volume(const Lattice *lattice, Stencil stencil, const Region *
 
 // All blocks are alike, so the ghosts above a block are its neighbour's lowest layers, and those
 // below it the highest.
-static void list_sources(const Lattice *lattice, Stencil stencil, Ghosts *ghosts, int number) {
-    const Region *region = &ghosts->regions[number];
-    GhostSource *next = ghosts->sources + region->start;
+static void list_sources(const Lattice *lattice, Stencil stencil, const Region *region, int number,
+                         GhostSource *next) {
     const GhostSource *end = next + region->slots;
     const int volume = region_volume(lattice, stencil, region);
     for (int i = 0; i < volume; i++) {
@@ -45,7 +44,7 @@ static void list_sources(const Lattice *lattice, Stencil stencil, Ghosts *ghosts
         *next++ = (GhostSource){-1, number};
 }
 
-Ghosts ghosts_list(const Lattice *lattice, Stencil stencil) {
+Ghosts ghosts_plan(const Lattice *lattice, Stencil stencil) {
     assert(stencil.subset == ALL_SITES || stencil.crossings == 1);
     Ghosts ghosts = {0};
     for (int number = 0; number < REGION_COUNT; number++) {
@@ -58,10 +57,16 @@ Ghosts ghosts_list(const Lattice *lattice, Stencil stencil) {
         region->slots = (sites + TILE - 1) / TILE * TILE;
         ghosts.slots += region->slots;
     }
-    ghosts.sources = allocate((size_t)ghosts.slots, sizeof *ghosts.sources);
-    for (int number = 0; number < REGION_COUNT; number++)
-        list_sources(lattice, stencil, &ghosts, number);
     return ghosts;
+}
+
+GhostSource *ghosts_sources(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts) {
+    GhostSource *sources = allocate((size_t)ghosts->slots, sizeof *sources);
+    for (int number = 0; number < REGION_COUNT; number++) {
+        const Region *region = &ghosts->regions[number];
+        list_sources(lattice, stencil, region, number, sources + region->start);
+    }
+    return sources;
 }
 
 char *ghosts_definitions(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts) {

@@ -29,10 +29,12 @@ typedef struct {
 typedef struct {
     Region regions[REGION_COUNT];
     int slots;
-    GhostSource *sources; // [slots]; the caller frees it
 } Ghosts;
 
-Ghosts ghosts_list(const Lattice *lattice, Stencil stencil);
+Ghosts ghosts_plan(const Lattice *lattice, Stencil stencil);
+
+// What this rank packs into each slot. The caller frees them.
+GhostSource *ghosts_sources(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts);
 
 // The #define lines that kernels/common/ghosts.cl needs, the lattice's too. The caller frees them.
 char *ghosts_definitions(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts);

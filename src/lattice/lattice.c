@@ -1,9 +1,12 @@
 #include "lattice/lattice.h"
 
-#include "base/text.h"
+#include <inttypes.h>
+#include <math.h>
 
-#define SIZE_KEY \
-    KEY(LatticeSettings, size, KEY_INT), .length = 4, .min = 2, .max = MAX_EXTENT, .physics = true
+#include "base/text.h"
+#include "comm/comm.h"
+
+#define SIZE_KEY KEY(LatticeSettings, size, KEY_INT), .length = 4, .min = 2, .max = MAX_EXTENT
 #define GRID_KEY                                                                   \
     KEY(LatticeSettings, grid, KEY_INT), .length = 4, .min = 1, .max = MAX_EXTENT, \
                                          .optional = true,                         \
@@ -14,7 +17,7 @@
         .help = "1 exchanges halos even along an undivided direction"
 
 const Key LATTICE_KEYS[] = {
-    {SIZE_KEY, .help = "even extents in x, y, z, t"},
+    {SIZE_KEY, .physics = true, .help = "even extents in x, y, z, t"},
     {GRID_KEY},
     {SELF_EXCHANGE_KEY},
     {0},
@@ -38,19 +41,37 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
                         "xyzt"[mu], size[mu]);
         lattice->volume *= size[mu];
     }
+    if (lattice->volume > MAX_VOLUME)
+        return FAIL(error, STATUS_INPUT, "it has more than the limit of %" PRId64 " sites",
+                    MAX_VOLUME);
     if (!grid_plan(&lattice->grid, size, settings->grid, ranks, rank, error))
         return false;
-    if (lattice->volume / ranks > MAX_LOCAL_VOLUME)
-        return FAIL(error, STATUS_INPUT, "a rank would hold more than the limit of %d sites",
-                    MAX_LOCAL_VOLUME);
-    lattice->local_volume = (int)(lattice->volume / ranks);
+    int64_t with_ghosts = 1;
     for (int mu = 0; mu < 4; mu++) {
         lattice->size[mu] = size[mu];
         lattice->local[mu] = size[mu] / lattice->grid.shape[mu];
         lattice->origin[mu] = lattice->grid.position[mu] * lattice->local[mu];
         lattice->split[mu] = lattice->grid.shape[mu] > 1 || settings->self_exchange[mu];
+        with_ghosts *= lattice->local[mu] + 4 * lattice->split[mu];
     }
+    if (with_ghosts > MAX_LOCAL_VOLUME)
+        return FAIL(error, STATUS_INPUT,
+                    "a rank would hold more than the limit of %d sites; use more ranks",
+                    MAX_LOCAL_VOLUME);
+    lattice->local_volume = (int)(lattice->volume / ranks);
     return true;
+}
+
+// Local extents are even, so the numbers of ranks that work are the divisors of volume / 16.
+int lattice_fewest_ranks(const int size[4], double at_least) {
+    const LatticeSettings settings = {{size[0], size[1], size[2], size[3]}};
+    const int64_t cells = (int64_t)size[0] * size[1] * size[2] * size[3] / 16;
+    Lattice lattice;
+    Error ignored;
+    for (int ranks = (int)fmin(at_least, MAX_RANKS + 1); ranks <= MAX_RANKS; ranks++)
+        if (cells % ranks == 0 && lattice_plan(&lattice, &settings, ranks, 0, &ignored))
+            return ranks;
+    return 0;
 }
 
 int lattice_sites(const Lattice *lattice, Subset subset) {

@@ -10,7 +10,9 @@
 #include "comm/grid.h"
 #include "config/schema.h"
 
+// The local volume counts two layers of ghosts.
 enum { MAX_EXTENT = 4096, MAX_LOCAL_VOLUME = 1 << 30 };
+#define MAX_VOLUME (INT64_C(1) << 40)
 
 typedef struct {
     int size[4];
@@ -35,8 +37,17 @@ typedef struct {
 bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
                   Error *error);
 
+// The fewest ranks, from `at_least` on, among which these extents can be divided; 0 if there are
+// none.
+int lattice_fewest_ranks(const int size[4], double at_least);
+
 // The number of local sites in a subset.
 int lattice_sites(const Lattice *lattice, Subset subset);
+
+// The number of local sites at one time.
+static inline int lattice_slice_sites(const Lattice *lattice) {
+    return lattice->local[0] * lattice->local[1] * lattice->local[2];
+}
 
 // The place of a local site in file order.
 int lattice_lexicographic(const Lattice *lattice, const int x[4]);

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -28,30 +30,60 @@ static int64_t number_in_name(const char *path) {
     return errno ? -1 : number;
 }
 
-static void add_file(Configurations *found, const char *path, Log *log) {
-    Configuration item = {0};
+static void set_stamp(Configuration *item) {
+    const GaugeHeader *header = &item->header;
+    struct stat status = {0};
+    if (header->has_checksum) {
+        snprintf(item->stamp, sizeof item->stamp, "checksum %08x %08x", header->checksum.sums[0],
+                 header->checksum.sums[1]);
+    } else if (!isnan(header->plaquette)) {
+        snprintf(item->stamp, sizeof item->stamp, "plaquette %.17g", header->plaquette);
+    } else {
+        stat(item->path, &status);
+        snprintf(item->stamp, sizeof item->stamp, "modified %jd.%09ld",
+                 (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    }
+}
+
+typedef struct {
+    Configurations *found;
+    const Selection *selection;
+    Log *log;
+    int listed;
+} Search;
+
+static bool is_in(Part part, int place) {
+    return place % part.count == part.index;
+}
+
+static void add_file(Search *search, const char *path) {
+    Configurations *found = search->found;
+    Configuration item = {.place = search->listed++};
     Error error;
-    if (!gauge_file_inspect(path, &item.header, &error)) {
-        log_error(log, &error);
-        found->unreadable++;
+    if (!gauge_file_inspect(path, &search->selection->options, &item.header, &error)) {
+        if (is_in(search->selection->part, item.place)) {
+            log_error(search->log, &error);
+            found->unreadable++;
+        }
         return;
     }
     item.path = text_format("%s", path);
     item.number = item.header.trajectory >= 0 ? item.header.trajectory : number_in_name(path);
     if (item.number < 0)
-        item.number = found->count + found->unreadable;
+        item.number = item.place;
+    set_stamp(&item);
     found->items = reallocate(found->items, (size_t)found->count + 1, sizeof item);
     found->items[found->count++] = item;
 }
 
 // A file that exists is itself, even with brackets in its name. A pattern without a match stays as
 // it is, and so is reported as missing.
-static void add_pattern(Configurations *found, const char *pattern, Log *log) {
+static void add_pattern(Search *search, const char *pattern) {
     glob_t matches = {0};
     if (access(pattern, F_OK) == 0 || glob(pattern, GLOB_TILDE, NULL, &matches) != 0)
-        add_file(found, pattern, log);
+        add_file(search, pattern);
     for (size_t i = 0; i < matches.gl_pathc; i++)
-        add_file(found, matches.gl_pathv[i], log);
+        add_file(search, matches.gl_pathv[i]);
     globfree(&matches);
 }
 
@@ -62,11 +94,21 @@ static void share(Configurations *found, const Comm *comm) {
         found->items = allocate((size_t)found->count, sizeof *found->items);
     for (int i = 0; i < found->count; i++) {
         Configuration *item = &found->items[i];
-        size_t length = item->path ? strlen(item->path) : 0;
-        comm_broadcast_text(comm, &item->path, &length);
-        comm_broadcast(comm, &item->header, sizeof item->header);
-        comm_broadcast(comm, &item->number, sizeof item->number);
+        comm_broadcast(comm, item, sizeof *item);
+        comm_broadcast_text(comm, &item->path,
+                            &(size_t){comm_is_root(comm) ? strlen(item->path) : 0});
     }
+}
+
+static void keep_part(Configurations *found, Part part) {
+    int kept = 0;
+    for (int i = 0; i < found->count; i++) {
+        if (is_in(part, found->items[i].place))
+            found->items[kept++] = found->items[i];
+        else
+            free(found->items[i].path);
+    }
+    found->count = kept;
 }
 
 static int by_number(const void *left, const void *right) {
@@ -90,13 +132,16 @@ static bool check_numbers(const Configurations *found, const Input *input, Error
     return ok;
 }
 
-bool configurations_find(Configurations *found, const Comm *comm, const char *const *patterns,
-                         int pattern_count, const Input *input, Log *log, Error *error) {
+bool configurations_find(Configurations *found, const Comm *comm, const Selection *selection,
+                         const Input *input, Log *log, Error *error) {
     *found = (Configurations){0};
-    for (int i = 0; comm_is_root(comm) && i < pattern_count; i++)
-        add_pattern(found, patterns[i], log);
+    Search search = {found, selection, log};
+    for (int i = 0; comm_is_root(comm) && i < selection->pattern_count; i++)
+        add_pattern(&search, selection->patterns[i]);
     share(found, comm);
-    return check_numbers(found, input, error);
+    const bool ok = check_numbers(found, input, error);
+    keep_part(found, selection->part);
+    return ok;
 }
 
 void configurations_destroy(Configurations *configurations) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "field/transfer.h"
+#include "field/linear.h"
 
 // The most sites times columns in a batch: about 4 GB of work space. The batch changes rounding,
 // so it follows from the lattice alone, never from the memory that happens to be free.
@@ -31,16 +31,12 @@ static void reserve_file(Writer *file, const Gauge *gauge) {
 }
 
 static void store_columns(Writer *file, const Spinor *x, int first_column) {
-    const Layout layout = x->parity[EVEN].layout;
-    const Lattice *lattice = &x->parity[EVEN].domain->lattice;
-    double complex *sites =
-        allocate((size_t)lattice->local_volume, (size_t)layout.components * sizeof *sites);
-    for (int column = 0; column < layout.columns; column++) {
-        field_download_column(&x->parity[EVEN], column, sites);
-        field_download_column(&x->parity[ODD], column, sites);
-        writer_fill_field(file, lattice, first_column + column, layout.components, sites);
+    const Field *even = &x->parity[EVEN];
+    for (int column = 0; column < even->layout.columns; column++) {
+        const Sites sites = {&even->domain->lattice, even->layout.components,
+                             .device = {even, &x->parity[ODD], column, .count = 1}};
+        writer_fill_field(file, first_column + column, &sites);
     }
-    free(sites);
 }
 
 static void add_pion(double *pion, const Spinor *x, int source_time) {

@@ -21,6 +21,6 @@ typedef struct {
     int restarts, fallbacks;
 } PropagatorResult;
 
-// Collective. Fails with STATUS_NUMERICAL. If the file fails it ends early and returns true,
+// Collective. Fails as solvers do. If the file fails it ends early and returns true,
 // and writer_publish tells the cause.
 bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error);

@@ -1,34 +1,25 @@
 // The input file of `lqcd invert`.
 #pragma once
 
-#include "device/catalogue.h"
 #include "dirac/quark.h"
-#include "measure/configurations.h"
+#include "measure/campaign.h"
 #include "measure/source.h"
 #include "solver/solver.h"
 
 typedef struct {
-    const char *directory;
-    bool propagators;
-} InvertOutput;
-
-typedef struct {
-    const char **configurations;
+    CampaignSettings campaign;
     QuarkSettings *quarks;
     SourceSettings *sources;
-    int configuration_count, quark_count, source_count;
+    int quark_count, source_count;
     double boundary[4];
-    LatticeSettings lattice;
-    DeviceSettings device;
     SolverSettings solver;
-    InvertOutput output;
 } InvertSettings;
 
 extern const Key INVERT_KEYS[];
 
-// Reads and checks everything that does not depend on the configurations.
-bool invert_settings_read(InvertSettings *settings, Input *input, Error *error);
+// A Measurement's `read`, and the way from its result to the whole settings.
+const CampaignSettings *invert_settings_read(Input *input, Error *error);
 
-// Checks the settings against one configuration, and divides its lattice among the ranks.
-bool invert_plan(Lattice *lattice, const InvertSettings *settings, const Configuration *item,
-                 const Comm *comm, const Input *input, Error *error);
+static inline const InvertSettings *invert_settings(const CampaignSettings *settings) {
+    return (const InvertSettings *)settings;
+}

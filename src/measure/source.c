@@ -6,9 +6,9 @@ static const char *const SOURCE_TYPES[] = {"point", NULL};
 
 const Key SOURCE_KEYS[] = {
     {KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_TYPES, .fallback = "\"point\"",
-     .help = "the kind of source"},
+     .physics = true, .help = "the kind of source"},
     {KEY(SourceSettings, position, KEY_INT), .length = 4, .max = MAX_EXTENT - 1,
-     .fallback = "[0, 0, 0, 0]", .help = "x, y, z, t, counted from 0"},
+     .fallback = "[0, 0, 0, 0]", .physics = true, .help = "x, y, z, t, counted from 0"},
     {0},
 };
 

@@ -121,12 +121,21 @@ static int iterations_between_looks(const Solve *solve) {
     return interval;
 }
 
+static bool must_pause(Solve *solve) {
+    Error ignored;
+    if (pause_allows_more(solve->krylov.r.domain->pause, &ignored))
+        return false;
+    for (int column = 0; column < solve->columns; column++)
+        finish_column(solve, column, OUTCOME_PAUSED);
+    return true;
+}
+
 static void iterate_until_update(Solve *solve) {
     Krylov *krylov = &solve->krylov;
     const size_t bytes = (size_t)solve->columns * sizeof(ColumnState);
     buffer_write(krylov->states, 0, bytes, solve->states);
     solve->attempt.method->resume(krylov);
-    for (bool running = true, update = false; running && !update;) {
+    for (bool running = true, update = false; running && !update && !must_pause(solve);) {
         for (int i = iterations_between_looks(solve); i > 0; i--)
             solve->attempt.method->iterate(krylov);
         buffer_read(krylov->states, 0, bytes, solve->states);
@@ -233,6 +242,15 @@ static void run(Solve *solve, Field *x, const Field *b) {
     field_destroy(&r);
 }
 
+// Asks for all the memory that `run` does.
+static void rehearse(Solve *solve, const Field *x, const Field *b) {
+    Field r = field_like(b);
+    solve->attempt.method->resume(&solve->krylov);
+    solve->attempt.method->iterate(&solve->krylov);
+    true_residual(solve, &r, x, b);
+    field_destroy(&r);
+}
+
 Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field *b,
                        SolveReport *report) {
     Solve solve = {attempt, krylov_create(attempt, m, b), b->layout.columns, .report = report};
@@ -241,7 +259,10 @@ Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field
         begin_column(&solve, column, sqrt(norms.of[column]));
     if (attempt.shifts)
         attempt.shifts->unscale = solve.unscale.of[0];
-    run(&solve, x, b);
+    if (device_is_rehearsing(b->domain->device))
+        rehearse(&solve, x, b);
+    else
+        run(&solve, x, b);
     krylov_destroy(&solve.krylov);
     Outcome gravest = OUTCOME_CONVERGED;
     for (int column = 0; column < solve.columns; column++)

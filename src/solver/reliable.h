@@ -19,6 +19,7 @@ typedef enum {
     OUTCOME_STAGNATED,
     OUTCOME_NOT_FINITE,
     OUTCOME_OUT_OF_ITERATIONS,
+    OUTCOME_PAUSED,
 } Outcome;
 
 // Collective. Solves the method's system, and returns the gravest outcome of a column.

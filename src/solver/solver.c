@@ -24,9 +24,10 @@ static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", NULL};
 #define TOLERANCE_KEY(name) KEY(SolverSettings, name, KEY_REAL), .min = 1e-15, .max = 0.1
 
 const Key SOLVER_KEYS[] = {
-    {METHOD_KEY},
-    {PRECISION_KEY},
-    {TOLERANCE_KEY(tolerance), .fallback = "1e-10", .help = "the bound on |b - D x| / |b|"},
+    {METHOD_KEY, .physics = true},
+    {PRECISION_KEY, .physics = true},
+    {TOLERANCE_KEY(tolerance), .physics = true, .fallback = "1e-10",
+     .help = "the bound on |b - D x| / |b|"},
     {ITERATIONS_KEY},
     {0},
 };
@@ -63,6 +64,8 @@ static bool conclude(Outcome outcome, const Field *b, const SolverSettings *sett
     switch (outcome) {
     case OUTCOME_CONVERGED:
         return true;
+    case OUTCOME_PAUSED:
+        return FAIL_LOGGED(error, STATUS_PAUSED);
     case OUTCOME_OUT_OF_ITERATIONS:
         return FAIL(error, STATUS_NUMERICAL,
                     "the solver did not converge within solver.max_iterations = %d; "

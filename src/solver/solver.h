@@ -35,7 +35,7 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
 
 // Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Falls back
 // from BiCGStab to CG, and from mixed to double precision, where the residual stagnates.
-// Fails with STATUS_NUMERICAL and the best residual reached.
+// Fails with STATUS_NUMERICAL and the best residual reached, or with STATUS_PAUSED.
 bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
            SolveReport *report, Error *error);
 

@@ -65,11 +65,13 @@ bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise
     Row *rows = NULL;
     int count = 0;
     double residual = 1;
-    for (double pivot = 1; residual > RESIDUAL && count < max_iterations; count++) {
+    bool may_go_on = true;
+    for (double pivot = 1; may_go_on && residual > RESIDUAL && count < max_iterations; count++) {
         rows = reallocate(rows, (size_t)count + 1, sizeof *rows);
         rows[count] = lanczos_step(&l, m);
         pivot = rows[count].diagonal - rows[count].left2 / pivot;
         residual *= fabs(l.coupling / pivot);
+        may_go_on = pause_allows_more(noise->domain->pause, error);
     }
     *spectrum = (Spectrum){eigenvalue(rows, count, 0), eigenvalue(rows, count, count - 1)};
     free(rows);
@@ -77,6 +79,8 @@ bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise
     field_destroy(&l.current);
     field_destroy(&l.halfway);
     field_destroy(&l.next);
+    if (!may_go_on)
+        return false;
     return residual <= RESIDUAL ||
            FAIL(error, STATUS_NUMERICAL,
                 "the estimate of the spectrum did not converge in %d iterations", count);

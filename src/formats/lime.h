@@ -19,3 +19,13 @@ bool lime_next(FILE *file, LimeRecord *record, Error *error);
 
 // The start of a record's data, as text. The caller frees it.
 char *lime_text(FILE *file, const LimeRecord *record);
+
+// Flags of a record that begins or ends a message.
+enum { LIME_BEGINS = 0x8000, LIME_ENDS = 0x4000 };
+
+// Begins a record whose data, a multiple of 8 bytes, the caller adds.
+void lime_put_header(FILE *file, const char *type, unsigned flags, uint64_t length);
+
+// A whole record of text, which ends in a NUL, as QIO expects.
+PRINTF_LIKE(4)
+void lime_put_text(FILE *file, const char *type, unsigned flags, const char *format, ...);

@@ -1,11 +1,14 @@
-#include "io/lime.h"
+#include "formats/lime.h"
 
 #include <endian.h>
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { MAX_TEXT_BYTES = 1 << 16 };
 
@@ -44,4 +47,24 @@ char *lime_text(FILE *file, const LimeRecord *record) {
     fseeko(file, (off_t)record->offset, SEEK_SET);
     text[fread(text, 1, length, file)] = '\0';
     return text;
+}
+
+void lime_put_header(FILE *file, const char *type, unsigned flags, uint64_t length) {
+    Header header = {LIME_MAGIC, htobe16(1), htobe16((uint16_t)flags), htobe64(length)};
+    snprintf(header.type, sizeof header.type, "%s", type);
+    fwrite(&header, sizeof header, 1, file);
+}
+
+void lime_put_text(FILE *file, const char *type, unsigned flags, const char *format, ...) {
+    TextBuilder text;
+    text_begin(&text);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(text.stream, format, arguments);
+    va_end(arguments);
+    text_end(&text);
+    lime_put_header(file, type, flags, text.length + 1);
+    fwrite(text.bytes, 1, text.length, file);
+    fwrite((char[8]){0}, 1, 8 - text.length % 8, file);
+    free(text.bytes);
 }

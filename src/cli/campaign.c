@@ -1,0 +1,135 @@
+// The two commands that work through a set of configurations.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "config/format.h"
+#include "measure/campaign.h"
+#include "measure/invert.h"
+#include "measure/observables.h"
+
+static bool plan_one(Invocation *invocation, const Campaign *campaign, Configuration *item,
+                     Error *error) {
+    const int *size = item->header.size;
+    LatticeSettings wanted = campaign->settings->lattice;
+    if (wanted.size[0] && memcmp(wanted.size, size, sizeof wanted.size) != 0)
+        return REFUSE(invocation->input, "lattice.size", error,
+                      "%s has the extents [%d, %d, %d, %d]", item->path, size[0], size[1], size[2],
+                      size[3]);
+    memcpy(wanted.size, size, sizeof wanted.size);
+    if (!invocation_plan(invocation, &wanted, &item->lattice, error))
+        return FAIL_WITHIN(error, "%s", item->path);
+    const Measurement *measurement = campaign->measurement;
+    return !measurement->check ||
+           measurement->check(campaign->settings, item, invocation->input, error);
+}
+
+static bool has_new_extents(const Configurations *found, int i) {
+    const Configuration *item = &found->items[i];
+    return i == 0 || memcmp(item[-1].header.size, item->header.size, sizeof item->header.size) != 0;
+}
+
+static Work work_of(const Campaign *campaign) {
+    return (Work){campaign->measurement->rehearse, campaign->settings};
+}
+
+static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *error) {
+    const Configurations *found = campaign->configurations;
+    for (int i = 0; i < found->count; i++) {
+        Configuration *item = &found->items[i];
+        if (!has_new_extents(found, i)) {
+            item->lattice = item[-1].lattice;
+            continue;
+        }
+        if (!plan_one(invocation, campaign, item, error))
+            return false;
+        invocation_log_lattice(invocation, &item->lattice);
+        if (invocation->arguments.dry_run)
+            invocation_log_footprint(invocation, &item->lattice, work_of(campaign));
+    }
+    return found->count > 0 || !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
+}
+
+static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *error) {
+    Device *device = device_open(campaign->comm, &campaign->settings->device, campaign->log, error);
+    if (!device)
+        return false;
+    campaign->provenance.device = device_info(device)->name;
+    const Configurations *found = campaign->configurations;
+    bool ok = true;
+    for (int i = 0; ok && i < found->count; i++)
+        ok = !has_new_extents(found, i) ||
+             footprint_check(device, &found->items[i].lattice, work_of(campaign), error);
+    campaign->pause =
+        pause_create(campaign->comm, invocation->started, campaign->settings->walltime,
+                     campaign->settings->output.directory);
+    campaign->pause.shares_stop = invocation->arguments.part.count > 1;
+    ok = ok && campaign_run(campaign, device, error);
+    pause_destroy(&campaign->pause);
+    device_close(device);
+    return ok;
+}
+
+static bool dry_run(const Campaign *campaign, Error *error) {
+    const Configurations *found = campaign->configurations;
+    int finished = 0;
+    double bytes = 0;
+    for (int i = 0; i < found->count; i++) {
+        finished += campaign_has_finished(campaign, &found->items[i]);
+        bytes += campaign->measurement->disk_bytes(campaign->settings, found->items[i].header.size);
+    }
+    log_line(campaign->log, "# %d readable configurations, of which %d are finished", found->count,
+             finished);
+    log_line(campaign->log, "# disk: %s in all", text_size(bytes).text);
+    log_line(campaign->log, "%s", campaign->provenance.settings);
+    return !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
+}
+
+static bool run_with(Invocation *invocation, const Measurement *measurement,
+                     const CampaignSettings *settings, Error *error) {
+    const Arguments *arguments = &invocation->arguments;
+    Selection selection = {settings->configurations, settings->configuration_count, arguments->part,
+                           arguments->gauge};
+    memcpy(selection.options.size, settings->lattice.size, sizeof selection.options.size);
+    Configurations found;
+    char *resolved = settings_format(measurement->keys, settings);
+    Campaign campaign = {measurement,      settings,
+                         &found,           invocation->comm,
+                         &invocation->log, {input_text(invocation->input), resolved}};
+    const bool ok = configurations_find(&found, invocation->comm, &selection, invocation->input,
+                                        &invocation->log, error) &&
+                    plan_all(invocation, &campaign, error) &&
+                    (arguments->dry_run ? dry_run(&campaign, error)
+                                        : run_on_device(invocation, &campaign, error));
+    free(resolved);
+    configurations_destroy(&found);
+    return ok;
+}
+
+static bool run(Invocation *invocation, const Measurement *measurement, Error *error) {
+    const CampaignSettings *settings = measurement->read(invocation->input, error);
+    return settings && run_with(invocation, measurement, settings, error);
+}
+
+static bool run_invert(Invocation *invocation, Error *error) {
+    return run(invocation, &INVERSION, error);
+}
+
+static bool run_measure(Invocation *invocation, Error *error) {
+    return run(invocation, &OBSERVABLES, error);
+}
+
+const Command INVERT_COMMAND = {"invert",
+                                "Compute propagators and pion correlators on configurations",
+                                TAKES_AS_A_JOB | TAKES_PART,
+                                INVERT_KEYS,
+                                run_invert,
+                                INPUT_OPERAND};
+
+const Command MEASURE_COMMAND = {"measure",
+                                 "Compute gauge observables on configurations",
+                                 TAKES_AS_A_JOB | TAKES_PART,
+                                 OBSERVABLES_KEYS,
+                                 run_measure,
+                                 INPUT_OPERAND};

@@ -1,0 +1,77 @@
+#include "field/footprint.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+// Of the smallest device.
+typedef struct {
+    double memory, largest_buffer;
+} Capacity;
+
+MemoryUse footprint_measure(const Comm *comm, const Lattice *lattice, Work work) {
+    Device *device = device_open_rehearsal(comm);
+    Domain *domain = domain_create(device, lattice);
+    work.rehearse(domain, work.context);
+    domain_destroy(domain);
+    const MemoryUse use = device_memory_use(device);
+    device_close(device);
+    return use;
+}
+
+void footprint_log_actual(const Device *device, Log *log) {
+    log_line(log, "device memory per rank: %s",
+             text_size((double)device_memory_use(device).taken).text);
+}
+
+static Capacity capacity_of(const Device *device) {
+    const DeviceInfo *info = device_info(device);
+    double negated[] = {-(double)info->memory_bytes, -(double)info->largest_buffer_bytes};
+    comm_maximum(device_comm(device), negated, 2);
+    return (Capacity){-negated[0], -negated[1]};
+}
+
+// At most 1 if it fits.
+static double load(MemoryUse use, Capacity capacity) {
+    return fmax((double)use.needed / capacity.memory,
+                (double)use.largest_buffer / capacity.largest_buffer);
+}
+
+// A rank's share falls no faster than 1 / ranks, which bounds each next try. 0 if none would do.
+static int ranks_that_fit(const Comm *comm, Lattice lattice, Work work, Capacity capacity) {
+    LatticeSettings settings = {0};
+    memcpy(settings.size, lattice.size, sizeof settings.size);
+    Error ignored;
+    for (int ranks = comm_size(comm); ranks;) {
+        const double excess = load(footprint_measure(comm, &lattice, work), capacity);
+        if (excess <= 1)
+            return ranks;
+        ranks = lattice_fewest_ranks(settings.size, ceil(ranks * excess));
+        if (ranks)
+            lattice_plan(&lattice, &settings, ranks, 0, &ignored);
+    }
+    return 0;
+}
+
+bool footprint_check(const Device *device, const Lattice *lattice, Work work, Error *error) {
+    const Comm *comm = device_comm(device);
+    const Capacity capacity = capacity_of(device);
+    const MemoryUse use = footprint_measure(comm, lattice, work);
+    if (load(use, capacity) <= 1)
+        return true;
+    const int ranks = ranks_that_fit(comm, *lattice, work, capacity);
+    char *advice = ranks ? text_format("%d ranks with such a device each would do", ranks)
+                         : text_format("%s", "no number of ranks would do");
+    if ((double)use.needed > capacity.memory)
+        error_set(error, STATUS_DEVICE, "each rank needs %s of device memory, and has %s; %s",
+                  text_size((double)use.needed).text, text_size(capacity.memory).text, advice);
+    else
+        error_set(error, STATUS_DEVICE,
+                  "a field needs %s, and the device's largest buffer is %s; %s",
+                  text_size((double)use.largest_buffer).text,
+                  text_size(capacity.largest_buffer).text, advice);
+    free(advice);
+    return false;
+}

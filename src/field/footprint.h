@@ -1,0 +1,20 @@
+// The device memory that some work takes, found by rehearsing it on a stand-in device.
+#pragma once
+
+#include "field/domain.h"
+
+typedef struct {
+    // Collective. Goes once through each part of the work. All that it reads back is zero.
+    void (*rehearse)(Domain *domain, const void *context);
+    const void *context;
+} Work;
+
+// Collective. The lattice may be planned for more ranks than there are.
+MemoryUse footprint_measure(const Comm *comm, const Lattice *lattice, Work work);
+
+// Logs what this rank's work has taken so far.
+void footprint_log_actual(const Device *device, Log *log);
+
+// Collective. Fails with STATUS_DEVICE, and the number of ranks that would do, if the work does not
+// fit on the device of every rank.
+bool footprint_check(const Device *device, const Lattice *lattice, Work work, Error *error);

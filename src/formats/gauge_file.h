@@ -1,0 +1,90 @@
+// Gauge files of any known format, recognised by content. Failures have STATUS_FILE and name the
+// file.
+#pragma once
+
+#include "base/log.h"
+#include "formats/encoding.h"
+#include "formats/links.h"
+#include "io/verify.h"
+
+// The `format` attribute of this program's own gauge files.
+#define GAUGE_FORMAT "lqcd configuration"
+
+// What the user says about a file.
+typedef struct {
+    int size[4];     // used if the file has no extents; else zeros will do
+    bool unverified; // a wrong checksum or plaquette is only worth a notice
+} GaugeOptions;
+
+// What a file says about itself. It holds no pointers, so it can be broadcast.
+typedef struct {
+    GaugeOptions options;
+    int format; // private to src/formats
+    int size[4];
+    Encoding encoding;
+    uint64_t offset;    // of the links, where they are one run of bytes
+    int64_t trajectory; // -1 unless this program stored it; other codes' counters are unreliable
+    bool has_checksum;
+    Checksum checksum;
+    double plaquette; // NaN if it states none
+    char origin[256]; // who wrote it and when, in printable ASCII; may be empty
+} GaugeHeader;
+
+// Reads the header alone, and checks it against the file's length. Not collective.
+bool gauge_file_inspect(const char *path, const GaugeOptions *options, GaugeHeader *header,
+                        Error *error);
+
+// The same, collectively: the root reads, and all ranks get the header or the failure.
+bool gauge_file_inspect_together(const Comm *comm, const char *path, const GaugeOptions *options,
+                                 GaugeHeader *header, Error *error);
+
+// Whether a file begins as HDF5 does, whatever it holds. Not collective.
+bool gauge_file_is_hdf5(const char *path);
+
+const char *gauge_format_name(const GaugeHeader *header);
+
+// What is found in the links as they are stored.
+typedef struct {
+    Checksum checksum;
+    double plaquette, distance_from_group;
+} GaugeFindings;
+
+// Collective. Reads this rank's links, whose lattice must have the header's extents, and fills in
+// the checksum that they have.
+bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
+                     GaugeFindings *findings, Error *error);
+
+ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFindings *findings);
+
+// Refuses a wrong checksum or plaquette, and links that miss the group by more than 32-bit rounding
+// could explain. Gives notice of checks that the file does not allow.
+bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFindings *findings,
+                      Log *log, Error *error);
+
+// Whether the links miss the group by more than 64-bit rounding. If so, gives notice that they are
+// projected.
+bool gauge_file_needs_projection(const char *path, const GaugeFindings *findings, Log *log);
+
+// A further root attribute.
+typedef struct {
+    char name[64];
+    double values[2];
+} GaugeNote;
+
+typedef struct {
+    int64_t trajectory; // -1 if unknown
+    const Provenance *provenance;
+    const GaugeNote *notes;
+    int note_count;
+    double plaquette, rectangle; // the rectangle may be NaN
+} GaugeRecord;
+
+// Collective. Writes this program's own format.
+bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *record,
+                      const Sites *links, Error *error);
+
+// Checks that a name ends in that of a format that can be written. Fails with STATUS_INPUT.
+bool gauge_file_check_ending(const char *path, Error *error);
+
+// Collective. Writes the format that the name ends in, and measures the record's plaquette.
+bool gauge_file_export(const char *path, GaugeRecord record, const Links *links, Error *error);

@@ -1,0 +1,76 @@
+// This program's own gauge files. They are read by hyperslab, so those that h5py rewrote load too.
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "formats/private.h"
+#include "io/writer.h"
+
+enum { LINK_AXES = 7 };
+
+static bool recognise(const Specimen *specimen) {
+    return memcmp(specimen->start, HDF5_MAGIC, strlen(HDF5_MAGIC)) == 0;
+}
+
+static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
+    Reader *reader = reader_open(specimen->path, GAUGE_FORMAT);
+    size_t extents[MAX_AXES] = {0};
+    const int rank = reader_extents(reader, "links", extents);
+    reader_get_numbers(reader, "trajectory", VALUE_LONG, &header->trajectory, 1);
+    reader_get_numbers(reader, "plaquette", VALUE_REAL, &header->plaquette, 1);
+    header->has_checksum =
+        reader_get_numbers(reader, FIELD_CHECKSUM, VALUE_WORD, header->checksum.sums, 2);
+    if (!reader_close(reader, error))
+        return false;
+    for (int mu = 0; mu < 4; mu++)
+        header->size[mu] = (int)MIN(extents[3 - mu], INT_MAX);
+    header->encoding.bits = 64;
+    if (rank != LINK_AXES || extents[4] != 4 || extents[5] != extents[6])
+        return FAIL(error, STATUS_FILE, "its links do not have the shape [T,Z,Y,X,4,N,N]");
+    return extents[5] == LINK_COLOURS ||
+           FAIL(error, STATUS_FILE, "its links have %zu colours, not %d", extents[5], LINK_COLOURS);
+}
+
+static bool read_links(const GaugeFormat *format, Links *links, const char *path,
+                       const GaugeHeader *header, Checksum *checksum, Error *error) {
+    (void)format, (void)header;
+    size_t start[LINK_AXES] = {0}, count[LINK_AXES] = {[4] = 4, LINK_COLOURS, LINK_COLOURS};
+    for (int mu = 0; mu < 4; mu++) {
+        start[3 - mu] = (size_t)links->lattice->origin[mu];
+        count[3 - mu] = (size_t)links->lattice->local[mu];
+    }
+    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    reader_get_block(reader, "links", VALUE_COMPLEX, LINK_AXES, start, count, links->sites);
+    const Sites sites = links_as_sites(links);
+    for (int t = 0; t < links->lattice->local[3]; t++)
+        sites_take_slice(&sites, t, 0, checksum);
+    return comm_agree(links->comm, reader_close(reader, error), error);
+}
+
+const GaugeFormat HDF5_GAUGE = {
+    "HDF5",         SUM_SCIDAC, .recognise = recognise, .inspect = inspect, .read = read_links,
+    .ending = ".h5"};
+
+bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *record,
+                      const Sites *links, Error *error) {
+    const int *size = links->lattice->size;
+    const Shape shape = {.axes = {{"t", size[3]},
+                                  {"z", size[2]},
+                                  {"y", size[1]},
+                                  {"x", size[0]},
+                                  {"direction", 4},
+                                  {"row", LINK_COLOURS},
+                                  {"column", LINK_COLOURS}}};
+    Writer *writer = writer_begin(comm, path, GAUGE_FORMAT, record->provenance);
+    writer_put_numbers(writer, "/", "trajectory", VALUE_LONG, &record->trajectory, 1);
+    writer_put_numbers(writer, "/", "plaquette", VALUE_REAL, &record->plaquette, 1);
+    if (!isnan(record->rectangle))
+        writer_put_numbers(writer, "/", "rectangle", VALUE_REAL, &record->rectangle, 1);
+    for (int i = 0; i < record->note_count; i++)
+        writer_put_numbers(writer, "/", record->notes[i].name, VALUE_REAL, record->notes[i].values,
+                           2);
+    writer_reserve_field(writer, "links", &shape);
+    writer_fill_field(writer, 0, links);
+    return writer_publish(writer, error);
+}

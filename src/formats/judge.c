@@ -1,0 +1,69 @@
+// Whether the links that a file holds can be used.
+#include <math.h>
+#include <string.h>
+
+#include "formats/private.h"
+
+static const double DISTANCE_OF_ROUNDING = 1e-13, DISTANCE_LIMIT = 1e-4, ADVICE_TOLERANCE = 1e-5;
+
+ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFindings *findings) {
+    if (!header->has_checksum)
+        return CHECKSUM_ABSENT;
+    return memcmp(&header->checksum, &findings->checksum, sizeof(Checksum)) == 0 ? CHECKSUM_RIGHT
+                                                                                 : CHECKSUM_WRONG;
+}
+
+static bool check_checksum(const GaugeHeader *header, const GaugeFindings *findings, Error *error) {
+    const uint32_t *found = findings->checksum.sums, *stated = header->checksum.sums;
+    if (gauge_checksum_verdict(header, findings) != CHECKSUM_WRONG)
+        return true;
+    if (GAUGE_FORMATS[header->format]->sum == SUM_NERSC)
+        return FAIL(error, STATUS_FILE,
+                    "damaged: the links have the checksum %08x, not the stored %08x", found[0],
+                    stated[0]);
+    return FAIL(error, STATUS_FILE,
+                "damaged: the links have the checksum %08x %08x, not the stored %08x %08x",
+                found[0], found[1], stated[0], stated[1]);
+}
+
+static bool check_plaquette(const GaugeHeader *header, const GaugeFindings *findings,
+                            double tolerance, Error *error) {
+    return isnan(header->plaquette) || fabs(header->plaquette - findings->plaquette) <= tolerance ||
+           FAIL(error, STATUS_FILE, "the links have the plaquette %.12g, not the stored %.12g",
+                findings->plaquette, header->plaquette);
+}
+
+static bool tolerate(bool may, const char *path, Log *log, Error *fault) {
+    if (may)
+        log_notice(log, "%s: %s; it is used all the same", path, fault->text);
+    return may || FAIL_WITHIN(fault, "%s", path);
+}
+
+bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFindings *findings,
+                      Log *log, Error *error) {
+    const double tolerance = GAUGE_FORMATS[header->format]->plaquette_tolerance;
+    const bool lenient = header->options.unverified;
+    if (!check_checksum(header, findings, error) && !tolerate(lenient, path, log, error))
+        return false;
+    if (findings->distance_from_group > DISTANCE_LIMIT)
+        return FAIL(error, STATUS_FILE, "%s: its links are not in SU(%d); one is off by %.1e", path,
+                    LINK_COLOURS, findings->distance_from_group);
+    if (!check_plaquette(header, findings, tolerance ? tolerance : ADVICE_TOLERANCE, error) &&
+        !tolerate(lenient || !tolerance, path, log, error))
+        return false;
+    if (!header->has_checksum)
+        log_notice(log, "%s has no checksum, so %s", path,
+                   isnan(header->plaquette) ? "damage may go unnoticed"
+                                            : "only its plaquette is checked");
+    if (tolerance && isnan(header->plaquette))
+        log_notice(log, "%s states no plaquette to check", path);
+    return true;
+}
+
+bool gauge_file_needs_projection(const char *path, const GaugeFindings *findings, Log *log) {
+    const bool needs = findings->distance_from_group > DISTANCE_OF_ROUNDING;
+    if (needs)
+        log_notice(log, "%s: its links are unitary only to %.1e, and are projected to SU(%d)", path,
+                   findings->distance_from_group, LINK_COLOURS);
+    return needs;
+}

@@ -1,0 +1,38 @@
+// A rank's share of a gauge field on the host, for work that needs no device.
+#pragma once
+
+#include "formats/link.h"
+#include "io/sites.h"
+
+typedef Link SiteLinks[4];
+
+typedef struct {
+    const Comm *comm;
+    const Lattice *lattice;
+    SiteLinks *sites; // x fastest
+} Links;
+
+Links links_create(const Comm *comm, const Lattice *lattice);
+void links_destroy(Links *links);
+
+// The same links, as a writer takes them.
+Sites links_as_sites(const Links *links);
+
+// Where a site lies along a direction, and within the layer of sites across that direction.
+typedef struct {
+    int coordinate, place_in_layer;
+    int stride; // from the site to the next along the direction
+} Bearing;
+
+Bearing links_bearing(const Links *links, int site, int mu);
+
+// Collective. The layer at a local coordinate along mu, of the rank above (side 1) or below (-1).
+// The caller frees it.
+SiteLinks *links_fetch_layer(const Links *links, int mu, int coordinate, int side);
+
+// Collective. Means of Re tr / 3, and the largest distance of a link from the group.
+double links_plaquette(const Links *links);
+double links_trace(const Links *links);
+double links_distance_from_group(const Links *links);
+
+void links_project(Links *links);

@@ -1,0 +1,75 @@
+// Private to src/formats: what it takes to read and write one format. Failures give the cause
+// without the path.
+#pragma once
+
+#include "base/text.h"
+#include "formats/gauge_file.h"
+
+#define EXTENTS_ADVICE "give its extents as lattice.size, or with --extents to info and convert"
+
+enum { SPECIMEN_BYTES = 1 << 16 };
+
+// A file under inspection.
+typedef struct {
+    const char *path;
+    FILE *file;
+    uint64_t length;
+    char start[SPECIMEN_BYTES + 1]; // its first bytes, and then NULs
+} Specimen;
+
+typedef enum { SUM_NONE, SUM_SCIDAC, SUM_NERSC, SUM_MILC } SumKind;
+
+// What a writer puts around the links.
+typedef struct {
+    const char *name; // of the file
+    const Links *links;
+    const GaugeRecord *record;
+    const char *date;
+    Checksum checksum;
+    FILE *head, *tail;
+} Frame;
+
+typedef struct GaugeFormat GaugeFormat;
+
+struct GaugeFormat {
+    const char *name;
+    SumKind sum;
+    double plaquette_tolerance; // 0 if a stated plaquette is only advice
+
+    bool (*recognise)(const Specimen *specimen);
+    bool (*inspect)(const Specimen *specimen, GaugeHeader *header, Error *error);
+    // Collective. Gives the checksum of this rank's links alone.
+    bool (*read)(const GaugeFormat *format, Links *links, const char *path,
+                 const GaugeHeader *header, Checksum *checksum, Error *error);
+
+    const char *ending; // the rest is for formats that can be written
+    Encoding written_as;
+    // Collective. Prints as many bytes whatever the checksum is.
+    void (*frame)(const Frame *frame);
+    // Collective. The reverse of `read`, into a file that has its full length.
+    bool (*write)(const GaugeFormat *format, const Links *links, const char *path, uint64_t offset,
+                  Checksum *checksum, Error *error);
+};
+
+extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, OPENQCD_GAUGE, TEXT_GAUGE;
+
+// In the order in which they are tried, and ending in NULL.
+extern const GaugeFormat *const GAUGE_FORMATS[];
+
+// Checks that the header's links take exactly `bytes`.
+bool header_check_length(const GaugeHeader *header, uint64_t bytes, Error *error);
+
+// Adds a phrase, which ends at the first of the characters in `ends`, to the header's origin.
+void header_add_origin(GaugeHeader *header, const char *text, const char *ends);
+
+// A decimal extent, kept within an int.
+int parse_extent(const char *text);
+
+// `read` and `write` for links in the common order: t, z, y, x, direction, row, column.
+bool packed_read(const GaugeFormat *format, Links *links, const char *path,
+                 const GaugeHeader *header, Checksum *checksum, Error *error);
+bool packed_write(const GaugeFormat *format, const Links *links, const char *path, uint64_t offset,
+                  Checksum *checksum, Error *error);
+
+// Collective. Turns each rank's checksum into that of the whole lattice.
+void checksum_combine(const Comm *comm, SumKind kind, Checksum *checksum);

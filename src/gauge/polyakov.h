@@ -1,0 +1,8 @@
+#pragma once
+
+#include <complex.h>
+
+#include "gauge/gauge.h"
+
+// Collective. The mean of tr / 3 of the product of the links around the time direction.
+double complex gauge_polyakov(const Gauge *gauge);

@@ -1,0 +1,83 @@
+// One measurement on each of a set of configurations, over as many jobs as it takes.
+#pragma once
+
+#include "base/progress.h"
+#include "device/catalogue.h"
+#include "gauge/files.h"
+#include "measure/configurations.h"
+
+typedef struct {
+    const char *directory;
+    bool propagators;
+} CampaignOutput;
+
+// The first member of a measurement's settings.
+typedef struct {
+    const char **configurations;
+    int configuration_count;
+    LatticeSettings lattice;
+    DeviceSettings device;
+    double walltime;
+    CampaignOutput output;
+} CampaignSettings;
+
+// The entries of all its keys but `output`.
+#define CAMPAIGN_KEYS                                                                       \
+    {KEY(CampaignSettings, configurations, KEY_TEXT),                                       \
+     KEY_LIST(CampaignSettings, configuration_count, MAX_PATTERNS),                         \
+     .help = "gauge files or patterns, in any known format"},                               \
+        {KEY(CampaignSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL}, \
+        {KEY(CampaignSettings, device, KEY_GROUP), .members = DEVICE_KEYS}, {               \
+        KEY(CampaignSettings, walltime, KEY_SECONDS), WALLTIME_RULES                        \
+    }
+
+// Results of this kind are <name>.<number><suffix>.h5, with this `format` attribute.
+typedef struct {
+    const char *name, *format;
+} ResultKind;
+
+typedef struct Campaign Campaign;
+
+typedef struct {
+    const Key *keys;
+    ResultKind result;             // the file that is written last
+    const char *const *file_names; // of all its kinds of result, ending in NULL
+    const char *unit;              // of progress, in the plural
+    bool wants_polyakov;
+
+    // Reads and checks what does not depend on the configurations. The settings live as long as
+    // the input. NULL on failure.
+    const CampaignSettings *(*read)(Input *input, Error *error);
+    // Checks the settings against some extents. May be NULL.
+    bool (*check)(const CampaignSettings *settings, const Configuration *item, const Input *input,
+                  Error *error);
+    // For one configuration.
+    long (*units)(const CampaignSettings *settings);
+    double (*disk_bytes)(const CampaignSettings *settings, const int size[4]);
+    void (*rehearse)(Domain *domain, const void *settings);
+
+    // Collective. Whether the files beside the last one are all there and current. May be NULL.
+    bool (*has_the_rest)(const Campaign *campaign, const Configuration *item);
+    // Collective. Writes the results, and tells the campaign's pause and progress of each step.
+    bool (*measure)(Campaign *campaign, const Configuration *item, Gauge *gauge,
+                    const StoredLoops *stored, Error *error);
+} Measurement;
+
+struct Campaign {
+    const Measurement *measurement;
+    const CampaignSettings *settings;
+    const Configurations *configurations; // with their lattices planned
+    const Comm *comm;
+    Log *log;
+    Provenance provenance;
+    Pause pause;
+    Progress progress;
+};
+
+// Collective. Whether a configuration has all its results, sound and from the same settings.
+bool campaign_has_finished(const Campaign *campaign, const Configuration *item);
+
+// Collective. Passes over finished configurations, and those that another job is working on. One
+// that is damaged, or on which a solve fails, is logged and left out, and the job fails once the
+// others are done. A result that cannot be written ends it at once.
+bool campaign_run(Campaign *campaign, Device *device, Error *error);
