@@ -34,8 +34,11 @@ SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/kernels.o
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 
-.PHONY: all test validate lint install dist clean flags
+SHIMS := $(patsubst tests/shims/%.c,$(BUILD)/%.so,$(wildcard tests/shims/*.c))
+
+.PHONY: all test validate fuzz lint install dist clean flags
 .DELETE_ON_ERROR:
+.SECONDARY:
 
 all: $(BUILD)/lqcd
 
@@ -44,6 +47,12 @@ $(BUILD)/lqcd: $(BUILD)/src/cli/main.o $(OBJECTS)
 
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CMOCKA_LIBS) $(LIBRARIES)
+
+$(BUILD)/%.so: tests/shims/%.c
+	$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
+
+$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(OBJECTS)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(TEST_OBJECTS): COMPILE_FLAGS += $(CMOCKA_CFLAGS)
 
@@ -58,11 +67,17 @@ $(BUILD)/kernels.o: scripts/embed-kernels src/device/sources.h $(KERNELS)
 
 # Tests run two at a time where pytest-xdist is installed.
 test: PARALLEL = $(shell $(PYTHON) -c "import xdist" 2>/dev/null && echo --numprocesses 2)
-test: $(BUILD)/lqcd $(BUILD)/unit-tests
+test: $(BUILD)/lqcd $(BUILD)/unit-tests $(SHIMS)
 	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests --ignore tests/validate $(PARALLEL) $(PYTEST_FLAGS)
 
 validate: $(BUILD)/lqcd
 	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests/validate -s $(PYTEST_FLAGS)
+
+FUZZ_FLAGS ?= -max_total_time=300
+fuzz: $(BUILD)/lqcd
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang $(BUILD)/fuzz/fuzz-files $(BUILD)/fuzz/fuzz-input \
+	    CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+	scripts/fuzz $(BUILD)/lqcd $(BUILD)/fuzz $(FUZZ_FLAGS)
 
 lint:
 	scripts/lint
@@ -73,6 +88,7 @@ flags:
 install: $(BUILD)/lqcd
 	install -D -m 755 $(BUILD)/lqcd "$(DESTDIR)$(PREFIX)/bin/lqcd"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/lqcd/configs" configs/*
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/share/lqcd/scripts" scripts/*.sh
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/lqcd" README.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/lqcd/docs" docs/*
 
@@ -85,4 +101,5 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(BUILD)/src/cli/main.d
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(BUILD)/src/cli/main.d \
+    $(wildcard $(BUILD)/tests/fuzz/*.d)

@@ -1,12 +1,16 @@
 """Running the built programs, alone or under mpirun."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
 
 import h5py
+import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("LQCD_BUILD", "build")
@@ -23,6 +27,7 @@ ENVIRONMENT = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_pml": "ob1",
+    "HWLOC_COMPONENTS": "-opencl",  # or else mpirun loads PoCL, which swallows SIGUSR1
     "OMPI_MCA_btl": "^tcp,openib,ofi,uct",
     # On tiny lattices PoCL builds and runs fastest with one thread and without its vectoriser.
     "POCL_DEVICES": "basic",
@@ -31,6 +36,7 @@ ENVIRONMENT = {
 
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="lqcd", ignore_cleanup_errors=True)
+NO_DEVICE = {"OCL_ICD_VENDORS": tempfile.mkdtemp(dir=SCRATCH.name), "OCL_ICD_FILENAMES": ""}
 
 
 def mpirun(ranks):
@@ -55,6 +61,23 @@ def finish(process, timeout=600):
     finally:
         process.terminate()
     return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def wait_for_line(process, beginning):
+    assert any(line.startswith(beginning) for line in process.stdout)
+
+
+def wait_for_trajectory(process, number):
+    wait_for_line(process, f"{number:10} ")
+
+
+def ranks_of(launcher):
+    ranks = []
+    for path in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            if f"PPid:\t{launcher.pid}\n" in path.read_text():
+                ranks.append(int(path.parent.name))
+    return sorted(ranks)
 
 
 def overrides(settings):
@@ -85,6 +108,18 @@ def only_error(result):
     return lines[0]
 
 
+def size_after(words, text):
+    return int(re.search(rf"{words}.*?\((\d+) bytes\)", text)[1])
+
+
+def real_files(skip=True):
+    """What is known of each gauge file that another code wrote."""
+    path = SHARED_DATA / "expected.json"
+    if skip and not path.exists():
+        pytest.skip(f"{SHARED_DATA} is absent")
+    return json.loads(path.read_text())["files"] if path.exists() else {}
+
+
 def array(path, name):
     with h5py.File(path) as file:
         return file[name][...]
@@ -93,6 +128,17 @@ def array(path, name):
 def attributes(path, name="/"):
     with h5py.File(path) as file:
         return dict(file[name].attrs)
+
+
+def assert_same_chain(expected, total=6):
+    """The finished run in run/ equals that in `expected`, and has nothing left to clean."""
+    last = f"conf.{total:06}.h5"
+    assert (array(f"run/{last}", "links") == array(expected / last, "links")).all()
+    for name in ("trajectory", "dH", "accepted", "plaquette", "terms/light.0/iterations"):
+        assert list(array("run/history.h5", name)) == list(array(expected / "history.h5", name))
+    assert list(np.loadtxt("run/hmc.log", usecols=0, ndmin=1)) == list(range(1, total + 1))
+    assert Path("run/state").read_text() == "done\n"
+    assert [path.name for path in Path("run").glob(".*")] == [".lock"]
 
 
 def flip_bit(path, offset):

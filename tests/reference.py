@@ -1,5 +1,6 @@
 """The conventions in numpy, on arrays as the files hold them: links are [t, z, y, x, mu, a, b]."""
 
+import functools
 import struct
 import zlib
 from pathlib import Path
@@ -28,6 +29,10 @@ def plaquette(links):
     corners = {(m, n): u[m] @ ahead(u[n], m) for m in range(4) for n in range(4)}
     traces = [np.vdot(corners[n, m], corners[m, n]).real for m in range(4) for n in range(m)]
     return np.mean(traces) / (3 * np.prod(links.shape[:4]))
+
+
+def polyakov(links):
+    return np.einsum("...ii", functools.reduce(np.matmul, links[..., 3, :, :])).mean() / 3
 
 
 def dirac(links, psi, kappa, boundary=(0, 0, 0, 1)):
@@ -70,6 +75,11 @@ def write_hdf5(path, links, **root_attributes):
     with h5py.File(path, "w") as file:
         file.create_dataset("links", data=links, compression="gzip")
         file.attrs.update({"scidac_checksum": np.uint32(checksum(links)), **root_attributes})
+
+
+def write_empty_hdf5(path, size):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("links", (*size[::-1], 4, 3, 3), complex, chunks=True)
 
 
 def ildg_records(links, bits=64):

@@ -1,11 +1,12 @@
 """Device choice, the kernel cache, and `lqcd bench`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from harness import SIZE, array, lqcd, only_error
+from harness import BUILD, NO_DEVICE, SIZE, array, lqcd, only_error, size_after
 
 BRIEF = {"quarks": "()", "hmc.trajectories": 1}
 
@@ -36,11 +37,63 @@ def test_insisting_on_an_absent_kind_of_device_says_what_was_found():
     assert not Path("run").exists()
 
 
-def test_without_any_device_only_a_dry_run_works(tmp_path):
-    nothing = {"OCL_ICD_VENDORS": str(tmp_path), "OCL_ICD_FILENAMES": ""}
-    assert "found none" in only_error(lqcd("hmc", "run.cfg", code=5, environment=nothing))
-    lqcd("devices", code=5, environment=nothing)
-    lqcd("hmc", "run.cfg", "--dry-run", environment=nothing)
+def test_without_any_device_only_a_dry_run_works():
+    assert "found none" in only_error(lqcd("hmc", "run.cfg", code=5, environment=NO_DEVICE))
+    lqcd("devices", code=5, environment=NO_DEVICE)
+    lqcd("hmc", "run.cfg", "--dry-run", environment=NO_DEVICE)
+
+
+def fake_gpus(count, **variables):
+    if any(device["type"] == "gpu" for device in devices()):
+        pytest.skip("this machine has a real GPU")
+    shim = {"LD_PRELOAD": str(BUILD / "fake_gpus.so"), "POCL_DEVICES": "basic " * (count + 1)}
+    return shim | variables
+
+
+@pytest.mark.parametrize(
+    ("count", "variables", "expected", "shared"),
+    [
+        (4, {}, "1234", False),
+        (2, {}, "1212", True),
+        (1, {"CUDA_VISIBLE_DEVICES": "0"}, "1111", False),
+    ],
+)
+def test_each_rank_takes_its_own_gpu(count, variables, expected, shared):
+    environment = fake_gpus(count, FAKE_MEMORY="1", **variables)
+    result = lqcd("hmc", "run.cfg", settings=BRIEF, environment=environment, ranks=4, code=5)
+    assert "".join(re.findall(r"^rank \d  host \S+  GPU GPU (\d)", result.stdout, re.M)) == expected
+    assert ("share a GPU" in result.stderr) == shared
+    assert "no number of ranks would do" in only_error(result)
+
+
+def test_a_field_beyond_the_largest_buffer_is_refused_with_the_ranks_that_would_do():
+    small = fake_gpus(0, FAKE_LARGEST_BUFFER="300000")
+    message = only_error(lqcd("hmc", "run.cfg", settings=BRIEF, environment=small, code=5))
+    assert (size_after("needs", message), size_after("buffer is", message)) == (576 * 768, 300000)
+    assert "; 2 ranks" in message
+    assert not Path("run").exists()
+    lqcd("hmc", "run.cfg", settings=BRIEF, environment=small, ranks=2)
+
+
+def test_eight_ranks_start_on_an_empty_cache():
+    settings = {**BRIEF, "gauge.action": "wilson", "lattice.grid": [2, 1, 2, 2]}
+    lqcd("hmc", "run.cfg", settings=settings, environment={"LQCD_CACHE": "cache"}, ranks=8)
+    assert list(Path("cache").iterdir())
+
+
+def test_a_build_error_prints_its_log_once():
+    broken = fake_gpus(0, LQCD_CACHE="cache", POCL_EXTRA_BUILD_FLAGS="-Dget_global_id=planted+")
+    result = lqcd("hmc", "run.cfg", environment=broken, ranks=3, code=5)
+    assert "cannot build" in only_error(result)
+    assert "planted" in result.stderr
+
+
+def test_bench_times_a_save_and_leaves_nothing():
+    settings = {"lattice.size": SIZE, "only": "save", "lattice.grid": [2, 1, 1, 2]}
+    (save,) = json.loads(lqcd("bench", "--json", settings=settings, ranks=4).stdout)["results"]
+    assert save["gbs"] * save["seconds"] == pytest.approx(576e-9 * 768, rel=1e-4)
+    assert save["plain_gbs"] > 0
+    assert sorted(path.name for path in Path().iterdir()) == ["prop.cfg", "run.cfg"]
 
 
 def test_any_state_of_the_kernel_cache_gives_the_same_bits():

@@ -1,14 +1,14 @@
 """Reading gauge files: those of other codes, and damaged ones."""
 
-import json
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
+import foreign
 import reference
-from harness import SHARED_DATA, SIZE, array, attributes, flip_bit, lqcd, only_error
+from harness import SHARED_DATA, SIZE, array, attributes, flip_bit, lqcd, only_error, real_files
 
 LINKS = reference.random_links(SIZE, 3)
 
@@ -23,30 +23,6 @@ def result():
     return path
 
 
-def expectation(name):
-    if not (SHARED_DATA / "expected.json").exists():
-        pytest.skip(f"{SHARED_DATA} is absent")
-    return json.loads((SHARED_DATA / "expected.json").read_text())["files"][name]
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "tmlqcd_4x4x4x8.ildg",
-        "tmlqcd_4x6x8x10.ildg",
-        "tmlqcd_4x6x8x10.f32.ildg",
-        "tmlqcd_L4T8conf.ildg",
-        "chroma_weak_field.lime",
-        "milc_l4448.foreign.ildg",
-    ],
-)
-def test_loops_of_other_codes_files(name):
-    expected = expectation(name)
-    invert(SHARED_DATA / name, {"quarks[0].kappa": 0.01})
-    for loop in ("plaquette", "rectangle"):
-        assert attributes(result())[loop] == pytest.approx(expected[loop], rel=1e-12)
-
-
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [
@@ -58,15 +34,19 @@ def test_loops_of_other_codes_files(name):
     ],
 )
 def test_every_pion_of_other_codes(name, ranks):
-    expected, path = expectation(name), SHARED_DATA / name
-    if name.endswith(".txt"):
-        links = np.loadtxt(path).view(complex).reshape(*expected["extents"][::-1], 4, 3, 3)
-        reference.write_hdf5(path := "converted.h5", links)
+    expected, path = real_files()[name], SHARED_DATA / name
     assert expected["pions"]
     for pion in expected["pions"]:
         quark = {f"quarks[0].{key}": pion[key] for key in ("kappa", "mu", "csw")}
         invert(
-            path, {**quark, "boundary": pion["boundary"], "solver.tolerance": 1e-13}, ranks=ranks
+            path,
+            {
+                **quark,
+                "lattice.size": expected["extents"],
+                "boundary": pion["boundary"],
+                "solver.tolerance": 1e-13,
+            },
+            ranks=ranks,
         )
         assert array(result(), "meson/meson_0/corr") == pytest.approx(pion["values"], rel=1e-9)
 
@@ -125,6 +105,11 @@ FAULTS = {
     "do not have the shape": lambda: write_plain_hdf5(links=LINKS[0]),
     '"links" is missing': lambda: write_plain_hdf5(other=LINKS),
     "missing or damaged": lambda: write_plain_hdf5(links=LINKS.real),
+    "DATATYPE is not": lambda: foreign.write_nersc("bad", LINKS, DATATYPE="4D_SU2_GAUGE"),
+    "FLOATING_POINT is not": lambda: foreign.write_nersc("bad", LINKS, FLOATING_POINT="TIDSP32"),
+    "has no END_HEADER": lambda: Path("bad").write_text("BEGIN_HEADER\n"),
+    "a MILC checkpoint": lambda: foreign.write_milc("bad", LINKS, site_order=1),
+    "as an openQCD file: cut short": lambda: (foreign.write_openqcd("bad", LINKS), cut_short()),
     "2 colours, not 3": lambda: write_plain_hdf5(links=LINKS[..., :2, :2]),
 }
 

@@ -94,7 +94,7 @@ def test_the_accept_test_follows_dH():
     assert abs((accepted[60:] - chance).sum()) < 4 * np.sqrt((chance * (1 - chance)).sum())
 
 
-@pytest.mark.parametrize("grid", [[1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2]], ids=str)
+@pytest.mark.parametrize("grid", [[1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2], [1, 1, 2, 1]], ids=str)
 def test_other_process_grids_give_the_same_chain(finished_run, grid):
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1})
     lqcd(
@@ -175,8 +175,9 @@ def test_a_numerical_failure_names_term_and_trajectory(settings, words, ranks):
     assert not list(Path("run").glob("*.h5"))
 
 
-def test_progress_is_plain_in_a_batch_log():
-    out = lqcd("hmc", "run.cfg", settings=QUENCHED).stdout
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_progress_is_plain_in_a_batch_log(ranks):
+    out = lqcd("hmc", "run.cfg", ranks=ranks, settings=QUENCHED).stdout
     assert "progress: 1 of 6 trajectories" in out
     assert "\r" not in out
     assert "\033" not in out

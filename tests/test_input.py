@@ -79,6 +79,7 @@ def test_a_bad_input_names_file_line_and_cause(old, new, message):
     [
         RUN_CFG.replace("\n", "\r\n"),
         "\ufeff" + RUN_CFG,
+        RUN_CFG.replace("\n", "\r"),
         RUN_CFG + "# Schrödinger's β, without a last line end",
         "# Schrödinger\n".encode("latin-1") + RUN_CFG.encode(),
         changed("symanzik", "Symanzik"),
@@ -86,7 +87,7 @@ def test_a_bad_input_names_file_line_and_cause(old, new, message):
         changed("seed = 11", "seed = 011"),
         changed("seed = 11", "seed = 11L"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_variants_mean_the_same_as_the_clean_file(content):
     assert resolve(content).stdout == resolve(RUN_CFG).stdout
@@ -100,6 +101,7 @@ def test_numbers_keep_their_value():
 
 def test_files_that_are_no_input_are_refused():
     assert "UTF-16" in only_error(resolve(RUN_CFG.encode("utf-16"), code=2))
+    assert "carriage return" in only_error(resolve(f"# a\n{RUN_CFG}".replace("\n", "\r"), code=2))
     assert "larger than the limit" in only_error(lqcd("hmc", "/dev/zero", code=2))
     assert "absent.cfg: cannot read" in only_error(lqcd("hmc", "absent.cfg", code=2, ranks=2))
 
@@ -143,6 +145,14 @@ def test_overrides():
         (["hmc", "run.cfg", "--set", "hmc.stesp=3"], "--set hmc.stesp=3: hmc.stesp: unknown key"),
         (["hmc", "run.cfg", "--set", "quarks[1].kappa=0.1"], "no such key"),
         (["invert", "run.cfg"], "run.cfg:2: gauge: unknown key"),
+        (["invert", "prop.cfg", "--part", "0/4"], "with I from 1 to N"),
+        (["invert", "prop.cfg", "--part", "5/4"], "with I from 1 to N"),
+        (["hmc", "run.cfg", "--ranks", "2"], "--ranks is for --dry-run"),
+        (["hmc", "run.cfg", "--dry-run", "--ranks", "1e99"], "--ranks needs a number"),
+        (["info"], "no file was given"),
+        (["info", "a", "--extents", "4,4,4"], "four numbers"),
+        (["convert", "a"], "no pair of files"),
+        (["status", "a", "b"], 'unexpected argument "b"'),
     ],
 )
 def test_a_bad_command_line_is_refused(arguments, words):
@@ -172,13 +182,14 @@ def test_every_example_is_valid(name):
     Path("example.cfg").write_text(content)
     if re.search(r"^configurations", content, re.M):
         reference.write_hdf5("conf.1.h5", reference.random_links([2, 2, 2, 32], 1))
-        lqcd("invert", "example.cfg", "--dry-run", settings={"configurations": ["conf.1.h5"]})
+        command = "invert" if re.search(r"^quarks", content, re.M) else "measure"
+        lqcd(command, "example.cfg", "--dry-run", settings={"configurations": ["conf.1.h5"]})
     else:
         command = "heatbath" if re.search(r"^heatbath", content, re.M) else "hmc"
         lqcd(command, "example.cfg", "--dry-run")
 
 
-@pytest.mark.parametrize("command", ["hmc", "heatbath", "invert", "bench"])
+@pytest.mark.parametrize("command", ["hmc", "heatbath", "invert", "measure", "bench"])
 def test_every_key_is_in_the_docs(command):
     keys = re.findall(r"^  (\S+)", lqcd(command, "--help").stdout.split("Keys:")[1], re.M)
     manual = (ROOT / "docs/input.md").read_text()

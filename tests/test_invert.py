@@ -70,6 +70,24 @@ def test_the_meson_attributes_suit_the_hadrons_reader():
     assert all(value.shape == (1,) and value.dtype.kind == "S" for value in meson.values())
 
 
+def test_a_heavy_quark_is_right_wherever_it_is_not_flagged():
+    links = np.broadcast_to(np.eye(3, dtype=complex), (64, 2, 2, 2, 4, 3, 3)).copy()
+    reference.write_hdf5("conf.7.h5", links)
+    result = lqcd("invert", "prop.cfg", settings={"quarks[0].kappa": 0.08})
+    # The hopping expansion converges on each time slice by itself. Free columns have one norm.
+    source = np.zeros((64, 2, 2, 2, 4, 3), complex)
+    source[0, 0, 0, 0, 0, 0] = 1
+    column = source
+    for _ in range(250):
+        column = column + source - reference.dirac(links, column, 0.08)
+    exact = 12 * reference.pion(column[None, None])
+    found = array("props/corr.000007.h5", PION).real
+    reliable = array("props/corr.000007.h5", "meson/meson_0/reliable") == 1
+    assert found[reliable] / exact[reliable] == pytest.approx(1, rel=1e-4)
+    assert reliable[:12].all() and not reliable[32]
+    assert f"at {sum(~reliable)} of 64 times" in result.stderr
+
+
 def test_the_order_of_masses_and_configurations_does_not_matter():
     reference.write_hdf5("conf.8.h5", reference.random_links(SIZE, 2))
     quarks = ['{ name = "a"; kappa = 0.1; }', '{ name = "b"; kappa = 0.12; }']

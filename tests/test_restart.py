@@ -1,40 +1,74 @@
 """The same command continues a run, whatever ended the job before."""
 
+import os
+import random
 import resource
 import shutil
+import signal
+import time
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
-from harness import LQCD, ROOT, array, attributes, finish, flip_bit, lqcd, only_error, start
-
-
-def assert_same_chain(expected):
-    assert (
-        array("run/conf.000006.h5", "links") == array(expected / "conf.000006.h5", "links")
-    ).all()
-    for name in ("trajectory", "dH", "accepted", "plaquette", "terms/light.0/iterations"):
-        assert list(array("run/history.h5", name)) == list(array(expected / "history.h5", name))
-    assert list(np.loadtxt("run/hmc.log", usecols=0)) == [1, 2, 3, 4, 5, 6]
-    assert Path("run/state").read_text() == "done\n"
-    assert not list(Path("run").glob(".*draft*"))
+from harness import (
+    BUILD,
+    LQCD,
+    ROOT,
+    array,
+    assert_same_chain,
+    attributes,
+    finish,
+    flip_bit,
+    lqcd,
+    only_error,
+    overrides,
+    ranks_of,
+    start,
+    wait_for_line,
+    wait_for_trajectory,
+)
 
 
 def snapshot():
     return {path.name: path.read_bytes() for path in Path("run").iterdir()}
 
 
-def wait_for_trajectory(process, number):
-    assert any(line.split()[:1] == [str(number)] for line in process.stdout)
-
-
-def test_many_jobs_equal_one(finished_run):
-    for total in range(1, 7):
+def test_twelve_jobs_equal_one():
+    lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 12, "output.directory": "whole"})
+    for total in range(1, 13):
         lqcd("hmc", "run.cfg", settings={"hmc.trajectories": total})
-    assert_same_chain(finished_run)
-    assert [path.name for path in Path("run").glob("checkpoint*")] == ["checkpoint.000005.h5"]
+    assert_same_chain(Path("whole"), 12)
+    assert [path.name for path in Path("run").glob("checkpoint*")] == ["checkpoint.000011.h5"]
+
+
+@pytest.mark.parametrize(
+    ("action", "quark"),
+    [
+        ("wilson", "flavours = 4;"),
+        ("iwasaki", "mu = 0.1; hasenbusch = [0.5];"),
+        ("dbw2", "flavours = 3;"),
+        ("symanzik", "csw = 1.2; mu = 0.2;"),
+    ],
+)
+def test_every_action_restarts_exactly(action, quark):
+    settings = {"gauge.action": action, "gauge.beta": 1, "quarks": f"({{ kappa = 0.1; {quark} }})"}
+    settings |= {"hmc.trajectories": 2, "hmc.steps": 1, "hmc.length": 0.2}
+    lqcd("hmc", "run.cfg", settings={**settings, "output.directory": "whole"})
+    lqcd("hmc", "run.cfg", settings={**settings, "hmc.trajectories": 1})
+    lqcd("hmc", "run.cfg", settings=settings)
+    assert_same_chain(Path("whole"), 2)
+
+
+def test_checkpoints_have_their_own_interval():
+    settings = {"hmc.trajectories": 99, "output.save_every": 50, "output.checkpoint_every": 3}
+    process = start(LQCD, "hmc", "run.cfg", *overrides(settings))
+    wait_for_trajectory(process, 10)
+    process.kill()
+    finish(process)
+    saved = sorted(int(path.name.split(".")[1]) for path in Path("run").glob("c*.h5"))
+    assert len(saved) <= 3 and saved[-1] >= 9 and not any(number % 3 for number in saved)
 
 
 def test_a_finished_run_is_left_as_it_is(finished_run):
@@ -54,6 +88,37 @@ def test_killed_jobs_lose_nothing(finished_run):
         log.write("         1   0.5")
     lqcd("hmc", "run.cfg")
     assert_same_chain(finished_run)
+
+
+def kill_at_random(chance, settings, ranks):
+    """While it starts, while it resumes, or in the next trajectories and their saves."""
+    began = time.monotonic()
+    process = start(LQCD, "hmc", "run.cfg", *overrides(settings), ranks=ranks)
+    wait_for_line(process, "rank 0")
+    if chance.random() < 0.8:
+        wait_for_line(process, "trajectory")
+        began = time.monotonic()
+        wait_for_line(process, "   ")
+    time.sleep(chance.random() ** 3 * (time.monotonic() - began))
+    os.kill(chance.choice(ranks_of(process)) if ranks > 1 else process.pid, signal.SIGKILL)
+    assert finish(process).returncode != 0
+
+
+@pytest.mark.parametrize(("ranks", "kills"), [(1, 50), (2, 8)])
+def test_random_kills_lose_nothing(ranks, kills):
+    settings = {"quarks[0].kappa": 0.03, "hmc.steps": 1, "hmc.length": 0.1}
+    settings |= {"hmc.trajectories": 10**6, "output.checkpoint_every": 1}
+    chance = random.Random(ranks)
+    for _ in range(kills):
+        kill_at_random(chance, settings, ranks)
+        for path in Path("run").glob("[!.]*.h5"):
+            assert array(path, "dH" if path.name == "history.h5" else "links").size
+    settings["hmc.trajectories"] = total = len(array("run/history.h5", "dH")) // 2 * 2 + 2
+    for directory in ("run", "whole"):
+        lqcd("hmc", "run.cfg", settings={**settings, "output.directory": directory}, ranks=ranks)
+    assert_same_chain(Path("whole"), total)
+    assert snapshot().keys() == {path.name for path in Path("whole").iterdir()}
+    lqcd("info", *Path("run").glob("*.h5"))
 
 
 DAMAGE = {
@@ -132,10 +197,19 @@ def test_a_run_has_one_writer():
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1})
 
 
+def test_a_file_system_without_flock(finished_run):
+    without = {"LD_PRELOAD": str(BUILD / "no_flock.so")}
+    lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 3}, environment=without)
+    assert "cannot be locked" in lqcd("hmc", "run.cfg", environment=without).stderr
+    assert_same_chain(finished_run)
+    assert "job alive" not in lqcd("status", "run", environment=without).stdout
+    lqcd("invert", "prop.cfg", "--set=configurations=run/conf.000002.h5", environment=without)
+
+
 def test_a_failed_save_leaves_the_last_one_intact(finished_run):
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 2})
     process = start(LQCD, "hmc", "run.cfg")
-    assert any(line.startswith("continuing") for line in process.stdout)
+    wait_for_line(process, "continuing")
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (400000, 400000))
     result = finish(process)
     assert result.returncode == 4

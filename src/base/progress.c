@@ -1,5 +1,6 @@
 #include "base/progress.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -28,6 +29,11 @@ static void show_bar(const Progress *progress, double seconds_each) {
     progress->log->bar_shown = true;
 }
 
+// Open MPI's launcher gives its ranks a terminal even when its own output goes to a file.
+static bool is_watched(FILE *stream) {
+    return isatty(fileno(stream)) && !getenv("OMPI_COMM_WORLD_SIZE");
+}
+
 void progress_advance(Progress *progress, long count) {
     FILE *stream = progress->log->stream;
     if (!stream)
@@ -44,7 +50,7 @@ void progress_advance(Progress *progress, long count) {
 
     if (progress->done >= progress->total) {
         log_clear_bar(progress->log);
-    } else if (isatty(fileno(stream))) {
+    } else if (is_watched(stream)) {
         show_bar(progress, seconds_each);
     } else if (first || now - progress->last_shown >= SECONDS_BETWEEN_LINES) {
         fputs("progress: ", stream);

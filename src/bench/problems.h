@@ -11,5 +11,9 @@ void bench_hop(Domain *domain, BenchResults *results);
 // overrelaxations, and gives the time of one.
 BenchResult bench_heatbath(Gauge *gauge, int sweeps, Log *log);
 
+// Saves a configuration in a directory, in turns with a plain write and sync of as many bytes by
+// one rank. Leaves no file behind.
+bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error);
+
 // A point-source solve by each method and precision.
 bool bench_solve(Gauge *gauge, double kappa, BenchResults *results, Error *error);

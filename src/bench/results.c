@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const char *const PROBLEM_NAMES[] = {"hop", "heatbath", "solve", NULL};
+const char *const PROBLEM_NAMES[] = {"hop", "heatbath", "solve", "save", NULL};
 
 void results_add(BenchResults *results, BenchResult result) {
     results->items = reallocate(results->items, (size_t)results->count + 1, sizeof result);
@@ -18,6 +18,9 @@ void results_add(BenchResults *results, BenchResult result) {
     else if (result.problem == PROBLEM_HEATBATH)
         log_line(results->log, "%s: %8.4f s with 4 overrelaxations, plaquette %.6f", label,
                  result.seconds, result.plaquette);
+    else if (result.problem == PROBLEM_SAVE)
+        log_line(results->log, "%s: %8.4f s, %.3f GB/s, %.0f%% of a plain write with sync", label,
+                 result.seconds, result.gbs, 100 * result.gbs / result.plain_gbs);
     else
         log_line(results->log, "%s: %8.4f s, %.0f %s iterations, residual %.1e, %.2f GB", label,
                  result.seconds, result.iterations, result.method, result.residual,
@@ -33,6 +36,9 @@ static void print_result(const BenchResult *result, FILE *stream) {
     else if (result->problem == PROBLEM_HEATBATH)
         fprintf(stream, "\"seconds\": %.6g, \"plaquette\": %.6g}", result->seconds,
                 result->plaquette);
+    else if (result->problem == PROBLEM_SAVE)
+        fprintf(stream, "\"seconds\": %.6g, \"gbs\": %.6g, \"plain_gbs\": %.6g}", result->seconds,
+                result->gbs, result->plain_gbs);
     else
         fprintf(stream,
                 "\"seconds\": %.6g, \"method\": \"%s\", \"kappa\": %.15g, \"iterations\": %.6g, "

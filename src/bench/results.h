@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 
-typedef enum { PROBLEM_HOP, PROBLEM_HEATBATH, PROBLEM_SOLVE } Problem;
+typedef enum { PROBLEM_HOP, PROBLEM_HEATBATH, PROBLEM_SOLVE, PROBLEM_SAVE } Problem;
 
 extern const char *const PROBLEM_NAMES[];
 
@@ -11,6 +11,7 @@ typedef struct {
     Problem problem;
     int size[4], bits, columns;
     double gflops, gbs; // of a hop; `gbs` counts its least traffic
+    double plain_gbs;   // beside the `gbs` of a save
     const char *method; // of a solve
     double kappa, plaquette, iterations, residual;
     double seconds; // for each sweep, or each column of a solve

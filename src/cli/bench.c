@@ -10,11 +10,13 @@ typedef struct {
     DeviceSettings device;
     int only, thermalise;
     double kappa;
+    const char *directory;
 } BenchSettings;
 
 static const Key KEYS[] = {
     {KEY(BenchSettings, only, KEY_CHOICE), .choices = PROBLEM_NAMES, .optional = true,
-     .help = "one problem in place of all"},
+     .help = "one problem in place of all but the save"},
+    {KEY(BenchSettings, directory, KEY_TEXT), .fallback = "\".\"", .help = "where the save writes"},
     {KEY(BenchSettings, thermalise, KEY_INT), .min = 2, .max = 1e6, .optional = true,
      .help = "heatbath sweeps before the solve; 200 on a GPU and 20 on a CPU if absent"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
@@ -49,7 +51,10 @@ static bool run_lattice(Invocation *invocation, const BenchSettings *settings, D
     Domain *domain = domain_create(device, &lattice);
     if (is_wanted(settings, PROBLEM_HOP))
         bench_hop(domain, results);
-    const bool ok = settings->only == PROBLEM_HOP || run_quenched(settings, domain, results, error);
+    const bool ok =
+        settings->only == PROBLEM_SAVE
+            ? bench_save(domain, settings->directory, results, error)
+            : settings->only == PROBLEM_HOP || run_quenched(settings, domain, results, error);
     domain_destroy(domain);
     device_trim(device);
     return ok;

@@ -27,7 +27,12 @@ static char *describe_source(const char *path, const GaugeHeader *header) {
     return text_end(&text);
 }
 
-static bool write_copy(HostGauge *gauge, const char *from, const char *to, Log *log, Error *error) {
+static bool write_copy(HostGauge *gauge, void *context, Error *error) {
+    Invocation *invocation = context;
+    const char *from = gauge->path, *to = invocation->arguments.operands[1];
+    Log *log = &invocation->log;
+    if (!gauge_file_judge(from, &gauge->header, &gauge->findings, log, error))
+        return false;
     if (gauge_file_needs_projection(from, &gauge->findings, log))
         links_project(&gauge->links);
     char *source = describe_source(from, &gauge->header);
@@ -43,16 +48,9 @@ static bool write_copy(HostGauge *gauge, const char *from, const char *to, Log *
 
 static bool run(Invocation *invocation, Error *error) {
     const Arguments *arguments = &invocation->arguments;
-    const char *from = arguments->operands[0], *to = arguments->operands[1];
-    if (!check_target(invocation, to, error))
-        return false;
-    HostGauge gauge;
-    const bool ok =
-        host_gauge_read(&gauge, invocation->comm, from, &arguments->gauge, error) &&
-        gauge_file_judge(from, &gauge.header, &gauge.findings, &invocation->log, error) &&
-        write_copy(&gauge, from, to, &invocation->log, error);
-    host_gauge_destroy(&gauge);
-    return ok;
+    return check_target(invocation, arguments->operands[1], error) &&
+           host_gauge_visit(invocation->comm, arguments->operands[0], &arguments->gauge, write_copy,
+                            invocation, error);
 }
 
 const Command CONVERT_COMMAND = {

@@ -27,6 +27,22 @@ void comm_finish(Comm *comm) {
     MPI_Finalize();
 }
 
+Comm *comm_first_ranks(const Comm *comm, int count) {
+    MPI_Comm first;
+    MPI_Comm_split(comm->world, comm->rank < count ? 0 : MPI_UNDEFINED, comm->rank, &first);
+    if (comm->rank >= count)
+        return NULL;
+    Comm *part = allocate(1, sizeof *part);
+    *part = (Comm){first, comm->rank, count, comm->host_rank};
+    return part;
+}
+
+void comm_destroy(Comm *comm) {
+    if (comm)
+        MPI_Comm_free(&comm->world);
+    free(comm);
+}
+
 void comm_abort(const Comm *comm, Status status) {
     if (comm->size > 1)
         MPI_Abort(comm->world, (int)status);

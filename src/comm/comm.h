@@ -16,6 +16,11 @@ Comm *comm_start(void);
 // Collective. Ends MPI.
 void comm_finish(Comm *comm);
 
+// Collective, as is destroying it, which accepts NULL. The first `count` ranks by themselves, and
+// NULL on the others.
+Comm *comm_first_ranks(const Comm *comm, int count);
+void comm_destroy(Comm *comm);
+
 // Ends all ranks at once, after a fault that only this rank knows of.
 _Noreturn void comm_abort(const Comm *comm, Status status);
 

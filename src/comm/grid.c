@@ -1,5 +1,6 @@
 #include "comm/grid.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,10 @@ typedef struct {
     Candidate *items;
     int count;
 } Candidates;
+
+bool grid_exists(const int size[4], int ranks) {
+    return (int64_t)size[0] * size[1] * size[2] * size[3] / 16 % ranks == 0;
+}
 
 static void collect(Candidates *found, const int size[4], Candidate partial, int mu, int ranks) {
     if (mu == 4) {
@@ -64,11 +69,9 @@ static void print_shapes(FILE *stream, Candidates found) {
 
 static bool refuse(const int size[4], int ranks, bool shape_was_given, Error *error) {
     int workable = ranks;
-    Candidates found = find_shapes(size, workable);
-    while (found.count == 0 && workable > 1) {
-        free(found.items);
-        found = find_shapes(size, --workable);
-    }
+    while (!grid_exists(size, workable))
+        workable--;
+    const Candidates found = find_shapes(size, workable);
     TextBuilder builder;
     text_begin(&builder);
     print_shapes(builder.stream, found);

@@ -8,6 +8,9 @@ typedef struct {
     int position[4]; // of this rank
 } Grid;
 
+// Whether so many ranks can divide even extents into even local ones.
+bool grid_exists(const int size[4], int ranks);
+
 // Arranges `ranks` over a lattice so that every local extent is even. If `wanted` is all zeros,
 // takes the shape with the least surface. A refusal lists shapes that would work.
 bool grid_plan(Grid *grid, const int size[4], const int wanted[4], int ranks, int rank,

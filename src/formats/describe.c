@@ -70,22 +70,22 @@ static void report_gauge(Report *report, const HostGauge *gauge) {
     report_number(report, "distance_from_group", gauge->findings.distance_from_group, 2);
 }
 
-static bool describe_gauge(const Comm *comm, const char *path, const GaugeOptions *options,
-                           Report *report, Log *log, Error *error) {
-    HostGauge gauge;
-    bool ok = host_gauge_read(&gauge, comm, path, options, error);
-    if (ok) {
-        ok = gauge_file_judge(path, &gauge.header, &gauge.findings, log, error);
-        report_gauge(report, &gauge);
-    }
-    host_gauge_destroy(&gauge);
-    return ok;
+typedef struct {
+    Report *report;
+    Log *log;
+} Outlets;
+
+static bool describe_gauge(HostGauge *gauge, void *context, Error *error) {
+    const Outlets *outlets = context;
+    report_gauge(outlets->report, gauge);
+    return gauge_file_judge(gauge->path, &gauge->header, &gauge->findings, outlets->log, error);
 }
 
 bool describe_file(const Comm *comm, const char *path, const GaugeOptions *options, Report *report,
                    Log *log, Error *error) {
     const Kind kind = kind_of(comm, path);
-    if ((kind.is_gauge || !kind.is_own) && !describe_gauge(comm, path, options, report, log, error))
+    if ((kind.is_gauge || !kind.is_own) &&
+        !host_gauge_visit(comm, path, options, describe_gauge, &(Outlets){report, log}, error))
         return false;
     return !kind.is_own ||
            comm_agree(comm, !comm_is_root(comm) || describe_own(path, kind, report, error), error);

@@ -2,26 +2,33 @@
 
 #include <string.h>
 
-bool host_gauge_read(HostGauge *gauge, const Comm *comm, const char *path,
-                     const GaugeOptions *options, Error *error) {
-    *gauge = (HostGauge){0};
-    if (!gauge_file_inspect_together(comm, path, options, &gauge->header, error))
-        return false;
+static bool visit(const Comm *comm, HostGauge *gauge, HostWork *work, void *context, Error *error) {
     LatticeSettings settings = {0};
     memcpy(settings.size, gauge->header.size, sizeof settings.size);
-    if (!lattice_plan(&gauge->lattice, &settings, comm_size(comm), comm_rank(comm), error))
-        return FAIL_WITHIN(error, "%s", path);
-    gauge->links = links_create(comm, &gauge->lattice);
-    if (!gauge_file_read(&gauge->links, path, &gauge->header, &gauge->findings, error)) {
-        host_gauge_destroy(gauge);
-        return false;
+    Lattice lattice;
+    if (!lattice_plan(&lattice, &settings, comm_size(comm), comm_rank(comm), error))
+        return FAIL_WITHIN(error, "%s", gauge->path);
+    gauge->links = links_create(comm, &lattice);
+    bool ok = gauge_file_read(&gauge->links, gauge->path, &gauge->header, &gauge->findings, error);
+    if (ok) {
+        gauge->findings.plaquette = links_plaquette(&gauge->links);
+        gauge->findings.distance_from_group = links_distance_from_group(&gauge->links);
+        ok = work(gauge, context, error);
     }
-    gauge->findings.plaquette = links_plaquette(&gauge->links);
-    gauge->findings.distance_from_group = links_distance_from_group(&gauge->links);
-    return true;
+    links_destroy(&gauge->links);
+    return ok;
 }
 
-void host_gauge_destroy(HostGauge *gauge) {
-    links_destroy(&gauge->links);
-    gauge->links.sites = NULL;
+bool host_gauge_visit(const Comm *comm, const char *path, const GaugeOptions *options,
+                      HostWork *work, void *context, Error *error) {
+    HostGauge gauge = {path};
+    if (!gauge_file_inspect_together(comm, path, options, &gauge.header, error))
+        return false;
+    int ranks = comm_size(comm);
+    while (!grid_exists(gauge.header.size, ranks))
+        ranks--;
+    Comm *team = comm_first_ranks(comm, ranks);
+    const bool ok = !team || visit(team, &gauge, work, context, error);
+    comm_destroy(team);
+    return comm_agree(comm, ok, error);
 }

@@ -3,18 +3,17 @@
 
 #include "formats/gauge_file.h"
 
-// It must not move once it is read.
 typedef struct {
+    const char *path;
     GaugeHeader header;
     GaugeFindings findings;
-    Lattice lattice;
-    Links links; // without sites if it could not be read
+    Links links;
 } HostGauge;
 
-// Collective. Reads and measures the links, without judging them. Fails with STATUS_FILE, or with
-// STATUS_INPUT if the lattice cannot be divided among the ranks.
-bool host_gauge_read(HostGauge *gauge, const Comm *comm, const char *path,
-                     const GaugeOptions *options, Error *error);
+// Collective over the ranks of the links, which include the root.
+typedef bool HostWork(HostGauge *gauge, void *context, Error *error);
 
-// Follows host_gauge_read, even a failed one.
-void host_gauge_destroy(HostGauge *gauge);
+// Collective. Reads and measures the links, without judging them, and hands them to `work`. They
+// are spread over as many of the ranks as can divide the lattice.
+bool host_gauge_visit(const Comm *comm, const char *path, const GaugeOptions *options,
+                      HostWork *work, void *context, Error *error);

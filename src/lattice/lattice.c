@@ -62,14 +62,12 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
     return true;
 }
 
-// Local extents are even, so the numbers of ranks that work are the divisors of volume / 16.
 int lattice_fewest_ranks(const int size[4], double at_least) {
     const LatticeSettings settings = {{size[0], size[1], size[2], size[3]}};
-    const int64_t cells = (int64_t)size[0] * size[1] * size[2] * size[3] / 16;
     Lattice lattice;
     Error ignored;
     for (int ranks = (int)fmin(at_least, MAX_RANKS + 1); ranks <= MAX_RANKS; ranks++)
-        if (cells % ranks == 0 && lattice_plan(&lattice, &settings, ranks, 0, &ignored))
+        if (grid_exists(size, ranks) && lattice_plan(&lattice, &settings, ranks, 0, &ignored))
             return ranks;
     return 0;
 }

@@ -1,0 +1,75 @@
+"""`lqcd status`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from analysis import estimate
+from harness import (
+    LQCD,
+    NO_DEVICE,
+    array,
+    finish,
+    lqcd,
+    only_error,
+    overrides,
+    start,
+    wait_for_trajectory,
+)
+
+
+def status(directory="run"):
+    return json.loads(lqcd("status", directory, "--json", environment=NO_DEVICE).stdout)
+
+
+def test_a_finished_run(finished_run):
+    found = status(finished_run)
+    assert (found["state"], found["trajectories"], found["total"]) == ("done", 6, 6)
+    assert (found["after_thermalising"], found["time_to_finish"]) == (4, 0)
+    assert found["acceptance"] == array(finished_run / "history.h5", "accepted")[2:].mean()
+    assert f"{found['plaquette']:.7g} +- " in lqcd("status", finished_run).stdout
+
+
+def test_errors_allow_for_autocorrelation_and_spikes_are_counted(finished_run):
+    shutil.copytree(finished_run, "run")
+    count, memory = 50000, 0.9
+    noise = np.random.default_rng(1).normal(size=count)
+    series = np.convolve(noise, memory ** np.arange(300))[:count]
+    dH = np.where(np.isin(np.arange(count), [5, 70, 900]), 50.0, 0.1)
+    columns = {"trajectory": np.arange(count) + 1, "plaquette": series, "dH": dH}
+    columns |= {"thermalising": np.int8(np.arange(count) < 10), "steps": np.ones(count, int)}
+    with h5py.File("run/history.h5", "w") as file:
+        file.update(columns)
+    found = status()
+    assert found["plaquette_tau_int"] == pytest.approx((1 + memory) / (1 - memory) / 2, rel=0.15)
+    assert found["plaquette_error"] == pytest.approx(1 / (1 - memory) / count**0.5, rel=0.1)
+    assert found["plaquette_error"] == pytest.approx(estimate(series[10:]).error, rel=0.01)
+    assert found["exp_minus_dH"] == pytest.approx(np.exp(-dH[10:]).mean())
+    assert (found["spikes"], found["last_spike"], found["largest_dH"]) == (2, 901, 50)
+
+
+def test_a_live_run_and_a_killed_one():
+    process = start(LQCD, "hmc", "run.cfg", *overrides({"hmc.trajectories": 10**6}))
+    try:
+        wait_for_trajectory(process, 3)
+        found = [status() for _ in range(5)][-1]
+        assert process.poll() is None
+    finally:
+        process.kill()
+        finish(process)
+    assert (found["state"], found["job_alive"], found["total"]) == ("running", True, 10**6)
+    left = 10**6 - found["trajectories"]
+    assert found["time_to_finish"] == pytest.approx(left * found["seconds_each"])
+    assert (status()["state"], status()["job_alive"]) == ("running", False)
+
+
+def test_directories_without_a_history():
+    assert "not the directory of a run" in only_error(lqcd("status", ".", code=4))
+    Path("state").write_text("paused\n")
+    assert (status(".")["trajectories"], status(".")["plaquette"]) == (0, None)
+    Path("history.h5").write_text("rubbish")
+    assert "history.h5: " in only_error(lqcd("status", ".", code=4))
