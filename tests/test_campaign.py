@@ -70,7 +70,7 @@ def test_the_observables_of_every_real_file(ranks):
 
 def test_quark_phases_leave_links_and_polyakov_loop_alone():
     rejected = {"hmc.start": "conf.1.h5", "hmc.thermalise": 0, "hmc.trajectories": 2}
-    rejected |= {"boundary": [0.3, 0.0, -0.7, 1.0], "hmc.length": 3, "quarks[0].kappa": 0.05}
+    rejected |= {"boundary": [0.3, 0.0, -0.7, 1.0], "hmc.length": 10, "quarks[0].kappa": 0.05}
     lqcd("hmc", "run.cfg", settings=rejected, ranks=2)
     assert (array("run/conf.000002.h5", "links") == links(1)).all()
     lqcd("measure", "flow.cfg", settings={"configurations": ["run/conf.*"]}, ranks=2)

@@ -185,6 +185,21 @@ def test_convert_loses_nothing(finished_run):
     assert not list(Path().glob(".*draft*"))
 
 
+def test_no_flipped_bit_in_the_structure_of_a_file_hangs_or_misleads():
+    convert(ROOT / "tests/formats/1/run/conf.000002.h5", "good.h5")
+    content = Path("good.h5").read_bytes()
+    heap = content.index(b"GCOL")
+    offsets = [*range(0, len(content) - 576 * 32, 29), *range(heap, heap + 600)]
+    for offset in offsets:
+        shutil.copy("good.h5", f"{offset}.h5")
+        flip_bit(f"{offset}.h5", offset)
+    result = lqcd("info", "--json", "good.h5", *(f"{offset}.h5" for offset in offsets), code=4)
+    good, *others = json.loads(result.stdout)["files"]
+    sound = [file for file in others if file["sound"]]
+    assert 0 < len(sound) < len(others) - 100
+    assert all(file[key] == good[key] for file in sound for key in ("trajectory", "plaquette"))
+
+
 def test_info_verifies_every_kind_of_own_file(finished_run):
     shutil.copytree(finished_run, "run")
     settings = {"configurations": ["run/conf.000002.h5"]}

@@ -82,10 +82,10 @@ def test_eight_ranks_start_on_an_empty_cache():
 
 
 def test_a_build_error_prints_its_log_once():
-    broken = fake_gpus(0, LQCD_CACHE="cache", POCL_EXTRA_BUILD_FLAGS="-Dget_global_id=planted+")
+    broken = fake_gpus(0, LQCD_CACHE="cache", POCL_EXTRA_BUILD_FLAGS="-Dkernel=planted")
     result = lqcd("hmc", "run.cfg", environment=broken, ranks=3, code=5)
     assert "cannot build" in only_error(result)
-    assert "planted" in result.stderr
+    assert result.stderr.count("unknown type name 'planted'") == 1
 
 
 def test_bench_times_a_save_and_leaves_nothing():

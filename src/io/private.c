@@ -4,6 +4,7 @@
 
 hid_t hdf5_access(void) {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_sec2(access);
     H5Pset_file_locking(access, false, true);
     return access;
 }

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/heap.h"
 #include "io/private.h"
 
 // Deflate reaches 1032, on values of one byte.
@@ -12,6 +13,8 @@ enum { MAX_VALUES_PER_BYTE = 1100 };
 
 struct Reader {
     hid_t file;
+    int *descriptor; // HDF5's own
+    hsize_t bytes;
     int version;
     Error error;
 };
@@ -52,7 +55,8 @@ Reader *reader_open(const char *path, const char *format) {
     const hid_t access = hdf5_access();
     reader->file = H5Fopen(path, H5F_ACC_RDONLY, access);
     H5Pclose(access);
-    if (reader->file < 0)
+    if (H5Fget_vfd_handle(reader->file, H5P_DEFAULT, (void **)&reader->descriptor) < 0 ||
+        H5Fget_filesize(reader->file, &reader->bytes) < 0)
         error_set(&reader->error, STATUS_FILE, "HDF5 cannot open it; it is cut short or damaged");
     check_format(reader, format);
     return reader;
@@ -87,11 +91,11 @@ bool reader_get_numbers(Reader *reader, const char *name, ValueType type, void *
 }
 
 char *reader_get_text(Reader *reader, const char *name) {
-    char *stored = NULL;
-    if (!get_attribute(reader, name, hdf5_text_type(), &stored, 1) || !stored)
+    HeapReference reference;
+    if (!get_attribute(reader, name, heap_reference_type(), &reference, 1))
         return NULL;
-    char *text = text_format("%s", stored);
-    H5free_memory(stored);
+    char *text = heap_text(*reader->descriptor, reader->bytes, &reference);
+    check(reader, text, name);
     return text;
 }
 
@@ -114,12 +118,10 @@ bool reader_has_checksum(Reader *reader, const char *name) {
 }
 
 static bool could_hold(const Reader *reader, const hsize_t *extents, int rank) {
-    hsize_t bytes = 0;
-    H5Fget_filesize(reader->file, &bytes);
     double values = 1;
     for (int axis = 0; axis < rank; axis++)
         values *= (double)extents[axis];
-    return values > 0 && values <= (double)bytes * MAX_VALUES_PER_BYTE;
+    return values > 0 && values <= (double)reader->bytes * MAX_VALUES_PER_BYTE;
 }
 
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]) {
@@ -190,9 +192,10 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, 
     return H5Oclose(object);
 }
 
+// In no particular order, since HDF5 crashes when it sorts a damaged group.
 void reader_visit_arrays(Reader *reader, ArrayVisitor *visit, void *context) {
     Visit state = {reader, visit, context};
     if (reader_is_sound(reader))
-        check(reader, H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, visit_link, &state) >= 0,
-              "/");
+        check(reader,
+              H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_NATIVE, visit_link, &state) >= 0, "/");
 }
