@@ -64,4 +64,6 @@ void invocation_log_footprint(Invocation *invocation, const Lattice *lattice, Wo
     const MemoryUse use = footprint_measure(invocation->comm, lattice, work);
     log_line(&invocation->log, "# ranks: %d", (int)(lattice->volume / lattice->local_volume));
     log_line(&invocation->log, "# device memory per rank: %s", text_size((double)use.taken).text);
+    log_line(&invocation->log, "# on a GPU, with its driver's share: %s",
+             text_size((double)use.taken + DRIVER_BYTES).text);
 }

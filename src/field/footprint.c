@@ -28,7 +28,8 @@ void footprint_log_actual(const Device *device, Log *log) {
 
 static Capacity capacity_of(const Device *device) {
     const DeviceInfo *info = device_info(device);
-    double negated[] = {-(double)info->memory_bytes, -(double)info->largest_buffer_bytes};
+    const double usable = fmax(1, (double)info->memory_bytes - (info->is_gpu ? DRIVER_BYTES : 0));
+    double negated[] = {-usable, -(double)info->largest_buffer_bytes};
     comm_maximum(device_comm(device), negated, 2);
     return (Capacity){-negated[0], -negated[1]};
 }

@@ -3,6 +3,9 @@
 
 #include "field/domain.h"
 
+// What a GPU's driver takes for itself in each process; see docs/performance.md.
+enum { DRIVER_BYTES = 570000000 };
+
 typedef struct {
     // Collective. Goes once through each part of the work. All that it reads back is zero.
     void (*rehearse)(Domain *domain, const void *context);
