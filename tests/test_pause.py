@@ -87,8 +87,7 @@ def test_a_stop_file_is_obeyed_once():
     assert_goes_on_as_if_undisturbed(assert_paused(result.stdout, "stop file"), ranks=2)
 
 
-def test_a_pause_within_a_repeated_trajectory_keeps_the_old_range():
-    """With this tight a range the first trajectory is repeated, and the signal comes at any time."""
+def test_a_widened_range_outlasts_a_pause():
     quarks = "( { flavours = 1; kappa = 0.12; spectrum = [0.5, 1.0]; } )"
     process = start(LQCD, "hmc", "run.cfg", *overrides({**ENDLESS, "quarks": quarks}))
     wait_for_trajectory(process, 1)
