@@ -18,7 +18,7 @@ walltime=$(sed -n 's/^#PBS -l walltime=//p' "$0")
 cd "$PBS_O_WORKDIR" || exit
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
-trap '' TERM # the ranks get it too, and need the time to save
+trap '' TERM USR1 # the ranks get these too, and need the time to save
 
 "${launch[@]}" hmc "${INPUT:?submit this with -v INPUT=run.cfg}" --set "hmc.walltime=$walltime" |
     tee "$output"

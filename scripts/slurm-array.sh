@@ -27,7 +27,7 @@ part=$(((task + LQCD_PARTS - 1) % LQCD_PARTS + 1))
 end=${SLURM_JOB_END_TIME:-$(SLURM_TIME_FORMAT=%s squeue -h -j "${SLURM_ARRAY_JOB_ID}_$task" -o %e)}
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
-trap '' TERM # the ranks get it too, and need the time to save
+trap '' TERM USR1 # the ranks get these too, and need the time to save
 
 SLURM_JOB_END_TIME=$end "${launch[@]}" "$@" --part "$part/$LQCD_PARTS" | tee "$output"
 status=$?

@@ -19,7 +19,7 @@ launch=(srun lqcd)
 end=${SLURM_JOB_END_TIME:-$(SLURM_TIME_FORMAT=%s squeue -h -j "$SLURM_JOB_ID" -o %e)}
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
-trap '' TERM # the ranks get it too, and need the time to save
+trap '' TERM USR1 # the ranks get these too, and need the time to save
 
 SLURM_JOB_END_TIME=$end "${launch[@]}" "$@" | tee "$output"
 status=$?

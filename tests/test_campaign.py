@@ -124,6 +124,19 @@ def test_a_file_without_any_check_is_known_by_its_date():
     assert [redone("measure", "flow.cfg", settings=settings) for _ in range(2)] == [[0], []]
     foreign.write_text("conf.txt", links(2))
     assert redone("measure", "flow.cfg", settings=settings) == [0]
+    assert redone("measure", "flow.cfg", settings={**settings, "lattice.size": [4, 6, 8, 4]}) == [0]
+
+
+def test_results_from_unverified_links_are_not_trusted_later():
+    assert redone("measure", "flow.cfg", "--no-verify") == [1, 2]
+    assert redone("measure", "flow.cfg", "--no-verify") == []
+    assert redone("measure", "flow.cfg") == [1, 2]
+
+
+def test_a_failed_solve_keeps_the_propagators_before_it():
+    settings = {"quarks": '({ name = "a"; kappa = 0.001; }, { name = "b"; kappa = 0.12; })'}
+    lqcd("invert", "prop.cfg", settings={**settings, "solver.max_iterations": 8}, code=3)
+    assert lqcd("invert", "prop.cfg", settings=settings).stdout.count("continuing after 1 ") == 2
 
 
 MANY_SOURCES = {

@@ -141,6 +141,23 @@ def test_a_damaged_checkpoint_is_kept_and_passed_over(finished_run, damage):
     assert_same_chain(finished_run)
 
 
+def test_a_checkpoint_out_of_reach_is_not_taken_for_damage(finished_run):
+    shutil.copytree(finished_run, "run")
+    Path("run/conf.000006.h5").unlink()
+    Path("run/conf.000006.h5").symlink_to("an archive that is not mounted")
+    assert "conf.000006.h5: cannot read" in only_error(lqcd("hmc", "run.cfg", code=4))
+    assert not list(Path("run").glob("*.damaged"))
+
+
+def test_the_history_guards_the_physics_when_no_checkpoint_can(finished_run):
+    shutil.copytree(finished_run, "run")
+    for path in Path("run").glob("conf.*"):
+        path.write_bytes(b"")
+    assert "beta was" in only_error(lqcd("hmc", "run.cfg", settings={"gauge.beta": 5}, code=2))
+    assert "falls back to its start" in lqcd("hmc", "run.cfg").stderr
+    assert_same_chain(finished_run)
+
+
 def test_a_damaged_history_is_kept(finished_run):
     shutil.copytree(finished_run, "run")
     Path("run/history.h5").write_text("rubbish")

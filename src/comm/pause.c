@@ -38,6 +38,10 @@ void pause_destroy(Pause *pause) {
     free(pause->stop_path);
 }
 
+void pause_drop_step(Pause *pause) {
+    pause->step_began = NAN;
+}
+
 // The first step also builds kernels, so it counts only until there is a second.
 void pause_end_step(Pause *pause) {
     const double seconds = clock_seconds() - pause->step_began;

@@ -39,9 +39,10 @@ void pause_note_save(Pause *pause, double seconds);
 void pause_expect_save(Pause *pause, double bytes);
 
 // Collective. Whether there is time for a step as long as the longest so far, and no other cause to
-// pause. A step lasts from the first such call until it is ended.
+// pause. A step lasts from the first such call until it is ended, or dropped as a failure.
 bool pause_allows_step(Pause *pause);
 void pause_end_step(Pause *pause);
+void pause_drop_step(Pause *pause);
 
 // Collective. Whether the present step can go on; a stop file lets it finish. Fails with
 // STATUS_PAUSED. Accepts NULL.

@@ -56,6 +56,9 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
 
 ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFindings *findings);
 
+// Whether the header states a plaquette that its links must have.
+bool gauge_plaquette_is_binding(const GaugeHeader *header);
+
 // Refuses a wrong checksum or plaquette, and links that miss the group by more than 32-bit rounding
 // could explain. Gives notice of checks that the file does not allow.
 bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFindings *findings,

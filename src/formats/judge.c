@@ -13,6 +13,10 @@ ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFin
                                                                                  : CHECKSUM_WRONG;
 }
 
+bool gauge_plaquette_is_binding(const GaugeHeader *header) {
+    return GAUGE_FORMATS[header->format]->plaquette_tolerance > 0 && !isnan(header->plaquette);
+}
+
 static bool check_checksum(const GaugeHeader *header, const GaugeFindings *findings, Error *error) {
     const uint32_t *found = findings->checksum.sums, *stated = header->checksum.sums;
     if (gauge_checksum_verdict(header, findings) != CHECKSUM_WRONG)
@@ -53,8 +57,8 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
         return false;
     if (!header->has_checksum)
         log_notice(log, "%s has no checksum, so %s", path,
-                   isnan(header->plaquette) ? "damage may go unnoticed"
-                                            : "only its plaquette is checked");
+                   gauge_plaquette_is_binding(header) ? "only its plaquette is checked"
+                                                      : "damage may go unnoticed");
     if (tolerance && isnan(header->plaquette))
         log_notice(log, "%s states no plaquette to check", path);
     return true;

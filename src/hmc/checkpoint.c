@@ -1,6 +1,7 @@
 #include "hmc/checkpoint.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +69,7 @@ bool checkpoints_exist(const Comm *comm, const char *directory) {
 
 // A file from a later version is not damaged, and must stop the run.
 static bool check_settings(const char *path, const RunSettings *settings, Error *error) {
-    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    Reader *reader = reader_open(path, NULL);
     const bool too_new = reader_is_too_new(reader);
     char *stored = reader_get_settings(reader);
     const bool ok = reader_close(reader, error) && run_settings_match(settings, stored, error);
@@ -97,6 +98,14 @@ static bool inspect(const Comm *comm, const char *path, State state, const RunSe
     return comm_agree(comm, ok, error);
 }
 
+static bool history_differs(const Comm *comm, const RunSettings *settings, Error *error) {
+    char *path = text_format("%s/history.h5", settings->output.directory);
+    const bool ok =
+        comm_agree(comm, !comm_is_root(comm) || check_settings(path, settings, error), error);
+    free(path);
+    return !ok && error->status == STATUS_INPUT;
+}
+
 bool checkpoints_match(const Comm *comm, const RunSettings *settings, Error *error) {
     const States states = list_states(comm, settings->output.directory);
     bool matches = false, differs = false;
@@ -108,7 +117,7 @@ bool checkpoints_match(const Comm *comm, const RunSettings *settings, Error *err
         free(path);
     }
     free(states.items);
-    return !differs;
+    return matches || (!differs && !history_differs(comm, settings, error));
 }
 
 // The attribute that holds the range of a term's approximation.
@@ -128,6 +137,14 @@ static bool load_ranges(const Comm *comm, const char *path, const Action *action
     return comm_agree(comm, reader_close(reader, error), error) || FAIL_WITHIN(error, "%s", path);
 }
 
+// A file on a disk that is away, or that some rank may not read, is not damaged.
+static bool is_within_reach(const Comm *comm, const char *path, Error *error) {
+    return comm_agree(comm,
+                      access(path, R_OK) == 0 ||
+                          FAIL(error, STATUS_FILE, "%s: cannot read: %s", path, strerror(errno)),
+                      error);
+}
+
 bool checkpoint_load(const RunDirectory *directory, Chain *chain, Log *log, Error *error) {
     const States states = list_states(directory->comm, directory->path);
     bool ok = true;
@@ -141,7 +158,7 @@ bool checkpoint_load(const RunDirectory *directory, Chain *chain, Log *log, Erro
             load_ranges(directory->comm, path, &chain->action, error))
             chain->done = header.trajectory;
         else
-            ok = error->status == STATUS_FILE &&
+            ok = error->status == STATUS_FILE && is_within_reach(directory->comm, path, error) &&
                  run_directory_set_aside(directory, path, sequel, log, error);
         free(path);
     }

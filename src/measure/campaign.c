@@ -86,6 +86,7 @@ bool campaign_run(Campaign *campaign, Device *device, Error *error) {
             return false;
         if (verdict == LEFT_OUT) {
             log_error(campaign->log, error);
+            pause_drop_step(&campaign->pause);
             status = MAX(status, error->status);
         }
         tally[verdict]++;

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -30,18 +29,23 @@ static int64_t number_in_name(const char *path) {
     return errno ? -1 : number;
 }
 
+// What a header states identifies the links only if it is verified.
 static void set_stamp(Configuration *item) {
     const GaugeHeader *header = &item->header;
-    struct stat status = {0};
-    if (header->has_checksum) {
-        snprintf(item->stamp, sizeof item->stamp, "checksum %08x %08x", header->checksum.sums[0],
+    const int *size = header->size;
+    char *rest = item->stamp + snprintf(item->stamp, sizeof item->stamp, "%dx%dx%dx%d, ", size[0],
+                                        size[1], size[2], size[3]);
+    const size_t room = item->stamp + sizeof item->stamp - rest;
+    if (header->has_checksum && !header->options.unverified) {
+        snprintf(rest, room, "checksum %08x %08x", header->checksum.sums[0],
                  header->checksum.sums[1]);
-    } else if (!isnan(header->plaquette)) {
-        snprintf(item->stamp, sizeof item->stamp, "plaquette %.17g", header->plaquette);
+    } else if (gauge_plaquette_is_binding(header) && !header->options.unverified) {
+        snprintf(rest, room, "plaquette %.17g", header->plaquette);
     } else {
+        struct stat status = {0};
         stat(item->path, &status);
-        snprintf(item->stamp, sizeof item->stamp, "modified %jd.%09ld",
-                 (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+        snprintf(rest, room, "modified %jd.%09ld", (intmax_t)status.st_mtim.tv_sec,
+                 status.st_mtim.tv_nsec);
     }
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     GaugeHeader header;
     int place;       // in the whole list
     int64_t number;  // in the names of its results
-    char stamp[48];  // changes when the links do
+    char stamp[72];  // changes when the links do
     Lattice lattice; // left for the caller to plan
 } Configuration;
 

@@ -171,10 +171,11 @@ static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
     bool ok = true;
     while (ok && inversion.correlators.done < propagator_count(settings))
         ok = finish_quark(&inversion, hopping, error);
+    Error further;
     if (ok)
         ok = save_correlators(&inversion, stored->loops, error);
-    else if (error->status == STATUS_PAUSED && save_partial(&inversion, error))
-        error_set(error, STATUS_PAUSED, "%s", "");
+    else if (error->status != STATUS_FILE && !save_partial(&inversion, &further))
+        *error = further;
     correlators_destroy(&inversion.correlators);
     hopping_destroy(hopping);
     return ok;
