@@ -1,4 +1,4 @@
-"""Device choice, the kernel cache, and `lqcd bench`."""
+"""Device choice, and the kernel cache."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, NO_DEVICE, SIZE, array, lqcd, only_error, size_after
+from harness import BUILD, NO_DEVICE, array, lqcd, only_error, size_after
 
 BRIEF = {"quarks": "()", "hmc.trajectories": 1}
 
@@ -88,14 +88,6 @@ def test_a_build_error_prints_its_log_once():
     assert result.stderr.count("unknown type name 'planted'") == 1
 
 
-def test_bench_times_a_save_and_leaves_nothing():
-    settings = {"lattice.size": SIZE, "only": "save", "lattice.grid": [2, 1, 1, 2]}
-    (save,) = json.loads(lqcd("bench", "--json", settings=settings, ranks=4).stdout)["results"]
-    assert save["gbs"] * save["seconds"] == pytest.approx(576e-9 * 768, rel=1e-4)
-    assert save["plain_gbs"] > 0
-    assert sorted(path.name for path in Path().iterdir()) == ["prop.cfg", "run.cfg"]
-
-
 def test_any_state_of_the_kernel_cache_gives_the_same_bits():
     def run(name, cache):
         settings = {**BRIEF, "output.directory": name, "lattice.grid": [2, 1, 1, 2]}
@@ -116,22 +108,6 @@ def test_any_state_of_the_kernel_cache_gives_the_same_bits():
     assert run("damaged", "cache") == expected
     assert third.stat().st_size > 0
     assert run("unwritable", "run.cfg/cache") == expected
-
-
-def test_bench_reports_both_problems():
-    settings = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12}
-    report = json.loads(lqcd("bench", "--json", settings=settings).stdout)
-    assert report["device"] in [device["name"] for device in devices()]
-    assert report["copy_gbs"] > 0
-    assert all(result["size"] == SIZE for result in report["results"])
-    hops = [r for r in report["results"] if r["name"] == "hop"]
-    solves = [r for r in report["results"] if r["name"] == "solve"]
-    assert {(r["bits"], r["rhs"]) for r in hops} == {(64, 1), (32, 1), (64, 12), (32, 12)}
-    assert hops[0]["gbs"] / hops[0]["gflops"] == pytest.approx(1152 / 1320, rel=1e-4)
-    assert {(r["method"], r["bits"]) for r in solves} == {
-        (m, b) for m in ("cg", "bicgstab") for b in (32, 64)
-    }
-    assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -22,7 +22,7 @@ def results():
     return sorted(path.name for path in Path("props").iterdir())
 
 
-@pytest.mark.parametrize("precision", ["mixed", "double"])
+@pytest.mark.parametrize("precision", ["mixed", "single", "double"])
 @pytest.mark.parametrize("method", ["cg", "bicgstab"])
 def test_the_stored_residual_is_the_true_one(method, precision):
     lqcd("invert", "prop.cfg", settings={"solver.method": method, "solver.precision": precision})

@@ -1,16 +1,20 @@
 // The working precision, chosen by BITS, and complex arithmetic in it.
+// Multiply-adds are spelt out, so that variants of a kernel round alike.
 #pragma once
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
-// Small arrays stay in registers only if all their loops are unrolled and all calls inlined.
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
+#include "common/lanes.cl"
 
+// A scalar is the same in all lanes.
 #if BITS == 64
-typedef double real;
+typedef double scalar;
+typedef doubles real;
+#define TO_REAL IN_LANES(convert_double)
 #else
-typedef float real;
+typedef float scalar;
+typedef floats real;
+#define TO_REAL IN_LANES(convert_float)
 #endif
+#define TO_FLOATS IN_LANES(convert_float)
 
 typedef struct {
     real re, im;
@@ -25,6 +29,10 @@ INLINE Complex conjugate(Complex a) {
     return complex_of(a.re, -a.im);
 }
 
+INLINE Complex negated(Complex a) {
+    return complex_of(-a.re, -a.im);
+}
+
 INLINE Complex add(Complex a, Complex b) {
     return complex_of(a.re + b.re, a.im + b.im);
 }
@@ -34,25 +42,30 @@ INLINE Complex scale(real s, Complex a) {
 }
 
 INLINE Complex times(Complex a, Complex b) {
-    return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    return complex_of(fma(-a.im, b.im, a.re * b.re), fma(a.im, b.re, a.re * b.im));
 }
 
 // c + s a
 INLINE Complex add_scaled(Complex c, real s, Complex a) {
-    return complex_of(c.re + s * a.re, c.im + s * a.im);
+    return complex_of(fma(s, a.re, c.re), fma(s, a.im, c.im));
 }
 
-// c + a b, in an order that contracts to four multiply-adds.
+// c + a b
 INLINE Complex add_product(Complex c, Complex a, Complex b) {
-    return complex_of(c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re);
+    return complex_of(fma(-a.im, b.im, fma(a.re, b.re, c.re)),
+                      fma(a.im, b.re, fma(a.re, b.im, c.im)));
+}
+
+INLINE real add_norm2(real sum, Complex a) {
+    return fma(a.im, a.im, fma(a.re, a.re, sum));
 }
 
 INLINE real norm2(Complex a) {
-    return a.re * a.re + a.im * a.im;
+    return fma(a.im, a.im, a.re * a.re);
 }
 
 // i^power a
 INLINE Complex rotate_by(int power, Complex a) {
     const Complex turned = power & 1 ? complex_of(-a.im, a.re) : a;
-    return power & 2 ? scale(-1, turned) : turned;
+    return power & 2 ? negated(turned) : turned;
 }

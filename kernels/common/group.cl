@@ -1,16 +1,9 @@
-// The gauge group and its algebra. Everything that holds only for SU(3) is here.
+// The gauge group and its algebra. With compress.cl, this is all that holds only for SU(3).
 #pragma once
 
-#include "common/colour.cl"
+#include "common/compress.cl"
 
-#if COLOURS != 3
-#error "the group functions are written for SU(3)"
-#endif
-
-enum {
-    ALGEBRA_COMPONENTS = 4,    // complex numbers that hold the 8 coefficients
-    COMPRESSED_COMPONENTS = 6, // complex numbers that determine a link
-};
+enum { ALGEBRA_COMPONENTS = 4 }; // complex numbers that hold the 8 coefficients
 
 // The coefficients p_a of P = p_a T_a, two to a complex number, with T_a = i lambda_a / 2.
 typedef struct {
@@ -45,20 +38,6 @@ INLINE Algebra force_of(Matrix w) {
     const real d0 = AT(w, 0, 0).im, d1 = AT(w, 1, 1).im, d2 = AT(w, 2, 2).im;
     a.p[3] = complex_of((d0 - d1) / 2, ROOT_THIRD * (d0 + d1 - 2 * d2) / 2);
     return a;
-}
-
-// Component k of the cross product of the first two rows.
-INLINE Complex cross_of_rows(Matrix u, int k) {
-    const int i = (k + 1) % 3, j = (k + 2) % 3;
-    return add_product(times(AT(u, 0, i), AT(u, 1, j)), scale(-1, AT(u, 0, j)), AT(u, 1, i));
-}
-
-// Rebuilds a group element from its first COMPRESSED_COMPONENTS entries.
-INLINE Matrix decompressed(Matrix u) {
-    UNROLL
-    for (int k = 0; k < 3; k++)
-        AT(u, 2, k) = conjugate(cross_of_rows(u, k));
-    return u;
 }
 
 INLINE Complex determinant(Matrix u) {

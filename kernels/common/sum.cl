@@ -2,7 +2,7 @@
 // src/field/sums.h. Work-groups are GROUP by 1, and the second dimension is the column.
 #pragma once
 
-#include "common/complex.cl"
+#include "common/lanes.cl"
 #include "common/storage.h"
 
 #define SUMMING_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
@@ -48,17 +48,23 @@ INLINE void store_partials(Reduction how, const double *values, int count, local
         partials[partial_index(get_group_id(0), count) + item] = scratch[item * GROUP];
 }
 
-// In a later kernel of one work-group per column: gives every item the column's totals.
-INLINE void load_totals(double *totals, int count, local double *scratch,
-                        global const double *partials, int groups) {
+// In a later kernel: the item's share of its column's partials.
+INLINE void add_partials(double *totals, int count, global const double *partials, int groups) {
     UNROLL
     for (int k = 0; k < count; k++)
         totals[k] = 0;
+#pragma unroll 4
     FOR_SITES_OF_ITEM (group, groups) {
         UNROLL
         for (int k = 0; k < count; k++)
             totals[k] += partials[partial_index(group, count) + k];
     }
+}
+
+// In one of one work-group per column: gives every item the column's totals.
+INLINE void load_totals(double *totals, int count, local double *scratch,
+                        global const double *partials, int groups) {
+    add_partials(totals, count, partials, groups);
     reduce_in_group(ADD, totals, count, scratch);
     UNROLL
     for (int k = 0; k < count; k++)

@@ -1,38 +1,72 @@
+#undef COMPONENTS
+#define COMPONENTS (4 * COLOURS)
+
+#include "common/sweep.cl"
 #include "dirac/hop_links.cl"
 #include "dirac/neighbours.cl"
 #include "dirac/site_matrix.cl"
 #include "dirac/site_place.h"
+#include "solver/finish.cl"
+
+// With several columns, few work-items fit on a GPU's core, and they would wait for memory once in
+// each direction. This asks at once for what no earlier site has brought into the cache.
+INLINE void fetch_first_uses(global const void *in, global const void *links, int site) {
+    fetch_tile_early(hop_link_layout(EXPANDED), links, site, 0, 8,
+                     site % TILE + TILE * (int)get_local_id(1), TILE * (int)get_local_size(1));
+    fetch_tile_early(SPINOR_LAYOUT, in, (site + LX * LY * LZ / 2) % HALF_VOLUME, own_column(), 1,
+                     site % TILE, TILE);
+}
+
+//   H in(x) = sum_mu (1 - gamma_mu) U_mu(x) in(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ in(x - mu)
+INLINE Spinor hopping_sum(global const void *in, global const void *ghosts,
+                          global const void *links, Phases phases, int site, int parity,
+                          int adjoint) {
+    const Standpoint here = standpoint(site, parity, own_column());
+    Spinor sum = {0};
+#if GPU || LX * LY * LZ * LT >= 4096 // a CPU would spend longer on compiling than it then saves
+    UNROLL
+#else
+#pragma unroll 1
+#endif
+    for (int mu = 0; mu < 4; mu++) {
+        UNROLL_ON_GPU
+        for (int backward = 0; backward < 2; backward++) {
+            const int step = 1 - 2 * backward;
+            const HalfSpinor h = neighbour(in, ghosts, phases, here, mu, step, adjoint);
+            const Matrix u = load_hop_link(links, site, 2 * mu + backward, EXPANDED,
+                                           COLUMNS > 1 ? false : STREAMS);
+            sum = add_expanded(sum, transported(u, h), mu, projector_sign(step, adjoint));
+        }
+    }
+    return sum;
+}
 
 // out = factor H in + diagonal, on the sites of `parity`, with a site matrix at SITE_PLACE.
-// `diagonal` may be null.
-//   H in(x) = sum_mu (1 - gamma_mu) U_mu(x) in(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ in(x - mu)
-kernel void hop(Output out, Input in, Input ghosts, Input links, Input diagonal, double factor,
-                int parity, int adjoint, Phases phases, Input blocks, double scalar, double twist) {
-    const int site = (int)get_global_id(0), column = COLUMNS > 1 ? (int)get_global_id(1) : 0;
-    if (site >= HALF_VOLUME)
+// `diagonal` may be null. A solver's finish takes it as the operator's input.
+kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input links, Input diagonal,
+                double factor, int parity, int adjoint, Phases phases, Input blocks,
+                double multiple, double twist, FINISH_PARAMETERS) {
+    const int site = swept_site(tiles);
+    if (site >= HALF_VOLUME || (states && !is_running(states)))
         return;
-    const int4 x = point_of(site, parity);
-    Spinor sum = {0};
-    UNROLL
-    for (int direction = 0; direction < 8; direction++) {
-        const int mu = direction / 2, step = direction % 2 ? -1 : 1;
-        const HalfSpinor h = neighbour(in, ghosts, phases, x, column, mu, step, adjoint);
-        const Matrix u = load_hop_link(links, site, direction, COLUMNS == 1);
-        sum = add_expanded(sum, transported(u, h), mu, projector_sign(step, adjoint));
-    }
-
-    const SiteMatrix m = {blocks, (real)scalar, (real)twist, adjoint};
-    Spinor result = {0};
+    if (NVIDIA && COLUMNS > 1 && BITS > 16)
+        fetch_first_uses(in, links, site);
+    const Spinor sum = hopping_sum(in, ghosts, links, phases, site, parity, adjoint);
+    const SiteMatrix m = {blocks, (scalar)multiple, (scalar)twist, (scalar)adjoint};
+    Spinor given = {0};
+    if (SITE_PLACE == SITE_ON_DIAGONAL || diagonal)
+        given = load_spinor(diagonal, site, own_column());
+    Spinor result = given;
     if (SITE_PLACE == SITE_ON_DIAGONAL)
-        result = site_matrix_times(m, site, load_spinor(diagonal, site, column));
-    else if (diagonal)
-        result = load_spinor(diagonal, site, column);
+        result = site_matrix_times(m, site, given);
     UNROLL
     for (int k = 0; k < 4 * COLOURS; k++) {
         Complex *z = &result.s[k / COLOURS].c[k % COLOURS];
-        *z = add_scaled(*z, (real)factor, sum.s[k / COLOURS].c[k % COLOURS]);
+        *z = add_scaled(*z, (scalar)factor, sum.s[k / COLOURS].c[k % COLOURS]);
     }
     if (SITE_PLACE == SITE_ON_RESULT)
         result = site_matrix_times(m, site, result);
-    store_site((const Complex *)&result, streamed_if(true, SPINOR_LAYOUT), out, site, column);
+    const Site stored = finished(site_of((Complex *)&result), site_of((Complex *)&given), out, site,
+                                 FINISH_ARGUMENTS);
+    store_site(stored.z, streamed_if(STREAMS, SPINOR_LAYOUT), out, site, own_column());
 }

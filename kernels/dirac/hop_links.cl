@@ -1,17 +1,25 @@
 // The links as the hopping kernel reads them: for each site of one parity, the eight that leave it,
-// compressed, in the order +x, -x, +y, and so on.
+// in the order +x, -x, +y, and so on. They are compressed, or else expanded to exactly the numbers
+// that the compressed ones give, in the working precision.
 #pragma once
 
 #include "common/access.cl"
-#include "common/group.cl"
+#include "common/compress.cl"
 
-INLINE Matrix load_hop_link(global const void *links, int site, int direction, bool read_once) {
-    const Layout layout = LAYOUT(BITS, 8, COMPRESSED_COMPONENTS);
-    Matrix u;
-    load_site(u.e, streamed_if(read_once, layout), links, site, direction);
-    return decompressed(u);
+#define COMPRESSED_LAYOUT(bits) ((Layout){bits, 8, COMPRESSED_COMPONENTS, true, false})
+#define EXPANDED_LAYOUT LAYOUT(BITS == 64 ? 64 : 32, 8, COLOURS * COLOURS)
+
+INLINE Layout hop_link_layout(bool is_expanded) {
+    if (is_expanded)
+        return EXPANDED_LAYOUT;
+    return COMPRESSED_LAYOUT(BITS);
 }
 
-INLINE void store_hop_link(int bits, global void *links, int site, int direction, Matrix u) {
-    store_site(u.e, LAYOUT(bits, 8, COMPRESSED_COMPONENTS), links, site, direction);
+INLINE Matrix load_hop_link(global const void *links, int site, int direction, bool is_expanded,
+                            bool read_once) {
+    Matrix u;
+    load_site(u.e, streamed_if(read_once, hop_link_layout(is_expanded)), links, site, direction);
+    if (!is_expanded)
+        u = decompressed(u);
+    return u;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     global const void *blocks;
-    real scalar, twist, adjoint; // the last is 1, or -1 for the adjoint matrix
+    real multiple, twist, adjoint; // the last is 1, or -1 for the adjoint matrix
 } SiteMatrix;
 
 // out += i^power sign h in
@@ -27,14 +27,15 @@ INLINE Spinor site_matrix_times(SiteMatrix m, int site, Spinor psi) {
     Spinor result;
     UNROLL
     for (int k = 0; k < 4 * COLOURS; k++) {
-        const Complex factor = complex_of(m.scalar, (k < BLOCK ? m.adjoint : -m.adjoint) * m.twist);
+        const Complex factor =
+            complex_of(m.multiple, (k < BLOCK ? m.adjoint : -m.adjoint) * m.twist);
         result.s[k / COLOURS].c[k % COLOURS] = times(factor, psi.s[k / COLOURS].c[k % COLOURS]);
     }
     const Layout layout = streamed_if(COLUMNS == 1, block_layout(SITE_PARTS));
     UNROLL
     for (int k = 0; k < 2 * SITE_PARTS; k++) {
         const int part = k / 2, chirality = k % 2;
-        add_block_product(result.s + 2 * chirality, part, part ? m.adjoint : 1,
+        add_block_product(result.s + 2 * chirality, part, part ? m.adjoint : (real)1,
                           load_block(m.blocks, layout, site, part, chirality),
                           psi.s + 2 * chirality);
     }

@@ -7,10 +7,13 @@ SUMMING_KERNEL void inner_product(global double *partials, Input x, Input y, int
     double sums[2] = {0, 0};
     FOR_SITES_OF_ITEM (i, sites) {
         const Site left = load(x, first + i);
-        if (y)
-            accumulate_dot(sums, left, load(y, first + i));
-        else
+        if (y) {
+            const Complex own = site_dot(left, load(y, first + i));
+            sums[0] += own.re;
+            sums[1] += own.im;
+        } else {
             sums[0] += site_norm2(left);
+        }
     }
     store_partials(ADD, sums, 2, scratch, partials);
 }

@@ -9,7 +9,15 @@ typedef struct {
 
 // A work-item's column is its place in the second dimension.
 INLINE int own_column(void) {
-    return (int)get_global_id(1);
+    return COLUMNS > 1 ? (int)get_global_id(1) : 0;
+}
+
+INLINE Site site_of(const Complex *z) {
+    Site v;
+    UNROLL
+    for (int k = 0; k < COMPONENTS; k++)
+        v.z[k] = z[k];
+    return v;
 }
 
 INLINE Site load_as(int bits, global const void *field, int site) {
@@ -37,6 +45,13 @@ INLINE Site site_scale(real s, Site x) {
     return x;
 }
 
+INLINE Site site_times(Complex a, Site x) {
+    UNROLL
+    for (int k = 0; k < COMPONENTS; k++)
+        x.z[k] = times(a, x.z[k]);
+    return x;
+}
+
 // y + s x
 INLINE Site site_add_scaled(Site y, real s, Site x) {
     UNROLL
@@ -57,16 +72,15 @@ INLINE real site_norm2(Site x) {
     real sum = 0;
     UNROLL
     for (int k = 0; k < COMPONENTS; k++)
-        sum += norm2(x.z[k]);
+        sum = add_norm2(sum, x.z[k]);
     return sum;
 }
 
-// Adds the real and imaginary parts of x^+ y to sums[0] and sums[1].
-INLINE void accumulate_dot(double *sums, Site x, Site y) {
+// x^+ y
+INLINE Complex site_dot(Site x, Site y) {
     Complex sum = complex_of(0, 0);
     UNROLL
     for (int k = 0; k < COMPONENTS; k++)
         sum = add_product(sum, conjugate(x.z[k]), y.z[k]);
-    sums[0] += sum.re;
-    sums[1] += sum.im;
+    return sum;
 }

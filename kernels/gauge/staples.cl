@@ -3,6 +3,8 @@
 
 #include "gauge/paths.cl"
 
+#define DETOUR(links, x, a, via) reusable_detour(links, x, a, via, STORED_DETOURS)
+
 // The weighted paths from x + a back to x that close a loop on the side b. A plaquette's has three
 // links; each of the three rectangles replaces one of them by a detour.
 INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real c1) {
@@ -13,10 +15,10 @@ INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real
     Matrix first = matrix_scale(c0, up);
     if (!RECTANGLES)
         return product(first, product(across, down));
-    first = matrix_add_scaled(first, c1, detour(links, front, b, a));
+    first = matrix_add_scaled(first, c1, DETOUR(links, front, b, a));
     const Matrix sum = product(first, product(across, down));
-    Matrix rest = product(detour(links, corner, reversed(a), b), down);
-    rest = matrix_add_product(rest, across, detour(links, back, reversed(b), reversed(a)));
+    Matrix rest = product(DETOUR(links, corner, reversed(a), b), down);
+    rest = matrix_add_product(rest, across, DETOUR(links, back, reversed(b), reversed(a)));
     return matrix_add_product(sum, matrix_scale(c1, up), rest);
 }
 

@@ -1,9 +1,10 @@
 // The clover field strength, and its derivative.
+#include "common/sweep.cl"
 #include "gauge/planes.cl"
 
 // F = (Q - Q^+) / 8, where Q is the sum of the four plaquettes around a site.
-kernel void field_strength(Output strength, Input owned, Input ghosts) {
-    const int site = (int)get_global_id(0), plane = (int)get_global_id(1);
+kernel void field_strength(Tiles tiles, Output strength, Input owned, Input ghosts) {
+    const int site = swept_site(tiles), plane = (int)get_global_id(1);
     if (site >= VOLUME)
         return;
     const Links links = {owned, ghosts};
@@ -44,9 +45,9 @@ INLINE Matrix weighted_staple(Links links, Links weights, int4 x, Step a, Step b
 }
 
 // Adds the force of the action sum Re tr(F weight), over sites and planes.
-kernel void add_strength_force(Output force, Input owned, Input ghosts, Input weights_owned,
-                               Input weights_ghosts) {
-    const int site = (int)get_global_id(0), mu = own_direction();
+kernel void add_strength_force(Tiles tiles, Output force, Input owned, Input ghosts,
+                               Input weights_owned, Input weights_ghosts) {
+    const int site = swept_site(tiles), mu = own_direction();
     if (site >= VOLUME)
         return;
     const Links links = {owned, ghosts}, weights = {weights_owned, weights_ghosts};

@@ -1,5 +1,6 @@
 // Work on each link by itself.
 #include "common/sum.cl"
+#include "common/sweep.cl"
 #include "gauge/fields.cl"
 
 SUMMING_KERNEL void set_unit(Output links, int sites) {
@@ -16,12 +17,13 @@ SUMMING_KERNEL void project_links(Output links, int sites) {
 }
 
 // U = exp(step P) U
-SUMMING_KERNEL void drift(Output links, int sites, Input momenta, double step) {
-    const int mu = own_direction();
-    FOR_SITES_OF_ITEM (site, sites) {
-        const Matrix x = matrix_scale(step, matrix_of(load_algebra(momenta, site, mu)));
-        store_link(links, site, mu, product(exponential(x), load_link(links, site, mu)));
-    }
+kernel void drift(Tiles tiles, Output links, int sites, Input momenta, double step) {
+    const int site = swept_site(tiles), mu = own_direction();
+    if (site >= sites)
+        return;
+    const Matrix u = load_link(links, site, mu);
+    const Matrix x = matrix_scale(step, matrix_of(load_algebra(momenta, site, mu)));
+    store_link(links, site, mu, product(exponential(x), u));
 }
 
 // The largest of |U U^+ - 1| and |det U - 1|; infinite if an entry is not finite.

@@ -1,120 +1,101 @@
-// BiCGStab for M x = b, in the order in which an iteration runs. The vector s shares r's storage.
-#include "solver/krylov.cl"
+// BiCGStab for M x = b, in the order in which its kernels run. The vector s shares r's storage.
+#include "solver/replace.cl"
 
-// For a residual that the host has replaced: sums shadow^+ r and |r|^2.
-SUMMING_KERNEL void bicgstab_resume(States states, int sites, Partials partials, Output shadow,
-                                    Input r) {
-    local double scratch[3 * GROUP];
-    const bool fresh = states[own_column()].status == COLUMN_FRESH;
-    double sums[3] = {0, 0, 0};
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        const Site residual = load(r, site);
-        if (fresh)
-            store(shadow, site, residual);
-        accumulate_dot(sums, load(shadow, site), residual);
-        sums[2] += site_norm2(residual);
-    }
-    store_partials(ADD, sums, 3, scratch, partials);
+// Sums shadow^+ r', |r'|^2 and |r' - r|^2 for the true residual r'.
+kernel void bicgstab_compare(States states, int sites, Partials partials, Input true_r, Input r,
+                             Output shadow) {
+    const int site = own_site();
+    if (site >= sites)
+        return;
+    const Site residual = load(true_r, site);
+    if (states[own_column()].status == COLUMN_FRESH)
+        store(shadow, site, residual);
+    const Complex rho = site_dot(load(shadow, site), residual);
+    const real sums[] = {rho.re, rho.im, site_norm2(residual),
+                         site_norm2(site_add_scaled(residual, -1, load(r, site)))};
+    store_sums(sums, 4, partials, site);
 }
 
-// p = r + beta (p - omega v)
-SUMMING_KERNEL void bicgstab_direction(States states, int sites, Output p, Input r, Input v) {
-    const ColumnState state = states[own_column()];
-    const Complex beta = working(state.beta), minus_omega = scale(-1, working(state.omega));
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        Site direction = load(r, site);
-        if (state.status != COLUMN_FRESH)
-            direction = site_add_product(
-                direction, beta, site_add_product(load(p, site), minus_omega, load(v, site)));
-        store(p, site, direction);
-    }
-}
-
-// Sums a^+ b, |a|^2 and |b|^2.
-SUMMING_KERNEL void bicgstab_overlap(States states, int sites, Partials partials, Input a,
-                                     Input b) {
+// beta is proportional to rho.
+SUMMING_KERNEL void bicgstab_resume(States states, Partials partials, int groups) {
     local double scratch[4 * GROUP];
-    double sums[4] = {0, 0, 0, 0};
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        const Site left = load(a, site), right = load(b, site);
-        accumulate_dot(sums, left, right);
-        sums[2] += site_norm2(left);
-        sums[3] += site_norm2(right);
-    }
-    store_partials(ADD, sums, 4, scratch, partials);
+    double sums[4];
+    load_totals(sums, 4, scratch, partials, groups);
+    if (get_local_id(0) != 0 || !is_running(states))
+        return;
+    global ColumnState *state = states + own_column();
+    const Coefficient rho = coefficient_of(sums[0], sums[1]);
+    state->renew = coefficient_of(1, 0);
+    state->keep = coefficient_over(rho, state->rho);
+    state->rho = rho;
+    note_replacement(state, sums[3] / sums[2]);
 }
 
 // alpha = rho / shadow^+ v, with v = M p
 SUMMING_KERNEL void bicgstab_alpha(States states, Partials partials, int groups) {
-    local double scratch[4 * GROUP];
-    double sums[4];
-    load_totals(sums, 4, scratch, partials, groups);
-    if (!updates_state(states))
-        return;
+    local double scratch[2 * GROUP];
+    double sums[2];
+    load_totals(sums, 2, scratch, partials, groups);
     global ColumnState *state = states + own_column();
-    state->previous_rho = state->rho;
-    state->alpha = scalar_over(state->rho, scalar_of(sums[0], sums[1]));
-    state->status = is_usable(state->alpha) ? COLUMN_ACTIVE : COLUMN_BROKEN;
+    if (get_local_id(0) == 0)
+        set_alpha(state, coefficient_over(state->rho, coefficient_of(sums[0], sums[1])));
 }
 
 // s = r - alpha v
-SUMMING_KERNEL void bicgstab_half_step(States states, int sites, Output r, Input v) {
-    const Complex minus_alpha = scale(-1, working(states[own_column()].alpha));
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        store(r, site, site_add_product(load(r, site), minus_alpha, load(v, site)));
-    }
+kernel void bicgstab_half_step(States states, int sites, Output r, Input v) {
+    const int site = own_site();
+    if (site >= sites || !states[own_column()].steps)
+        return;
+    const Complex alpha = working(states[own_column()].alpha);
+    store(r, site, site_add_product(load(r, site), negated(alpha), load(v, site)));
 }
 
 // omega = t^+ s / |t|^2, with t = M s. Where t and s are nearly orthogonal it is enlarged, which
 // keeps rho accurate (Sleijpen and van der Vorst, Numer. Algorithms 10, 203).
-SUMMING_KERNEL void bicgstab_omega(States states, Partials partials, int groups) {
-    local double scratch[4 * GROUP];
-    double sums[4];
-    load_totals(sums, 4, scratch, partials, groups);
-    if (!updates_state(states))
-        return;
+INLINE Coefficient omega_of(Coefficient ts, double tt, double ss) {
     const double least_cosine = 0.7;
-    const double cosine = sqrt((sums[0] * sums[0] + sums[1] * sums[1]) / (sums[2] * sums[3]));
-    const double factor = fmax(1, least_cosine / cosine) / sums[2];
-    const Scalar omega = scalar_of(factor * sums[0], factor * sums[1]);
-    states[own_column()].omega = is_usable(omega) ? omega : scalar_of(0, 0);
+    const double cosine = sqrt((ts.re * ts.re + ts.im * ts.im) / (tt * ss));
+    const double factor = fmax(1, least_cosine / cosine) / tt;
+    const Coefficient omega = coefficient_of(factor * ts.re, factor * ts.im);
+    const bool usable = is_usable(omega);
+    return coefficient_of(usable ? omega.re : 0, usable ? omega.im : 0);
 }
 
-// x += alpha p + omega s and r = s - omega t. Sums shadow^+ r and |r|^2.
-SUMMING_KERNEL void bicgstab_step(States states, int sites, Partials partials, Output x, Output r,
-                                  Input p, Input t, Input shadow) {
-    local double scratch[3 * GROUP];
-    const Complex alpha = working(states[own_column()].alpha);
-    const Complex omega = working(states[own_column()].omega);
-    double sums[3] = {0, 0, 0};
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        const Site s = load(r, site);
-        const Site moved = site_add_product(load(x, site), alpha, load(p, site));
-        store(x, site, site_add_product(moved, omega, s));
-        const Site residual = site_add_product(s, scale(-1, omega), load(t, site));
-        store(r, site, residual);
-        accumulate_dot(sums, load(shadow, site), residual);
-        sums[2] += site_norm2(residual);
-    }
-    store_partials(ADD, sums, 3, scratch, partials);
-}
-
-// beta = rho alpha / (previous rho omega), with rho = shadow^+ r
-SUMMING_KERNEL void bicgstab_beta(States states, Partials partials, int groups,
-                                  int iterations_done) {
-    local double scratch[3 * GROUP];
-    double sums[3];
-    load_totals(sums, 3, scratch, partials, groups);
-    if (!updates_state(states))
-        return;
+// The sums of FINISH_MINIMISE also give |r|^2 and rho = shadow^+ r of the next r = s - omega t.
+// beta = rho alpha / (previous rho omega)
+SUMMING_KERNEL void bicgstab_beta(States states, Partials partials, int groups) {
+    local double scratch[8 * GROUP];
+    double sums[8];
+    load_totals(sums, 8, scratch, partials, groups);
     global ColumnState *state = states + own_column();
-    state->rho = scalar_of(sums[0], sums[1]);
-    state->beta = scalar_times(scalar_over(state->rho, state->previous_rho),
-                               scalar_over(state->alpha, state->omega));
-    judge(state, sums[2], iterations_done);
+    if (get_local_id(0) != 0 || !state->steps)
+        return;
+    const Coefficient ts = coefficient_of(sums[0], sums[1]), omega = omega_of(ts, sums[2], sums[3]);
+    const Coefficient fall = coefficient_times(omega, coefficient_of(sums[4], sums[5]));
+    const Coefficient rho = coefficient_of(sums[6] - fall.re, sums[7] - fall.im);
+    const Coefficient beta =
+        coefficient_times(coefficient_over(rho, state->rho), coefficient_over(state->alpha, omega));
+    state->omega = omega;
+    state->rho = rho;
+    set_beta(state, beta,
+             sums[3] + omega.re * (omega.re * sums[2] - 2 * ts.re) +
+                 omega.im * (omega.im * sums[2] - 2 * ts.im));
+}
+
+// x += alpha p + omega s, r = s - omega t, and p = r + beta (p - omega v)
+kernel void bicgstab_step(States states, int sites, Output x, Output r, Output p, Input t,
+                          Input v) {
+    const int site = own_site();
+    global const ColumnState *state = states + own_column();
+    if (site >= sites || !state->steps)
+        return;
+    const Complex omega = working(state->omega);
+    const Site s = load(r, site), direction = load(p, site);
+    const Site residual = site_add_product(s, negated(omega), load(t, site));
+    const Site past = site_add_product(direction, negated(omega), load(v, site));
+    const Site moved =
+        site_add_product(load_as(CORRECTION_BITS, x, site), working(state->alpha), direction);
+    store_as(CORRECTION_BITS, x, site, site_add_product(moved, omega, s));
+    store(r, site, residual);
+    store(p, site, site_add_product(residual, working(state->beta), past));
 }

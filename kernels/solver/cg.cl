@@ -1,28 +1,33 @@
-// Conjugate gradients for A x = b with A = M M^+, in the order in which an iteration runs.
-#include "solver/krylov.cl"
+// Conjugate gradients for A = M M^+ or M^+ M, in the order in which its kernels run.
+#include "solver/replace.cl"
 
-// p = r + beta p
-SUMMING_KERNEL void cg_direction(States states, int sites, Output p, Input r) {
-    const bool fresh = states[own_column()].status == COLUMN_FRESH;
-    const real beta = (real)states[own_column()].beta.re;
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        Site direction = load(r, site);
-        if (!fresh)
-            direction = site_add_scaled(direction, beta, load(p, site));
-        store(p, site, direction);
-    }
+// Sums r'^+ (p - r), |r'|^2 and |r' - r|^2 for the true residual r'.
+kernel void cg_compare(States states, int sites, Partials partials, Input true_r, Input r,
+                       Input p) {
+    const int site = own_site();
+    if (site >= sites)
+        return;
+    const Site residual = load(true_r, site), iterated = load(r, site);
+    const Complex overlap = site_dot(residual, site_add_scaled(load(p, site), -1, iterated));
+    const real sums[] = {overlap.re, overlap.im, site_norm2(residual),
+                         site_norm2(site_add_scaled(residual, -1, iterated))};
+    store_sums(sums, 4, partials, site);
 }
 
-// Sums |v|^2: for v = M^+ p, that is p^+ A p.
-SUMMING_KERNEL void cg_norm(States states, int sites, Partials partials, Input v) {
-    local double scratch[GROUP];
-    double sum = 0;
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        sum += site_norm2(load(v, site));
-    }
-    store_partials(ADD, &sum, 1, scratch, partials);
+// beta is proportional to rho = |r|^2, and the past direction must be orthogonal to r.
+SUMMING_KERNEL void cg_resume(States states, Partials partials, int groups) {
+    local double scratch[4 * GROUP];
+    double sums[4];
+    load_totals(sums, 4, scratch, partials, groups);
+    if (get_local_id(0) != 0 || !is_running(states))
+        return;
+    global ColumnState *state = states + own_column();
+    const double old_rho = state->rho.re;
+    state->keep = coefficient_of(sums[2] / old_rho, 0);
+    state->renew = coefficient_of(1 - sums[0] / old_rho, -sums[1] / old_rho);
+    state->beta.re *= state->keep.re;
+    state->rho = coefficient_of(sums[2], 0);
+    note_replacement(state, sums[3] / sums[2]);
 }
 
 // alpha = |r|^2 / p^+ A p
@@ -30,39 +35,35 @@ SUMMING_KERNEL void cg_alpha(States states, Partials partials, int groups) {
     local double scratch[GROUP];
     double curvature;
     load_totals(&curvature, 1, scratch, partials, groups);
-    if (!updates_state(states))
-        return;
     global ColumnState *state = states + own_column();
-    state->previous_rho = state->rho;
-    state->alpha = scalar_of(state->rho.re / curvature, 0);
-    state->status = is_usable(state->alpha) ? COLUMN_ACTIVE : COLUMN_BROKEN;
+    if (get_local_id(0) == 0)
+        set_alpha(state, coefficient_of(state->rho.re / curvature, 0));
 }
 
-// x += alpha p and r -= alpha A p. Sums |r|^2.
-SUMMING_KERNEL void cg_step(States states, int sites, Partials partials, Output x, Output r,
-                            Input p, Input ap) {
-    local double scratch[GROUP];
-    const real alpha = (real)states[own_column()].alpha.re;
-    double sum = 0;
-    const int count = running_sites(states, sites);
-    FOR_SITES_OF_ITEM (site, count) {
-        const Site residual = site_add_scaled(load(r, site), -alpha, load(ap, site));
-        store(x, site, site_add_scaled(load(x, site), alpha, load(p, site)));
-        store(r, site, residual);
-        sum += site_norm2(residual);
-    }
-    store_partials(ADD, &sum, 1, scratch, partials);
+// beta = r^+ (r - previous r) / |previous r|^2, which is Polak and Ribiere's form: it forgives
+// rounding. In least squares, each step lowers the squared residual by alpha |previous r|^2.
+SUMMING_KERNEL void cg_beta(States states, Partials partials, int groups) {
+    local double scratch[2 * GROUP];
+    double sums[2];
+    load_totals(sums, 2, scratch, partials, groups);
+    global ColumnState *state = states + own_column();
+    if (get_local_id(0) != 0 || !state->steps)
+        return;
+    const double old_rho = state->rho.re;
+    state->rho.re = sums[0];
+    set_beta(state, coefficient_of(sums[sums[1] > 0] / old_rho, 0),
+             state->least_squares ? state->residual2 - state->alpha.re * old_rho : sums[0]);
 }
 
-// beta = |r|^2 / |previous r|^2
-SUMMING_KERNEL void cg_beta(States states, Partials partials, int groups, int iterations_done) {
-    local double scratch[GROUP];
-    double residual2;
-    load_totals(&residual2, 1, scratch, partials, groups);
-    if (!updates_state(states))
+// x += alpha p, and p = r + beta p
+kernel void cg_step(States states, int sites, Output x, Output p, Input r) {
+    const int site = own_site();
+    global const ColumnState *state = states + own_column();
+    if (site >= sites || !state->steps)
         return;
-    global ColumnState *state = states + own_column();
-    state->rho = scalar_of(residual2, 0);
-    state->beta = scalar_of(residual2 / state->previous_rho.re, 0);
-    judge(state, residual2, iterations_done);
+    const Site direction = load(p, site), residual = load(r, site);
+    store_as(
+        CORRECTION_BITS, x, site,
+        site_add_scaled(load_as(CORRECTION_BITS, x, site), (scalar)state->alpha.re, direction));
+    store(p, site, site_add_scaled(residual, (scalar)state->beta.re, direction));
 }

@@ -1,7 +1,8 @@
 // Solutions of (A + shift) x = b beside CG on A. Their residuals are zeta times CG's own, so they
 // need no further products with A (Jegerlehner, hep-lat/9612014). The vectors of all shifts follow
 // one another in one buffer, `stride` sites apart, and the second dimension is the shift.
-#include "solver/krylov.cl"
+#include "field/site.cl"
+#include "solver/state.h"
 
 // Between CG's alpha and its step.
 kernel void shift_coefficients(global ShiftState *shifts, global const ColumnState *base) {

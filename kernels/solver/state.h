@@ -2,21 +2,38 @@
 // only every few iterations.
 #pragma once
 
+// From COLUMN_WAITING on, kernels leave the column as it is.
 enum {
     COLUMN_FRESH,     // about to begin a new Krylov space
     COLUMN_ACTIVE,    // iterating
-    COLUMN_CONVERGED, // the iterated residual met the target; the vectors no longer change
-    COLUMN_BROKEN,    // a coefficient was zero or not finite; the same
+    COLUMN_WAITING,   // for its true residual, or at the limit of iterations
+    COLUMN_CONVERGED, // the iterated residual met the target
+    COLUMN_BROKEN,    // a coefficient was zero or not finite
 };
+
+// What an operator's last kernel does with its result w = M v, and what it sums.
+typedef enum {
+    FINISH_NONE,
+    FINISH_NORM,     // |w|^2
+    FINISH_OVERLAP,  // other^+ w
+    FINISH_MINIMISE, // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
+    FINISH_DESCEND,  // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
+} FinishKind;
 
 typedef struct {
     double re, im;
-} Scalar;
+} Coefficient;
 
 typedef struct {
-    Scalar rho, previous_rho, alpha, beta, omega;
+    Coefficient rho, alpha, beta, omega;
+    Coefficient renew, keep; // a new residual r' turns the direction p into renew r' + keep (p - r)
     double residual2, target2;
-    int status, iterations;
+    double peak2; // of the residual, since it was last replaced
+    double fall2; // from that peak, after which it is replaced again
+    double least_fall2, most_fall2;
+    int status, iterations, max_iterations;
+    int steps;         // the present iteration has its alpha, and has yet to move the solution
+    int least_squares; // the method's r is M^+ times the residual
 } ColumnState;
 
 // The same for one shifted system of a multi-shift CG.

@@ -1,15 +1,13 @@
 #include "gauge/heatbath.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/progress.h"
 #include "bench/problems.h"
 
 enum { OVERRELAXATIONS = 4 };
 
-BenchResult bench_heatbath(Gauge *gauge, int sweeps, Log *log) {
-    Heatbath *heatbath = heatbath_create(gauge, &(GaugeSettings){.beta = 6.0});
+BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps, Log *log) {
+    Heatbath *heatbath = heatbath_create(gauge, action);
     Progress progress = progress_begin(log, "sweeps", 0, sweeps);
     BenchResult result = {PROBLEM_HEATBATH, .bits = 64, .columns = 1};
     gauge_set_unit(gauge);
@@ -23,6 +21,5 @@ BenchResult bench_heatbath(Gauge *gauge, int sweeps, Log *log) {
     }
     heatbath_destroy(heatbath);
     result.plaquette = gauge_loops(gauge).plaquette;
-    memcpy(result.size, gauge->domain->lattice.size, sizeof result.size);
     return result;
 }

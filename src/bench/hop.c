@@ -1,12 +1,14 @@
-#include <string.h>
-
 #include "bench/problems.h"
 #include "bench/timing.h"
 #include "dirac/hopping.h"
 
-// For each output site. The least traffic is eight two-row links, and a spinor in and out for each
-// column.
-enum { FLOPS = 1320, LINK_REALS = 8 * 12, SPINOR_REALS = 24 };
+enum { FLOPS = 1320, SPINOR_COMPONENTS = 12 }; // for each output site and column
+
+// Of a site: eight two-row links, and a spinor in and out for each column.
+static double least_traffic(Layout spinors) {
+    const Layout links = {spinors.bits, 8, 6, .bounded = true};
+    return (double)(layout_bytes(links, TILE) + 2 * layout_bytes(spinors, TILE)) / TILE;
+}
 
 typedef struct {
     Hopping *hopping;
@@ -25,12 +27,10 @@ static void time_hop(Gauge *gauge, Layout layout, BenchResults *results) {
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
-    const double bytes = (LINK_REALS + 2.0 * SPINOR_REALS * layout.columns) * layout.bits / 8;
     BenchResult result = {PROBLEM_HOP, .bits = layout.bits, .columns = layout.columns,
                           .gflops = gigasites_per_second * FLOPS * layout.columns,
-                          .gbs = gigasites_per_second * bytes};
-    memcpy(result.size, domain->lattice.size, sizeof result.size);
-    results_add(results, result);
+                          .gbs = gigasites_per_second * least_traffic(layout)};
+    results_add(results, domain, result);
     field_destroy(&hop.in);
     field_destroy(&hop.out);
     hopping_destroy(hop.hopping);
@@ -44,12 +44,14 @@ static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
                       &ignored);
 }
 
-void bench_hop(Domain *domain, BenchResults *results) {
+void bench_hop(Domain *domain, Rows rows, BenchResults *results) {
     Gauge *gauge = gauge_create(domain, 3);
     gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
     for (int columns = 1; columns <= 12; columns *= 12) {
-        for (int bits = 64; bits >= 32; bits /= 2) {
-            const Layout layout = {bits, columns, SPINOR_REALS / 2};
+        for (int bits = 64; bits >= 16; bits /= 2) {
+            if (!rows_include(rows, bits, columns))
+                continue;
+            const Layout layout = {bits, columns, SPINOR_COMPONENTS};
             if (fits_on_all_ranks(domain, layout))
                 time_hop(gauge, layout, results);
             else

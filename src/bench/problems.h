@@ -1,19 +1,33 @@
-// The benchmark problems of docs/performance.md. All are collective.
+// The benchmark problems of docs/performance.md. All are collective, and add to the results.
 #pragma once
 
 #include "bench/results.h"
-#include "gauge/gauge.h"
+#include "gauge/action.h"
+#include "solver/solver.h"
+
+// Which rows of a problem are wanted. A zero, or a method of -1, means all.
+typedef struct {
+    int bits, columns, method;
+} Rows;
+
+static inline bool rows_include(Rows rows, int bits, int columns) {
+    return (!rows.bits || rows.bits == bits) && (!rows.columns || rows.columns == columns);
+}
 
 // One even/odd hop on random links, in each precision, on 1 and 12 columns.
-void bench_hop(Domain *domain, BenchResults *results);
+void bench_hop(Domain *domain, Rows rows, BenchResults *results);
 
-// Thermalises quenched links at beta = 6.0 by this many sweeps, each of a heatbath and four
-// overrelaxations, and gives the time of one.
-BenchResult bench_heatbath(Gauge *gauge, int sweeps, Log *log);
+// Thermalises quenched links by this many sweeps, each of a heatbath and four overrelaxations, and
+// gives the time of one, without adding it.
+BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps, Log *log);
 
 // Saves a configuration in a directory, in turns with a plain write and sync of as many bytes by
 // one rank. Leaves no file behind.
 bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error);
 
-// A point-source solve by each method and precision.
-bool bench_solve(Gauge *gauge, double kappa, BenchResults *results, Error *error);
+// Point-source solves by each method: of one column in each precision, and of 12 in the default.
+bool bench_solve(Gauge *gauge, double kappa, Rows rows, BenchResults *results, Error *error);
+
+// Two-flavour trajectories, after so many that thermalise.
+bool bench_trajectory(Domain *domain, bool with_clover, int thermalise, int timed,
+                      BenchResults *results, Error *error);

@@ -1,50 +1,104 @@
 #include "bench/results.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/memory.h"
+#include "base/report.h"
 #include "base/text.h"
 
-const char *const PROBLEM_NAMES[] = {"hop", "heatbath", "solve", "save", NULL};
+const char *const PROBLEM_NAMES[] = {
+    "hop",  "heatbath", "solve",   "save", "trajectory", "clover-trajectory",
+    "halo", "lanes",    "volumes", NULL};
 
-void results_add(BenchResults *results, BenchResult result) {
-    results->items = reallocate(results->items, (size_t)results->count + 1, sizeof result);
-    results->items[results->count++] = result;
-    char label[96];
-    snprintf(label, sizeof label, "%-8s %dx%dx%dx%d, %d bit, %2d rhs",
-             PROBLEM_NAMES[result.problem], result.size[0], result.size[1], result.size[2],
-             result.size[3], result.bits, result.columns);
-    if (result.problem == PROBLEM_HOP)
-        log_line(results->log, "%s: %8.1f GFlop/s, %7.1f GB/s, %3.0f%% of the copy rate", label,
-                 result.gflops, result.gbs, 100 * result.gbs / results->copy_gbs);
-    else if (result.problem == PROBLEM_HEATBATH)
-        log_line(results->log, "%s: %8.4f s with 4 overrelaxations, plaquette %.6f", label,
-                 result.seconds, result.plaquette);
-    else if (result.problem == PROBLEM_SAVE)
-        log_line(results->log, "%s: %8.4f s, %.3f GB/s, %.0f%% of a plain write with sync", label,
-                 result.seconds, result.gbs, 100 * result.gbs / result.plain_gbs);
-    else
-        log_line(results->log, "%s: %8.4f s, %.0f %s iterations, residual %.1e, %.2f GB", label,
-                 result.seconds, result.iterations, result.method, result.residual,
-                 1e-9 * (double)result.device_bytes);
+static double speed(const BenchResult *result) {
+    return result->gflops ? result->gflops : 1 / result->seconds;
 }
 
-static void print_result(const BenchResult *result, FILE *stream) {
-    fprintf(stream, "{\"name\": \"%s\", \"size\": [%d, %d, %d, %d], \"bits\": %d, \"rhs\": %d, ",
-            PROBLEM_NAMES[result->problem], result->size[0], result->size[1], result->size[2],
-            result->size[3], result->bits, result->columns);
-    if (result->problem == PROBLEM_HOP)
-        fprintf(stream, "\"gflops\": %.6g, \"gbs\": %.6g}", result->gflops, result->gbs);
-    else if (result->problem == PROBLEM_HEATBATH)
-        fprintf(stream, "\"seconds\": %.6g, \"plaquette\": %.6g}", result->seconds,
-                result->plaquette);
-    else if (result->problem == PROBLEM_SAVE)
-        fprintf(stream, "\"seconds\": %.6g, \"gbs\": %.6g, \"plain_gbs\": %.6g}", result->seconds,
-                result->gbs, result->plain_gbs);
+static double relative_speed(const BenchResults *results, const BenchResult *result) {
+    for (int i = results->count - 1; results->variant && i >= 0; i--) {
+        const BenchResult *plain = &results->items[i];
+        if (!plain->variant && plain->problem == result->problem && plain->bits == result->bits &&
+            plain->columns == result->columns && plain->method == result->method)
+            return speed(result) / speed(plain);
+    }
+    return 0;
+}
+
+static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
+    const double sites = (double)r->size[0] * r->size[1] * r->size[2] * r->size[3];
+    if (r->problem == PROBLEM_HOP)
+        fprintf(stream, "%8.1f GFlop/s, %7.1f GB/s, %3.0f%% of the copy rate", r->gflops, r->gbs,
+                100 * r->gbs / copy_gbs);
     else
+        fprintf(stream, "%8.4f s", r->seconds);
+    if (r->problem == PROBLEM_HEATBATH)
+        fprintf(stream, " with 4 overrelaxations, plaquette %.6f", r->plaquette);
+    if (r->problem == PROBLEM_SAVE)
+        fprintf(stream, ", %.3f GB/s, %.0f%% of a plain write with sync", r->gbs,
+                100 * r->gbs / r->plain_gbs);
+    if (r->problem == PROBLEM_SOLVE)
         fprintf(stream,
-                "\"seconds\": %.6g, \"method\": \"%s\", \"kappa\": %.15g, \"iterations\": %.6g, "
-                "\"true_residual\": %.6g, \"plaquette\": %.6g, \"device_bytes\": %zu}",
-                result->seconds, result->method, result->kappa, result->iterations,
-                result->residual, result->plaquette, result->device_bytes);
+                ", %.0f %s iterations of %.3f ns a site, residual %.1e, %.2f GB, %d at once",
+                r->iterations, r->method, 1e9 * r->seconds / r->iterations / sites, r->residual,
+                1e-9 * (double)r->device_bytes, r->batch);
+    if (r->problem == PROBLEM_TRAJECTORY)
+        fprintf(stream,
+                ", %.0f%% outside the solvers, %.0f iterations, acceptance %.2f, plaquette %.6f",
+                100 * (1 - r->solver_seconds / r->seconds), r->iterations, r->acceptance,
+                r->plaquette);
+}
+
+void results_add(BenchResults *results, const Domain *domain, BenchResult result) {
+    memcpy(result.size, domain->lattice.size, sizeof result.size);
+    result.variant = result.variant ? result.variant : results->variant;
+    result.relative_speed = relative_speed(results, &result);
+    results->items = reallocate(results->items, (size_t)results->count + 1, sizeof result);
+    results->items[results->count++] = result;
+    TextBuilder line;
+    text_begin(&line);
+    fprintf(line.stream, "%-8s %dx%dx%dx%d, %d bit, %2d rhs: ", PROBLEM_NAMES[result.problem],
+            result.size[0], result.size[1], result.size[2], result.size[3], result.bits,
+            result.columns);
+    print_figures(line.stream, &result, results->copy_gbs);
+    if (result.variant)
+        fprintf(line.stream, "; %s", result.variant);
+    if (result.relative_speed)
+        fprintf(line.stream, ", %.2f times the speed", result.relative_speed);
+    log_line(results->log, "%s", text_end(&line));
+    free(line.bytes);
+}
+
+static void print_result(const BenchResult *r, FILE *stream) {
+    const struct {
+        const char *name;
+        double value;
+    } numbers[] = {{"bits", r->bits},
+                   {"rhs", r->columns},
+                   {"batch", r->batch},
+                   {"gflops", r->gflops},
+                   {"gbs", r->gbs},
+                   {"plain_gbs", r->plain_gbs},
+                   {"seconds", r->seconds},
+                   {"solver_seconds", r->solver_seconds},
+                   {"kappa", r->kappa},
+                   {"iterations", r->iterations},
+                   {"true_residual", r->residual},
+                   {"plaquette", r->plaquette},
+                   {"acceptance", r->acceptance},
+                   {"device_bytes", (double)r->device_bytes},
+                   {"relative_speed", r->relative_speed}};
+    Report report = {stream, .json = true};
+    report_text(&report, "name", PROBLEM_NAMES[r->problem]);
+    report_extents(&report, "size", r->size);
+    if (r->variant)
+        report_text(&report, "variant", r->variant);
+    if (r->method)
+        report_text(&report, "method", r->method);
+    for (int i = 0; i < COUNT_OF(numbers); i++)
+        if (numbers[i].value != 0)
+            report_number(&report, numbers[i].name, numbers[i].value, 0);
+    report_end(&report);
 }
 
 void results_print_json(const BenchResults *results, FILE *stream) {

@@ -2,32 +2,47 @@
 #pragma once
 
 #include "base/log.h"
+#include "field/domain.h"
 
-typedef enum { PROBLEM_HOP, PROBLEM_HEATBATH, PROBLEM_SOLVE, PROBLEM_SAVE } Problem;
+// A result is of one of the first five. The others are sets of those.
+typedef enum {
+    PROBLEM_HOP,
+    PROBLEM_HEATBATH,
+    PROBLEM_SOLVE,
+    PROBLEM_SAVE,
+    PROBLEM_TRAJECTORY,
+    PROBLEM_CLOVER_TRAJECTORY,
+    PROBLEM_HALO,
+    PROBLEM_LANES,
+    PROBLEM_VOLUMES,
+} Problem;
 
 extern const char *const PROBLEM_NAMES[];
 
+// What a problem does not measure is zero.
 typedef struct {
     Problem problem;
-    int size[4], bits, columns;
-    double gflops, gbs; // of a hop; `gbs` counts its least traffic
+    int size[4], bits, columns, batch;
+    const char *variant, *method;
+    double gflops, gbs; // `gbs` counts the least traffic
     double plain_gbs;   // beside the `gbs` of a save
-    const char *method; // of a solve
-    double kappa, plaquette, iterations, residual;
-    double seconds; // for each sweep, or each column of a solve
+    double kappa, plaquette, iterations, residual, acceptance;
+    double seconds, solver_seconds; // for each sweep, trajectory, save, or column of a solve
     size_t device_bytes;
+    double relative_speed; // of a variant, over that of the same row without one
 } BenchResult;
 
 typedef struct {
     const char *device;
     int ranks;
-    double copy_gbs; // of all ranks together, as are the rates above
+    double copy_gbs;     // of all ranks together, as are the rates above
+    const char *variant; // if set, that of the results to come
     BenchResult *items;
     int count;
     Log *log;
 } BenchResults;
 
-// Keeps a result, and logs it.
-void results_add(BenchResults *results, BenchResult result);
+// Keeps a result with the domain's extents, and logs it.
+void results_add(BenchResults *results, const Domain *domain, BenchResult result);
 
 void results_print_json(const BenchResults *results, FILE *stream);

@@ -75,8 +75,7 @@ bool bench_save(Domain *domain, const char *directory, BenchResults *results, Er
         BenchResult result = {PROBLEM_SAVE, .bits = 64, .columns = 1, .seconds = median(saves),
                               .plain_gbs = 1e-9 * (double)bytes / median(plain)};
         result.gbs = 1e-9 * (double)bytes / result.seconds;
-        memcpy(result.size, domain->lattice.size, sizeof result.size);
-        results_add(results, result);
+        results_add(results, domain, result);
     }
     free(block);
     free(path);

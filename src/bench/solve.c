@@ -1,60 +1,103 @@
-#include <string.h>
+#include <math.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "bench/problems.h"
-#include "dirac/dirac.h"
 #include "gauge/action.h"
-#include "measure/source.h"
+#include "measure/propagator.h"
 
-enum { TIMED_COLUMNS = 3 };
+enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
 
-// Times whole solves, from the source to the checked residual. One more before them builds kernels.
+static const double BOUNDARY[] = {0, 0, 0, 1};
+
+// Whole solves, from the source to the checked residual.
 static bool time_columns(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
                          Error *error) {
     const Gauge *gauge = hopping_gauge(dirac->hopping);
     Spinor x = spinor_create(gauge, 1), b = spinor_create(gauge, 1);
     bool ok = true;
-    for (int column = 0; ok && column <= TIMED_COLUMNS; column++) {
+    for (int i = 1; ok && i <= TIMED_COLUMNS; i++) {
         SolveReport report = {0};
-        const double started = clock_seconds(), weight = column ? 1.0 / TIMED_COLUMNS : 0;
-        source_fill(&(SourceSettings){SOURCE_POINT}, 11 * column / TIMED_COLUMNS, &b);
+        source_fill(&(SourceSettings){SOURCE_POINT}, 11 * i / TIMED_COLUMNS, &b);
         ok = dirac_solve(dirac, &x, &b, solver, &report, error);
-        result->seconds += weight * (clock_seconds() - started);
-        result->iterations += weight * report.iterations[0];
-        if (report.residual.of[0] > result->residual)
-            result->residual = report.residual.of[0];
+        result->iterations += (double)report.iterations[0] / TIMED_COLUMNS;
+        result->residual = fmax(result->residual, report.residual.of[0]);
     }
     spinor_destroy(&x);
     spinor_destroy(&b);
     return ok;
 }
 
-static bool time_solver(Gauge *gauge, double kappa, const SolverSettings *solver,
-                        BenchResults *results, Error *error) {
-    Domain *domain = gauge->domain;
-    BenchResult result = {PROBLEM_SOLVE,  .bits = solver->precision == PRECISION_MIXED ? 32 : 64,
-                          .columns = 1,   .method = SOLVER_METHODS[solver->method],
-                          .kappa = kappa, .plaquette = gauge_loops(gauge).plaquette};
-    memcpy(result.size, domain->lattice.size, sizeof result.size);
-    device_trim(domain->device);
-    Hopping *hopping = hopping_create(gauge, (double[]){0, 0, 0, 1});
-    Dirac dirac = dirac_create(hopping, &(QuarkSettings){.kappa = kappa});
-    const bool ok = time_columns(&dirac, solver, &result, error);
-    result.device_bytes = device_memory_use(domain->device).taken;
-    dirac_destroy(&dirac);
-    hopping_destroy(hopping);
-    if (ok)
-        results_add(results, result);
+// As `lqcd invert` does it, pion included.
+static bool time_propagator(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
+                            Error *error) {
+    const Lattice *lattice = &hopping_gauge(dirac->hopping)->domain->lattice;
+    Progress silent = progress_begin(&(Log){0}, "", 0, 0);
+    const PropagatorTask task = {dirac, &(SourceSettings){SOURCE_POINT}, solver, result->batch,
+                                 .progress = &silent};
+    double residuals[ALL_COLUMNS] = {0};
+    int iterations[ALL_COLUMNS] = {0};
+    PropagatorResult found = {allocate((size_t)lattice->size[3], sizeof(double)), residuals,
+                              iterations};
+    const bool ok = propagator_compute(&task, &found, error);
+    for (int column = 0; column < ALL_COLUMNS; column++) {
+        result->iterations += (double)iterations[column] / ALL_COLUMNS;
+        result->residual = fmax(result->residual, residuals[column]);
+    }
+    free(found.pion);
     return ok;
 }
 
-bool bench_solve(Gauge *gauge, double kappa, BenchResults *results, Error *error) {
+// A rough solve comes first, to build and tune the kernels.
+static bool time_solver(Gauge *gauge, const QuarkSettings *quark, SolverSettings solver,
+                        BenchResult *result, Error *error) {
+    Hopping *hopping = hopping_create(gauge, BOUNDARY);
+    Dirac dirac = dirac_create(hopping, quark);
+    const bool alone = result->columns == 1;
+    BenchResult rough = *result;
+    solver.tolerance = 1e-3;
+    bool ok = (alone ? time_columns : time_propagator)(&dirac, &solver, &rough, error);
+    solver.tolerance = 1e-10;
+    const double started = clock_seconds();
+    ok = ok && (alone ? time_columns : time_propagator)(&dirac, &solver, result, error);
+    result->seconds = (clock_seconds() - started) / (alone ? TIMED_COLUMNS : ALL_COLUMNS);
+    dirac_destroy(&dirac);
+    hopping_destroy(hopping);
+    return ok;
+}
+
+static bool add_row(Gauge *gauge, double kappa, SolverSettings solver, int columns,
+                    BenchResults *results, Error *error) {
+    Domain *domain = gauge->domain;
+    const QuarkSettings quark = {.kappa = kappa};
+    BenchResult result = {PROBLEM_SOLVE,
+                          .bits = precision_bits(solver.precision),
+                          .columns = columns,
+                          .batch = columns == 1 ? 1 : propagator_batch(domain, &quark, 1, &solver),
+                          .method = SOLVER_METHODS[solver.method],
+                          .kappa = kappa,
+                          .plaquette = gauge_loops(gauge).plaquette};
+    device_trim(domain->device);
+    if (!time_solver(gauge, &quark, solver, &result, error))
+        return false;
+    result.device_bytes = device_memory_use(domain->device).taken;
+    results_add(results, domain, result);
+    return true;
+}
+
+bool bench_solve(Gauge *gauge, double kappa, Rows rows, BenchResults *results, Error *error) {
     static const SolverMethod METHODS[] = {METHOD_BICGSTAB, METHOD_CG};
+    static const SolverPrecision PRECISIONS[] = {PRECISION_DOUBLE, PRECISION_SINGLE,
+                                                 PRECISION_MIXED, PRECISION_MIXED};
     bool ok = true;
-    for (int i = 0; ok && i < 4; i++) {
-        const SolverSettings solver = {METHODS[i / 2], i % 2 ? PRECISION_MIXED : PRECISION_DOUBLE,
-                                       .tolerance = 1e-10, .max_iterations = 50000};
-        ok = time_solver(gauge, kappa, &solver, results, error);
+    for (int i = 0; ok && i < 8; i++) {
+        const SolverSettings solver = {METHODS[i / 4], PRECISIONS[i % 4], .tolerance = 1e-10,
+                                       .max_iterations = 50000};
+        const int columns = i % 4 == 3 ? ALL_COLUMNS : 1;
+        if (rows_include(rows, precision_bits(solver.precision), columns) &&
+            (rows.method < 0 || rows.method == (int)solver.method))
+            ok = add_row(gauge, kappa, solver, columns, results, error);
     }
     return ok;
 }

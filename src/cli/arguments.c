@@ -7,8 +7,9 @@
 #include "cli/command.h"
 
 typedef struct {
-    const char *name, *value, *help; // names differ in their first letter
-    unsigned flag;                   // 0 if every command takes it
+    const char *name, *value, *help;
+    unsigned flag; // 0 if every command takes it
+    char code;     // for getopt; the name's first letter if 0
 } Option;
 
 static const Option OPTIONS[] = {
@@ -21,6 +22,7 @@ static const Option OPTIONS[] = {
     {"extents", "X,Y,Z,T", "the extents of a file that does not state them", TAKES_EXTENTS},
     {"no-verify", "", "use a gauge file whose checksum or plaquette is wrong", TAKES_NO_VERIFY},
     {"force", "", "replace OUT if it exists", TAKES_FORCE},
+    {"profile", "", "print each kernel's time and bandwidth at the end", TAKES_PROFILE, 'P'},
     {"json", "", "print the results as JSON", TAKES_JSON},
     {"help", "", "print this text", 0},
 };
@@ -67,6 +69,7 @@ static bool take_option(Arguments *arguments, int code, const char *word, Error 
     arguments->dry_run |= code == 'd';
     arguments->gauge.unverified |= code == 'n';
     arguments->force |= code == 'f';
+    arguments->profile |= code == 'P';
     arguments->json |= code == 'j';
     arguments->help |= code == 'h';
     return code != 'p' || take_part(&arguments->part, error);
@@ -85,7 +88,8 @@ static bool parse(Arguments *arguments, const Command *command, int count, char 
     struct option known[COUNT_OF(OPTIONS) + 1] = {0}, *next = known;
     for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++)
         if (takes(command, option))
-            *next++ = (struct option){option->name, *option->value != 0, NULL, option->name[0]};
+            *next++ = (struct option){option->name, *option->value != 0, NULL,
+                                      option->code ? option->code : option->name[0]};
     for (int code; (code = getopt_long(count, words, ":h", known, NULL)) != -1;)
         if (!take_option(arguments, code, words[optind - 1], error))
             return false;

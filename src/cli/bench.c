@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "bench/problems.h"
 #include "bench/timing.h"
 #include "cli/command.h"
@@ -8,17 +9,26 @@
 typedef struct {
     LatticeSettings lattice;
     DeviceSettings device;
-    int only, thermalise;
+    int only, thermalise, trajectories;
+    Rows rows;
     double kappa;
     const char *directory;
 } BenchSettings;
 
 static const Key KEYS[] = {
     {KEY(BenchSettings, only, KEY_CHOICE), .choices = PROBLEM_NAMES, .optional = true,
-     .help = "one problem in place of all but the save"},
+     .help = "one problem in place of the first three"},
+    {NAMED_KEY("bits", BenchSettings, rows.bits, KEY_INT), .min = 16, .max = 64, .optional = true,
+     .help = "only the hops and solves in 64, 32 or 16 bit"},
+    {NAMED_KEY("rhs", BenchSettings, rows.columns, KEY_INT), .min = 1, .max = 12, .optional = true,
+     .help = "only those of 1 or 12 columns"},
+    {NAMED_KEY("method", BenchSettings, rows.method, KEY_CHOICE), .choices = SOLVER_METHODS,
+     .optional = true, .help = "only the solves by one method"},
     {KEY(BenchSettings, directory, KEY_TEXT), .fallback = "\".\"", .help = "where the save writes"},
     {KEY(BenchSettings, thermalise, KEY_INT), .min = 2, .max = 1e6, .optional = true,
-     .help = "heatbath sweeps before the solve; 200 on a GPU and 20 on a CPU if absent"},
+     .help = "sweeps before a solve, or trajectories before those that are timed"},
+    {KEY(BenchSettings, trajectories, KEY_INT), .min = 1, .max = 1e6, .fallback = "20",
+     .help = "how many are timed"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
      .help = "the hopping parameter of the solve"},
     {KEY(BenchSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
@@ -26,80 +36,149 @@ static const Key KEYS[] = {
     {0},
 };
 
-static bool is_wanted(const BenchSettings *settings, Problem problem) {
-    return settings->only < 0 || settings->only == (int)problem;
+typedef struct {
+    Invocation *invocation;
+    BenchSettings settings;
+    Device *device;
+    BenchResults results;
+    bool on_gpu;
+} Bench;
+
+static bool is_wanted(const Bench *bench, Problem problem) {
+    const int only = bench->settings.only;
+    return only < 0 || only == (int)problem ||
+           (only == PROBLEM_HALO && problem != PROBLEM_HEATBATH) ||
+           (only == PROBLEM_LANES && problem == PROBLEM_HOP) ||
+           (only == PROBLEM_VOLUMES && problem == PROBLEM_SOLVE);
 }
 
-static bool run_quenched(const BenchSettings *settings, Domain *domain, BenchResults *results,
-                         Error *error) {
+static int thermalise_or(const Bench *bench, int on_gpu) {
+    return bench->settings.thermalise ? bench->settings.thermalise : bench->on_gpu ? on_gpu : 20;
+}
+
+static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
+    BenchResults *results = &bench->results;
     Gauge *gauge = gauge_create(domain, 3);
-    const BenchResult sweep = bench_heatbath(gauge, settings->thermalise, results->log);
-    if (is_wanted(settings, PROBLEM_HEATBATH))
-        results_add(results, sweep);
-    const bool ok =
-        !is_wanted(settings, PROBLEM_SOLVE) || bench_solve(gauge, settings->kappa, results, error);
+    const BenchResult sweep = bench_heatbath(gauge, &(GaugeSettings){.beta = 6.0},
+                                             thermalise_or(bench, 200), results->log);
+    if (is_wanted(bench, PROBLEM_HEATBATH))
+        results_add(results, domain, sweep);
+    const bool ok = !is_wanted(bench, PROBLEM_SOLVE) ||
+                    bench_solve(gauge, bench->settings.kappa, bench->settings.rows, results, error);
     gauge_destroy(gauge);
     return ok;
 }
 
-static bool run_lattice(Invocation *invocation, const BenchSettings *settings, Device *device,
-                        BenchResults *results, Error *error) {
+static bool run_domain(Bench *bench, Domain *domain, Error *error) {
+    const BenchSettings *settings = &bench->settings;
+    if (settings->only == PROBLEM_SAVE)
+        return bench_save(domain, settings->directory, &bench->results, error);
+    if (settings->only == PROBLEM_TRAJECTORY || settings->only == PROBLEM_CLOVER_TRAJECTORY)
+        return bench_trajectory(domain, settings->only == PROBLEM_CLOVER_TRAJECTORY,
+                                thermalise_or(bench, 40), settings->trajectories, &bench->results,
+                                error);
+    if (is_wanted(bench, PROBLEM_HOP))
+        bench_hop(domain, settings->rows, &bench->results);
+    return !(is_wanted(bench, PROBLEM_HEATBATH) || is_wanted(bench, PROBLEM_SOLVE)) ||
+           run_quenched(bench, domain, error);
+}
+
+static bool run_lattice(Bench *bench, const LatticeSettings *settings, Error *error) {
     Lattice lattice;
-    if (!invocation_plan(invocation, &settings->lattice, &lattice, error))
+    if (!invocation_plan(bench->invocation, settings, &lattice, error))
         return false;
-    invocation_log_lattice(invocation, &lattice);
-    Domain *domain = domain_create(device, &lattice);
-    if (is_wanted(settings, PROBLEM_HOP))
-        bench_hop(domain, results);
-    const bool ok =
-        settings->only == PROBLEM_SAVE
-            ? bench_save(domain, settings->directory, results, error)
-            : settings->only == PROBLEM_HOP || run_quenched(settings, domain, results, error);
+    invocation_log_lattice(bench->invocation, &lattice);
+    Domain *domain = domain_create(bench->device, &lattice);
+    const bool ok = run_domain(bench, domain, error);
     domain_destroy(domain);
-    device_trim(device);
+    device_trim(bench->device);
     return ok;
 }
 
-static bool run_lattices(Invocation *invocation, BenchSettings settings, Device *device,
-                         BenchResults *results, Error *error) {
-    static const int GPU_SIZES[][4] = {{32, 32, 32, 64}, {16, 16, 16, 32}},
-                     CPU_SIZE[] = {8, 8, 8, 8};
-    bool on_gpu = device_info(device)->is_gpu;
-    comm_broadcast(invocation->comm, &on_gpu, sizeof on_gpu);
-    if (!settings.thermalise)
-        settings.thermalise = on_gpu ? 200 : 20;
-    if (settings.lattice.size[0])
-        return run_lattice(invocation, &settings, device, results, error);
-    bool ok = true;
-    for (int i = 0; ok && i < (on_gpu ? 2 : 1); i++) {
-        memcpy(settings.lattice.size, on_gpu ? GPU_SIZES[i] : CPU_SIZE, sizeof CPU_SIZE);
-        ok = run_lattice(invocation, &settings, device, results, error);
+// The plain form of a problem, and then any variants that it compares with that.
+static bool run_variants(Bench *bench, const int size[4], Error *error) {
+    static const char *const EXCHANGES[] = {"exchanging in t", "exchanging in z and t"};
+    LatticeSettings lattice = bench->settings.lattice;
+    memcpy(lattice.size, size, sizeof lattice.size);
+    const int only = bench->settings.only;
+    if (only == PROBLEM_LANES)
+        device_set_lanes(bench->device, false);
+    bool ok = run_lattice(bench, &lattice, error);
+    for (int i = 0; ok && only == PROBLEM_HALO && i < COUNT_OF(EXCHANGES); i++) {
+        lattice.self_exchange[3 - i] = 1;
+        bench->results.variant = EXCHANGES[i];
+        ok = run_lattice(bench, &lattice, error);
+    }
+    if (ok && only == PROBLEM_LANES) {
+        device_set_lanes(bench->device, true);
+        bench->results.variant = "with lanes";
+        ok = run_lattice(bench, &lattice, error);
     }
     return ok;
 }
 
+// Spatial and temporal extents, ending in zeros.
+static const int *default_extents(const Bench *bench) {
+    static const int SMALL[] = {8, 8, 0}, FOR_LANES[] = {16, 16, 0}, FOR_HMC[] = {24, 32, 0},
+                     FOR_HALOS[] = {32, 64, 0}, USUAL[] = {32, 64, 16, 32, 0},
+                     RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
+    const int only = bench->settings.only;
+    if (only == PROBLEM_LANES || !bench->on_gpu)
+        return only == PROBLEM_LANES ? FOR_LANES : SMALL;
+    if (only == PROBLEM_TRAJECTORY || only == PROBLEM_CLOVER_TRAJECTORY)
+        return FOR_HMC;
+    return only == PROBLEM_HALO ? FOR_HALOS : only == PROBLEM_VOLUMES ? RISING : USUAL;
+}
+
+static bool run_lattices(Bench *bench, Error *error) {
+    if (bench->settings.lattice.size[0])
+        return run_variants(bench, bench->settings.lattice.size, error);
+    bool ok = true;
+    for (const int *n = default_extents(bench); ok && *n; n += 2)
+        ok = run_variants(bench, (int[]){n[0], n[0], n[0], n[1]}, error);
+    return ok;
+}
+
+static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
+    if (!input_read(input, KEYS, settings, error))
+        return false;
+    Rows *rows = &settings->rows;
+    if (rows->bits & (rows->bits - 1))
+        return REFUSE(input, "bits", error, "must be 64, 32 or 16");
+    if (rows->columns > 1 && rows->columns < 12)
+        return REFUSE(input, "rhs", error, "must be 1 or 12");
+    const bool is_of_the_default =
+        settings->only == PROBLEM_HALO || settings->only == PROBLEM_VOLUMES;
+    if (rows->method == METHOD_AUTO || (is_of_the_default && rows->method < 0))
+        rows->method = METHOD_BICGSTAB;
+    if (!rows->columns)
+        rows->columns = settings->only == PROBLEM_VOLUMES ? 12 : settings->only == PROBLEM_LANES;
+    return true;
+}
+
 static bool run(Invocation *invocation, Error *error) {
-    BenchSettings settings = {0};
-    if (!input_read(invocation->input, KEYS, &settings, error))
+    Bench bench = {invocation};
+    if (!read_settings(&bench.settings, invocation->input, error))
         return false;
     Log *log = &invocation->log;
     FILE *json = invocation->arguments.json ? log->stream : NULL;
     if (json)
         log->stream = stderr;
-    Device *device = device_open(invocation->comm, &settings.device, log, error);
-    if (!device)
+    bench.device = invocation_open_device(invocation, &bench.settings.device, error);
+    if (!bench.device)
         return false;
-    BenchResults results = {device_info(device)->name, comm_size(invocation->comm),
-                            time_copy(device), .log = log};
-    log_line(log, "copy: %.1f GB/s, read plus written", results.copy_gbs);
-    const bool ok = run_lattices(invocation, settings, device, &results, error);
+    bench.on_gpu = device_info(bench.device)->is_gpu;
+    bench.results = (BenchResults){device_info(bench.device)->name, comm_size(invocation->comm),
+                                   time_copy(bench.device), .log = log};
+    log_line(log, "copy: %.1f GB/s, read plus written", bench.results.copy_gbs);
+    const bool ok = run_lattices(&bench, error);
     if (ok && json)
-        results_print_json(&results, json);
-    free(results.items);
-    device_close(device);
+        results_print_json(&bench.results, json);
+    free(bench.results.items);
+    invocation_close_device(invocation, bench.device);
     return ok;
 }
 
 const Command BENCH_COMMAND = {
-    "bench", "Time the hopping matrix, the heatbath and the solvers beside the copy rate",
-    TAKES_SET | TAKES_JSON, KEYS, run};
+    "bench", "Time the hopping matrix, solvers, trajectories and more, beside the copy rate",
+    TAKES_SET | TAKES_JSON | TAKES_PROFILE, KEYS, run};

@@ -46,13 +46,14 @@ static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *er
             return false;
         invocation_log_lattice(invocation, &item->lattice);
         if (invocation->arguments.dry_run)
-            invocation_log_footprint(invocation, &item->lattice, work_of(campaign));
+            invocation_log_footprint(invocation, &campaign->settings->device, &item->lattice,
+                                     work_of(campaign));
     }
     return found->count > 0 || !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
 }
 
 static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *error) {
-    Device *device = device_open(campaign->comm, &campaign->settings->device, campaign->log, error);
+    Device *device = invocation_open_device(invocation, &campaign->settings->device, error);
     if (!device)
         return false;
     campaign->provenance.device = device_info(device)->name;
@@ -67,7 +68,7 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
     campaign->pause.shares_stop = invocation->arguments.part.count > 1;
     ok = ok && campaign_run(campaign, device, error);
     pause_destroy(&campaign->pause);
-    device_close(device);
+    invocation_close_device(invocation, device);
     return ok;
 }
 

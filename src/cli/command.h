@@ -18,14 +18,16 @@ enum {
     TAKES_EXTENTS = 1 << 6,
     TAKES_FORCE = 1 << 7,
     TAKES_SIGNALS = 1 << 8, // it pauses on them
-    TAKES_AS_A_JOB = TAKES_INPUT | TAKES_SET | TAKES_DRY_RUN | TAKES_NO_VERIFY | TAKES_SIGNALS,
+    TAKES_PROFILE = 1 << 9,
+    TAKES_AS_A_JOB =
+        TAKES_PROFILE | TAKES_INPUT | TAKES_SET | TAKES_DRY_RUN | TAKES_NO_VERIFY | TAKES_SIGNALS,
 };
 
 typedef struct {
     char **operands;
     const char **overrides;
     int operand_count, override_count;
-    bool help, dry_run, json, force;
+    bool help, dry_run, json, force, profile;
     int ranks; // 0 unless given
     Part part;
     GaugeOptions gauge;
@@ -77,5 +79,11 @@ bool invocation_plan(const Invocation *invocation, const LatticeSettings *settin
 // Logs the extents and the process grid.
 void invocation_log_lattice(Invocation *invocation, const Lattice *lattice);
 
+// Collective. These open a device, or give NULL, and close it with the profile that was asked for.
+Device *invocation_open_device(Invocation *invocation, const DeviceSettings *settings,
+                               Error *error);
+void invocation_close_device(Invocation *invocation, Device *device);
+
 // Collective. Logs the device memory that some work will take.
-void invocation_log_footprint(Invocation *invocation, const Lattice *lattice, Work work);
+void invocation_log_footprint(Invocation *invocation, const DeviceSettings *settings,
+                              const Lattice *lattice, Work work);

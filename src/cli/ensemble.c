@@ -9,7 +9,7 @@
 
 static bool run_on_device(Invocation *invocation, const RunSettings *settings, const char *resolved,
                           const Lattice *lattice, Error *error) {
-    Device *device = device_open(invocation->comm, &settings->device, &invocation->log, error);
+    Device *device = invocation_open_device(invocation, &settings->device, error);
     if (!device)
         return false;
     const Provenance provenance = {input_text(invocation->input), resolved,
@@ -20,14 +20,14 @@ static bool run_on_device(Invocation *invocation, const RunSettings *settings, c
     const bool ok = footprint_check(device, lattice, forecast_work(settings), error) &&
                     run_to_total(&job, error);
     domain_destroy(job.domain);
-    device_close(device);
+    invocation_close_device(invocation, device);
     return ok;
 }
 
 static void dry_run(Invocation *invocation, const RunSettings *settings, const char *resolved,
                     const Lattice *lattice) {
     Log *log = &invocation->log;
-    invocation_log_footprint(invocation, lattice, forecast_work(settings));
+    invocation_log_footprint(invocation, &settings->device, lattice, forecast_work(settings));
     log_line(log, "# disk: %s for each configuration",
              text_size(forecast_state_bytes(settings)).text);
     log_line(log, "# disk: %s in all", text_size(forecast_disk_bytes(settings)).text);

@@ -60,8 +60,24 @@ void invocation_log_lattice(Invocation *invocation, const Lattice *lattice) {
              shape[0], shape[1], shape[2], shape[3]);
 }
 
-void invocation_log_footprint(Invocation *invocation, const Lattice *lattice, Work work) {
-    const MemoryUse use = footprint_measure(invocation->comm, lattice, work);
+Device *invocation_open_device(Invocation *invocation, const DeviceSettings *settings,
+                               Error *error) {
+    DeviceSettings own = *settings;
+    own.profile = invocation->arguments.profile;
+    return device_open(invocation->comm, &own, &invocation->log, error);
+}
+
+void invocation_close_device(Invocation *invocation, Device *device) {
+    fflush(stdout);
+    device_log_profile(device, &(Log){invocation->log.stream ? stderr : NULL});
+    device_close(device);
+}
+
+void invocation_log_footprint(Invocation *invocation, const DeviceSettings *settings,
+                              const Lattice *lattice, Work work) {
+    Device *typical = device_open_typical(invocation->comm, settings);
+    const MemoryUse use = footprint_measure(typical, lattice, work);
+    device_close(typical);
     log_line(&invocation->log, "# ranks: %d", (int)(lattice->volume / lattice->local_volume));
     log_line(&invocation->log, "# device memory per rank: %s", text_size((double)use.taken).text);
     log_line(&invocation->log, "# on a GPU, with its driver's share: %s",

@@ -27,16 +27,16 @@ static bool run(Invocation *invocation, Error *error) {
         return REFUSE(invocation->input, "lattice.size", error,
                       "the selftest takes at most %d sites", MAX_SITES);
     invocation_log_lattice(invocation, &lattice);
-    Device *device = device_open(invocation->comm, &settings.device, &invocation->log, error);
+    Device *device = invocation_open_device(invocation, &settings.device, error);
     if (!device)
         return false;
     Domain *domain = domain_create(device, &lattice);
     const bool ok = selftest_run(domain, &invocation->log, error);
     domain_destroy(domain);
-    device_close(device);
+    invocation_close_device(invocation, device);
     return ok;
 }
 
 const Command SELFTEST_COMMAND = {
-    "selftest", "Check that this device, driver and process grid compute correctly", TAKES_SET,
-    KEYS, run};
+    "selftest", "Check that this device, driver and process grid compute correctly",
+    TAKES_SET | TAKES_PROFILE, KEYS, run};

@@ -1,7 +1,15 @@
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "comm/private.h"
+
+#define TIMED(comm, call)                                      \
+    do {                                                       \
+        const double started_ = clock_seconds();               \
+        call;                                                  \
+        *(comm)->seconds_waited += clock_seconds() - started_; \
+    } while (0)
 
 Comm *comm_start(void) {
     // Without a launcher, Open MPI would start a daemon, which takes time and needs ssh.
@@ -13,6 +21,7 @@ Comm *comm_start(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     Comm *comm = allocate(1, sizeof *comm);
     comm->world = MPI_COMM_WORLD;
+    comm->seconds_waited = allocate(1, sizeof(double));
     MPI_Comm_rank(comm->world, &comm->rank);
     MPI_Comm_size(comm->world, &comm->size);
     MPI_Comm host;
@@ -23,6 +32,7 @@ Comm *comm_start(void) {
 }
 
 void comm_finish(Comm *comm) {
+    free(comm->seconds_waited);
     free(comm);
     MPI_Finalize();
 }
@@ -33,7 +43,7 @@ Comm *comm_first_ranks(const Comm *comm, int count) {
     if (comm->rank >= count)
         return NULL;
     Comm *part = allocate(1, sizeof *part);
-    *part = (Comm){first, comm->rank, count, comm->host_rank};
+    *part = (Comm){first, comm->rank, count, comm->host_rank, comm->seconds_waited};
     return part;
 }
 
@@ -65,22 +75,26 @@ int comm_host_rank(const Comm *comm) {
     return comm->host_rank;
 }
 
+double comm_seconds_waited(const Comm *comm) {
+    return *comm->seconds_waited;
+}
+
 bool comm_agree(const Comm *comm, bool ok, Error *error) {
     int first_failed = ok ? comm->size : comm->rank;
-    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world);
+    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world));
     if (first_failed == comm->size)
         return true;
-    MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world);
+    TIMED(comm, MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world));
     return false;
 }
 
 bool comm_any(const Comm *comm, bool own) {
-    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_C_BOOL, MPI_LOR, comm->world);
+    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_C_BOOL, MPI_LOR, comm->world));
     return own;
 }
 
 void comm_broadcast(const Comm *comm, void *bytes, size_t size) {
-    MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, comm->world);
+    TIMED(comm, MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, comm->world));
 }
 
 void comm_broadcast_text(const Comm *comm, char **text, size_t *size) {
@@ -92,7 +106,7 @@ void comm_broadcast_text(const Comm *comm, char **text, size_t *size) {
 
 void *comm_gather(const Comm *comm, const void *bytes, size_t size) {
     void *all = allocate((size_t)comm->size, size);
-    MPI_Allgather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm->world);
+    TIMED(comm, MPI_Allgather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm->world));
     return all;
 }
 
@@ -109,11 +123,11 @@ void comm_sum(const Comm *comm, double *values, int count) {
 }
 
 void comm_maximum(const Comm *comm, double *values, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm->world);
+    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm->world));
 }
 
 void comm_xor(const Comm *comm, uint32_t *values, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_UINT32_T, MPI_BXOR, comm->world);
+    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_UINT32_T, MPI_BXOR, comm->world));
 }
 
 void comm_shift(const Comm *comm, const Shift *shifts, int count) {
@@ -124,6 +138,6 @@ void comm_shift(const Comm *comm, const Shift *shifts, int count) {
     for (int i = 0; i < count; i++)
         MPI_Isend(shifts[i].outgoing, (int)(shifts[i].bytes / 8), MPI_UINT64_T, shifts[i].to, i,
                   comm->world, &requests[count + i]);
-    MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE);
+    TIMED(comm, MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE));
     free(requests);
 }

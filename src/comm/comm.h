@@ -33,6 +33,9 @@ bool comm_is_root(const Comm *comm);
 // This rank's place among the ranks on its host.
 int comm_host_rank(const Comm *comm);
 
+// The time that this rank has spent in the exchanges below.
+double comm_seconds_waited(const Comm *comm);
+
 // Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
 // error.
 bool comm_agree(const Comm *comm, bool ok, Error *error);

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "device/private.h"
+#include "device/profile.h"
 
 static void empty_pool(Device *device) {
     while (device->pool) {
@@ -28,14 +28,16 @@ MemoryUse device_memory_use(const Device *device) {
 
 static void make_room(Device *device, size_t bytes) {
     const DeviceInfo *info = &device->info;
-    if (bytes > info->largest_buffer_bytes)
-        device_fault(device,
-                     "a field needs %zu bytes and the largest buffer is %zu; use more ranks", bytes,
-                     (size_t)info->largest_buffer_bytes);
     if (device->held_bytes + bytes > info->memory_bytes / 8 * 7) {
         device_finish(device);
         empty_pool(device);
     }
+    if (device_is_rehearsing(device))
+        return;
+    if (bytes > info->largest_buffer_bytes)
+        device_fault(device,
+                     "a field needs %zu bytes and the largest buffer is %zu; use more ranks", bytes,
+                     (size_t)info->largest_buffer_bytes);
     if (device->held_bytes + bytes > info->memory_bytes)
         device_fault(device,
                      "the fields need over %zu bytes and the device has %zu; use more ranks",
@@ -90,25 +92,71 @@ void buffer_release(Buffer *buffer) {
 void buffer_write(Buffer *buffer, size_t offset, size_t bytes, const void *from) {
     if (!buffer->memory)
         return;
-    const cl_int code = clEnqueueWriteBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset,
-                                             bytes, from, 0, NULL, NULL);
+    const cl_int code =
+        clEnqueueWriteBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset, bytes, from, 0,
+                             NULL, profile_event(buffer->device, "(to the device)", (double)bytes));
     device_check(buffer->device, code, "writing a buffer");
 }
 
 void buffer_read(const Buffer *buffer, size_t offset, size_t bytes, void *to) {
     if (!buffer->memory)
         return;
-    const cl_int code = clEnqueueReadBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset,
-                                            bytes, to, 0, NULL, NULL);
+    const cl_int code =
+        clEnqueueReadBuffer(buffer->device->queue, buffer->memory, CL_TRUE, offset, bytes, to, 0,
+                            NULL, profile_event(buffer->device, "(to the host)", (double)bytes));
     device_check(buffer->device, code, "reading a buffer");
+}
+
+void device_fork(Device *device) {
+    if (device_is_rehearsing(device))
+        return;
+    if (device->fork)
+        clReleaseEvent(device->fork);
+    device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &device->fork),
+                 "marking the queue");
+}
+
+static cl_event begin_download(const Buffer *from, size_t start, size_t end, char *to) {
+    const Device *device = from->device;
+    cl_event done = NULL;
+    const cl_int code = clEnqueueReadBuffer(device->downloads, from->memory, CL_FALSE, start,
+                                            end - start, to + start, 1, &device->fork, &done);
+    device_check(device, code, "reading a halo");
+    return done;
+}
+
+static void begin_upload(Buffer *to, size_t start, size_t end, const char *from) {
+    const Device *device = to->device;
+    const cl_int code = clEnqueueWriteBuffer(device->uploads, to->memory, CL_FALSE, start,
+                                             end - start, from + start, 1, &device->fork, NULL);
+    device_check(device, code ? code : clFlush(device->uploads), "writing a halo");
+}
+
+void buffer_relay(Buffer *to, const Buffer *from, Relay relay) {
+    const Device *device = to->device;
+    cl_event *downloaded = allocate((size_t)relay.pieces, sizeof(cl_event));
+    clFlush(device->queue);
+    for (int i = 0; i < relay.pieces; i++)
+        downloaded[i] = begin_download(from, relay.starts[i], relay.starts[i + 1], relay.outgoing);
+    clFlush(device->downloads);
+    for (int i = 0; i < relay.pieces; i++) {
+        device_check(device, clWaitForEvents(1, &downloaded[i]), "reading a halo");
+        clReleaseEvent(downloaded[i]);
+        if (relay.pass)
+            relay.pass(relay.context, i);
+        begin_upload(to, relay.starts[i], relay.starts[i + 1], relay.incoming);
+    }
+    device_check(device, clFinish(device->uploads), "writing a halo");
+    free(downloaded);
 }
 
 void buffer_zero(Buffer *buffer) {
     if (!buffer->memory)
         return;
     const cl_uint zero = 0;
-    const cl_int code = clEnqueueFillBuffer(buffer->device->queue, buffer->memory, &zero,
-                                            sizeof zero, 0, buffer->bytes, 0, NULL, NULL);
+    const cl_int code = clEnqueueFillBuffer(
+        buffer->device->queue, buffer->memory, &zero, sizeof zero, 0, buffer->bytes, 0, NULL,
+        profile_event(buffer->device, "(clear)", (double)buffer->bytes));
     device_check(buffer->device, code, "clearing a buffer");
 }
 
@@ -116,8 +164,9 @@ void buffer_copy(Buffer *to, const Buffer *from) {
     assert(to->bytes == from->bytes);
     if (!to->memory)
         return;
-    const cl_int code = clEnqueueCopyBuffer(to->device->queue, from->memory, to->memory, 0, 0,
-                                            to->bytes, 0, NULL, NULL);
+    const cl_int code =
+        clEnqueueCopyBuffer(to->device->queue, from->memory, to->memory, 0, 0, to->bytes, 0, NULL,
+                            profile_event(to->device, "(copy)", 2.0 * (double)to->bytes));
     device_check(to->device, code, "copying a buffer");
 }
 

@@ -14,6 +14,12 @@ static const char *const DEVICE_TYPES[] = {"auto", "gpu", "cpu", NULL};
 const Key DEVICE_KEYS[] = {
     {KEY(DeviceSettings, type, KEY_CHOICE), .choices = DEVICE_TYPES, .fallback = "\"auto\"",
      .help = "the kind of device"},
+    {KEY(DeviceSettings, memory, KEY_REAL), .min = 1e-6, .max = 1e6, .optional = true,
+     .help = "the most GB for a rank and its driver; if absent all, and 80 in a dry run"},
+    {KEY(DeviceSettings, tuning, KEY_INT), .min = 1, .max = 1000, .optional = true,
+     .help = "launch kernels in the way with this number, in place of the fastest"},
+    {KEY(DeviceSettings, lanes, KEY_BOOL), .fallback = "true",
+     .help = "whether a CPU works on eight sites at once"},
     {0},
 };
 
@@ -50,6 +56,7 @@ static void scan_platform(Catalogue *catalogue, cl_platform_id platform) {
 }
 
 Catalogue catalogue_scan(void) {
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", false); // or PoCL compiles each kernel twice
     Catalogue catalogue = {allocate((size_t)MAX_PLATFORMS * MAX_DEVICES, sizeof(DeviceInfo)), 0};
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;

@@ -10,6 +10,10 @@ typedef enum { DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU } DeviceType;
 
 typedef struct {
     DeviceType type;
+    double memory; // in GB; NaN for all of it
+    int tuning;    // 0 to choose by timing
+    bool lanes;
+    bool profile; // from the command line
 } DeviceSettings;
 
 extern const Key DEVICE_KEYS[];

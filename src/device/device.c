@@ -1,10 +1,13 @@
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "device/private.h"
+#include "device/profile.h"
+
+static const double TYPICAL_GIGABYTES = 80;
 
 typedef struct {
     char host[128];
@@ -70,10 +73,22 @@ static bool create_queue(Device *device, Error *error) {
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
     if (code == CL_SUCCESS)
-        device->queue = clCreateCommandQueue(device->context, id, 0, &code);
+        device->downloads = clCreateCommandQueue(device->context, id, 0, &code);
+    if (code == CL_SUCCESS)
+        device->uploads = clCreateCommandQueue(device->context, id, 0, &code);
+    if (code == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(
+            device->context, id, device->profile ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     return code == CL_SUCCESS ||
            FAIL(error, STATUS_DEVICE, "rank %d cannot open %s: OpenCL error %d",
                 comm_rank(device->comm), device->info.name, code);
+}
+
+static Device *create(const Comm *comm, const DeviceSettings *settings, DeviceInfo info) {
+    Device *device = allocate(1, sizeof *device);
+    info.memory_bytes = (uint64_t)fmin((double)info.memory_bytes, 1e9 * settings->memory);
+    *device = (Device){comm, *settings, info};
+    return device;
 }
 
 Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, Error *error) {
@@ -81,20 +96,30 @@ Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, 
     if (!comm_agree(comm, choose(&placement, comm, settings->type, error), error))
         return NULL;
     log_placements(comm, &placement, settings->type, log);
-    Device *device = allocate(1, sizeof *device);
-    device->comm = comm;
-    device->info = placement.info;
+    // Ranks build and tune their kernels together, so unlike devices must take the same paths.
+    placement.info.is_gpu = comm_any(comm, placement.info.is_gpu);
+    placement.info.is_nvidia = !comm_any(comm, !placement.info.is_nvidia);
+    Device *device = create(comm, settings, placement.info);
+    device->profile = settings->profile ? profile_create() : NULL;
     if (comm_agree(comm, create_queue(device, error), error))
         return device;
     device_close(device);
     return NULL;
 }
 
-Device *device_open_rehearsal(const Comm *comm) {
-    Device *device = allocate(1, sizeof *device);
-    device->comm = comm;
-    device->info = (DeviceInfo){.memory_bytes = UINT64_MAX, .largest_buffer_bytes = UINT64_MAX};
-    return device;
+Device *device_open_typical(const Comm *comm, const DeviceSettings *settings) {
+    const bool is_gpu = settings->type != DEVICE_CPU;
+    const uint64_t bytes =
+        (uint64_t)(1e9 * (isnan(settings->memory) ? TYPICAL_GIGABYTES : settings->memory));
+    return create(comm, settings,
+                  (DeviceInfo){.is_gpu = is_gpu,
+                               .is_nvidia = is_gpu,
+                               .memory_bytes = bytes,
+                               .largest_buffer_bytes = bytes});
+}
+
+Device *device_open_rehearsal(const Device *model) {
+    return create(model->comm, &model->settings, model->info);
 }
 
 bool device_is_rehearsing(const Device *device) {
@@ -105,6 +130,14 @@ void device_close(Device *device) {
     if (!device)
         return;
     buffers_close(device);
+    tunings_close(device);
+    profile_destroy(device->profile);
+    if (device->fork)
+        clReleaseEvent(device->fork);
+    if (device->downloads)
+        clReleaseCommandQueue(device->downloads);
+    if (device->uploads)
+        clReleaseCommandQueue(device->uploads);
     if (device->queue) {
         device_finish(device);
         kernels_close(device);
@@ -121,6 +154,14 @@ const DeviceInfo *device_info(const Device *device) {
 
 const Comm *device_comm(const Device *device) {
     return device->comm;
+}
+
+int device_lanes(const Device *device) {
+    return device->settings.lanes && !device->info.is_gpu ? MAX_LANES : 1;
+}
+
+void device_set_lanes(Device *device, bool used) {
+    device->settings.lanes = used;
 }
 
 void device_finish(Device *device) {

@@ -11,9 +11,11 @@ typedef struct Device Device;
 // Collective. Gives each rank a device and logs which. NULL on failure.
 Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, Error *error);
 
-// A stand-in that runs nothing and has no memory, but counts what is asked of it. Its staging
-// memory holds zeros, and reading a buffer changes nothing.
-Device *device_open_rehearsal(const Comm *comm);
+// Stand-ins that run nothing and have no memory, but count what is asked of them. Their staging
+// memory holds zeros, and reading a buffer changes nothing. The first is for a typical device of
+// the wanted type, and the second is like `model`.
+Device *device_open_typical(const Comm *comm, const DeviceSettings *settings);
+Device *device_open_rehearsal(const Device *model);
 bool device_is_rehearsing(const Device *device);
 
 // All buffers must have been released. Accepts NULL.
@@ -21,6 +23,14 @@ void device_close(Device *device);
 
 const DeviceInfo *device_info(const Device *device);
 const Comm *device_comm(const Device *device);
+
+// The sites that a work-item takes, in kernels that have lanes.
+enum { MAX_LANES = 8 };
+int device_lanes(const Device *device);
+void device_set_lanes(Device *device, bool used);
+
+// Logs each kernel's time and bandwidth so far, if the settings asked for a profile.
+void device_log_profile(Device *device, Log *log);
 
 // Waits until all queued work is done.
 void device_finish(Device *device);

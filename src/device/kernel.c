@@ -2,10 +2,12 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "device/private.h"
+#include "device/profile.h"
 #include "device/program.h"
 #include "device/sources.h"
 
@@ -18,6 +20,7 @@ struct Program {
 struct BuiltKernel {
     uint64_t key;
     cl_kernel handle;
+    char label[48]; // in a profile
     BuiltKernel *next;
 };
 
@@ -30,17 +33,22 @@ void kernel_define(Kernel *kernel, const char *name, int value) {
 }
 
 static uint64_t program_key(const Kernel *kernel) {
-    uint64_t hash = text_hash(HASH_START, kernel->file);
+    uint64_t hash = text_hash(HASH_START + (uint64_t)kernel->registers, kernel->file);
     hash = text_hash(hash, kernel->preamble ? kernel->preamble : "");
     for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
         hash = text_hash(hash + (uint64_t)kernel->defines[i].value, kernel->defines[i].name);
     return hash;
 }
 
-static char *program_source(const Device *device, const Kernel *kernel) {
+uint64_t kernel_key(const Kernel *kernel) {
+    return text_hash(program_key(kernel), kernel->name);
+}
+
+char *kernel_source(const Device *device, const Kernel *kernel) {
     TextBuilder source;
     text_begin(&source);
-    fprintf(source.stream, "#define NVIDIA %d\n", device->info.is_nvidia);
+    fprintf(source.stream, "#define GPU %d\n#define NVIDIA %d\n", device->info.is_gpu,
+            device->info.is_nvidia);
     fputs(kernel->preamble ? kernel->preamble : "", source.stream);
     for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
         fprintf(source.stream, "#define %s %d\n", kernel->defines[i].name,
@@ -53,26 +61,41 @@ static cl_program find_program(Device *device, const Kernel *kernel, uint64_t ke
     for (const Program *program = device->programs; program; program = program->next)
         if (program->key == key)
             return program->handle;
-    char *source = program_source(device, kernel);
+    const double started = clock_seconds();
+    char *source = kernel_source(device, kernel);
     Program *program = allocate(1, sizeof *program);
-    *program = (Program){key, program_build(device, kernel->file, source), device->programs};
+    *program = (Program){key, program_build(device, kernel->file, source, kernel->registers),
+                         device->programs};
     device->programs = program;
+    profile_add_build(device, clock_seconds() - started);
     free(source);
     return program->handle;
 }
 
-static cl_kernel find_kernel(Device *device, const Kernel *kernel) {
-    const uint64_t program = program_key(kernel), key = text_hash(program, kernel->name);
+static void set_label(BuiltKernel *built, const Kernel *kernel) {
+    int length = snprintf(built->label, sizeof built->label, "%s", kernel->name);
+    for (const Define *d = kernel->defines; d < kernel->defines + MAX_DEFINES && d->name; d++) {
+        char *rest = built->label + length;
+        if (strcmp(d->name, "BITS") == 0 && d->value < 64)
+            length += snprintf(rest, sizeof built->label - length, ", %d bit", d->value);
+        else if (strcmp(d->name, "WITH_GHOSTS") == 0 && d->value)
+            length += snprintf(rest, sizeof built->label - length, ", boundary");
+    }
+}
+
+static const BuiltKernel *find_kernel(Device *device, const Kernel *kernel) {
+    const uint64_t key = kernel_key(kernel);
     for (const BuiltKernel *built = device->kernels; built; built = built->next)
         if (built->key == key)
-            return built->handle;
+            return built;
+    cl_program program = find_program(device, kernel, program_key(kernel));
     cl_int code = CL_SUCCESS;
-    cl_kernel handle = clCreateKernel(find_program(device, kernel, program), kernel->name, &code);
-    device_check(device, code, kernel->name);
     BuiltKernel *built = allocate(1, sizeof *built);
-    *built = (BuiltKernel){key, handle, device->kernels};
-    device->kernels = built;
-    return handle;
+    *built =
+        (BuiltKernel){key, clCreateKernel(program, kernel->name, &code), .next = device->kernels};
+    device_check(device, code, kernel->name);
+    set_label(built, kernel);
+    return device->kernels = built;
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argument) {
@@ -86,16 +109,20 @@ void kernel_launch(Device *device, const Kernel *kernel, Range range, const Argu
                    int count) {
     if (device_is_rehearsing(device))
         return;
-    cl_kernel handle = find_kernel(device, kernel);
-    for (int i = 0; i < count; i++)
-        device_check(device, set_argument(handle, (cl_uint)i, &arguments[i]), kernel->name);
+    const BuiltKernel *built = find_kernel(device, kernel);
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        device_check(device, set_argument(built->handle, (cl_uint)i, &arguments[i]), kernel->name);
+        bytes += arguments[i].buffer ? arguments[i].buffer->bytes << arguments[i].is_updated : 0;
+    }
     size_t items[2], group[2];
     for (int d = 0; d < 2; d++) {
         group[d] = (size_t)range.group[d];
         items[d] = ((size_t)range.items[d] + group[d] - 1) / group[d] * group[d];
     }
+    cl_event *event = profile_event(device, built->label, (double)bytes * (1 - range.untouched));
     const cl_int code =
-        clEnqueueNDRangeKernel(device->queue, handle, 2, NULL, items, group, 0, NULL, NULL);
+        clEnqueueNDRangeKernel(device->queue, built->handle, 2, NULL, items, group, 0, NULL, event);
     device_check(device, code, kernel->name);
 }
 

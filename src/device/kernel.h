@@ -8,13 +8,14 @@ typedef struct {
     int value;
 } Define;
 
-enum { MAX_DEFINES = 8 };
+enum { MAX_DEFINES = 12 };
 
 typedef struct {
     const char *file; // relative to kernels/
     const char *name;
     const char *preamble; // #define lines, such as a lattice's; may be NULL
     Define defines[MAX_DEFINES];
+    int registers; // the most that a work-item may use, on NVIDIA's devices only; 0 for no limit
 } Kernel;
 
 // Adds a compile definition.
@@ -23,6 +24,7 @@ void kernel_define(Kernel *kernel, const char *name, int value);
 // A two-dimensional range. `items` is rounded up to whole work-groups.
 typedef struct {
     int items[2], group[2];
+    double untouched; // the share of its buffers, for the profile
 } Range;
 
 // A buffer, possibly NULL, or else `size` bytes at `value`.
@@ -30,6 +32,7 @@ typedef struct {
     const Buffer *buffer;
     const void *value;
     size_t size;
+    bool is_updated; // the buffer is both read and written
 } Argument;
 
 #define ARG_BUFFER(b) ((Argument){.buffer = (b)})

@@ -5,7 +5,7 @@
 #include <CL/cl.h>
 
 #include "device/buffer.h"
-#include "device/device.h"
+#include "device/tuning.h"
 
 struct Buffer {
     Device *device;
@@ -14,14 +14,19 @@ struct Buffer {
     Buffer *next; // in the pool
 };
 
+typedef struct Profile Profile;
 typedef struct Program Program;
 typedef struct BuiltKernel BuiltKernel;
 
 struct Device {
     const Comm *comm;
+    DeviceSettings settings;
     DeviceInfo info;
     cl_context context;
-    cl_command_queue queue; // NULL in a rehearsal
+    cl_command_queue queue;              // NULL in a rehearsal
+    cl_command_queue downloads, uploads; // of a relay
+    cl_event fork;
+    Profile *profile; // NULL unless it was asked for
 
     Buffer *pool; // released buffers, kept for reuse
     size_t held_bytes, used_bytes;
@@ -32,6 +37,7 @@ struct Device {
 
     Program *programs;
     BuiltKernel *kernels;
+    Tuning *tunings;
 };
 
 // Reports a fault of this rank's device and aborts the job.
@@ -40,6 +46,15 @@ PRINTF_LIKE(2) _Noreturn void device_fault(const Device *device, const char *for
 // Faults unless `code` is CL_SUCCESS.
 void device_check(const Device *device, cl_int code, const char *operation);
 
+// What tells a kernel from all others in this process, and its whole source, which the caller
+// frees.
+uint64_t kernel_key(const Kernel *kernel);
+char *kernel_source(const Device *device, const Kernel *kernel);
+
+// The key in the disk cache of what comes from building a source for this device.
+uint64_t device_cache_key(const Device *device, const char *source);
+
 // Parts of device_close.
+void tunings_close(Device *device);
 void buffers_close(Device *device);
 void kernels_close(Device *device);

@@ -6,22 +6,28 @@
 #include "base/text.h"
 #include "device/cache.h"
 
-static const char OPTIONS[] = "-cl-std=CL1.2 -w";
+#define OPTIONS "-cl-std=CL1.2 -w"
 
-static uint64_t cache_key(const DeviceInfo *info, const char *source) {
-    const char *parts[] = {info->platform, info->name, info->driver, OPTIONS, source};
+typedef struct {
+    const char *source;
+    char options[64];
+} Recipe;
+
+uint64_t device_cache_key(const Device *device, const char *source) {
+    const DeviceInfo *info = &device->info;
+    const char *parts[] = {info->platform, info->name, info->driver, source};
     uint64_t key = HASH_START;
     for (int i = 0; i < COUNT_OF(parts); i++)
         key = text_hash(key, parts[i]);
     return key;
 }
 
-static cl_int compile(const Device *device, cl_program program) {
+static cl_int compile(const Device *device, cl_program program, const Recipe *recipe) {
     cl_device_id id = device->info.handle;
-    return clBuildProgram(program, 1, &id, OPTIONS, NULL, NULL);
+    return clBuildProgram(program, 1, &id, recipe->options, NULL, NULL);
 }
 
-static cl_program from_cache(const Device *device, uint64_t key) {
+static cl_program from_cache(const Device *device, uint64_t key, const Recipe *recipe) {
     size_t size = 0;
     unsigned char *binary = cache_load(key, &size);
     if (!binary)
@@ -30,7 +36,7 @@ static cl_program from_cache(const Device *device, uint64_t key) {
     cl_program program = clCreateProgramWithBinary(device->context, 1, &id, &size,
                                                    (const unsigned char **)&binary, NULL, NULL);
     free(binary);
-    if (program && compile(device, program) != CL_SUCCESS) {
+    if (program && compile(device, program, recipe) != CL_SUCCESS) {
         clReleaseProgram(program);
         return NULL;
     }
@@ -47,11 +53,12 @@ static void to_cache(cl_program program, uint64_t key) {
     free(binary);
 }
 
-static cl_program from_source(const Device *device, const char *source, Error *error) {
+static cl_program from_source(const Device *device, const Recipe *recipe, Error *error) {
+    const char *source = recipe->source;
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     device_check(device, code, "creating a program");
-    code = compile(device, program);
+    code = compile(device, program, recipe);
     if (code == CL_SUCCESS)
         return program;
     size_t size = 0;
@@ -64,15 +71,19 @@ static cl_program from_source(const Device *device, const char *source, Error *e
     return NULL;
 }
 
-static cl_program obtain(const Device *device, const char *source, Error *error) {
-    const uint64_t key = cache_key(&device->info, source);
-    cl_program program = from_cache(device, key);
-    if (!program && (program = from_source(device, source, error)))
+static cl_program obtain(const Device *device, const Recipe *recipe, Error *error) {
+    const uint64_t key = text_hash(device_cache_key(device, recipe->source), recipe->options);
+    cl_program program = from_cache(device, key, recipe);
+    if (!program && (program = from_source(device, recipe, error)))
         to_cache(program, key);
     return program;
 }
 
-cl_program program_build(Device *device, const char *label, const char *source) {
+cl_program program_build(Device *device, const char *label, const char *source, int registers) {
+    Recipe recipe = {source, OPTIONS};
+    if (registers)
+        snprintf(recipe.options, sizeof recipe.options, OPTIONS " -cl-nv-maxrregcount=%d",
+                 registers);
     const Comm *comm = device->comm;
     cl_program program = NULL;
     Error error = {0};
@@ -81,7 +92,7 @@ cl_program program_build(Device *device, const char *label, const char *source) 
     for (int round = 0; round < 2; round++) {
         const bool my_turn = leads == (round == 0);
         if (my_turn)
-            program = obtain(device, source, &error);
+            program = obtain(device, &recipe, &error);
         if (comm_agree(comm, !my_turn || program, &error))
             continue;
         if (comm_is_root(comm))

@@ -38,29 +38,43 @@ static SiteMatrix even_inverse(const Dirac *dirac, int bits) {
     return (SiteMatrix){1 / (1 + twist * twist), -twist / (1 + twist * twist)};
 }
 
-// out = A here - kappa H there
-static void apply_rows(const Dirac *dirac, Field *out, const Field *here, const Field *there,
-                       Adjoint adjoint) {
-    const Hop hop = {-dirac->kappa, there, here, SITE_ON_DIAGONAL, site_term(dirac, here)};
-    hopping_apply(dirac->hopping, out, hop, adjoint);
+void dirac_prepare(const Dirac *dirac, int bits) {
+    hopping_prepare(dirac->hopping, bits);
+    even_inverse(dirac, bits);
+    if (dirac->clover)
+        clover_blocks(dirac->clover, bits, ODD);
+}
+
+// A here - kappa H there
+static Hop rows(const Dirac *dirac, const Field *here, const Field *there) {
+    return (Hop){-dirac->kappa, there, here, SITE_ON_DIAGONAL, site_term(dirac, here)};
+}
+
+// A^-1 (source + kappa H odd)
+static Hop even_part(const Dirac *dirac, const Field *odd, const Field *source) {
+    return (Hop){dirac->kappa, odd, source, SITE_ON_RESULT, even_inverse(dirac, odd->layout.bits)};
 }
 
 void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint) {
-    apply_rows(dirac, &out->parity[EVEN], &in->parity[EVEN], &in->parity[ODD], adjoint);
-    apply_rows(dirac, &out->parity[ODD], &in->parity[ODD], &in->parity[EVEN], adjoint);
+    for (Subset here = EVEN; here <= ODD; here++)
+        hopping_apply(dirac->hopping, &out->parity[here],
+                      rows(dirac, &in->parity[here], &in->parity[other_parity(here)]), adjoint);
 }
 
 void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
                          const Field *source) {
-    const Hop hop = {dirac->kappa, odd, source, SITE_ON_RESULT,
-                     even_inverse(dirac, odd->layout.bits)};
-    hopping_apply(dirac->hopping, even, hop, adjoint);
+    hopping_apply(dirac->hopping, even, even_part(dirac, odd, source), adjoint);
 }
 
-static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint) {
+static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint,
+                        Finish finish) {
+    const Dirac *dirac = context;
     Field even = field_on_other_parity(in);
-    dirac_complete_even(context, &even, in, adjoint, NULL);
-    apply_rows(context, out, in, &even, adjoint);
+    Hop there = even_part(dirac, in, NULL), back = rows(dirac, in, &even);
+    there.finish.states = finish.states;
+    back.finish = finish;
+    hopping_apply(dirac->hopping, &even, there, adjoint);
+    hopping_apply(dirac->hopping, out, back, adjoint);
     field_destroy(&even);
 }
 

@@ -23,6 +23,9 @@ void dirac_destroy(Dirac *dirac);
 // M M^+.
 Dirac dirac_shifted(const Dirac *dirac, double shift);
 
+// Brings all that M needs in this precision up to date, as its next use otherwise would.
+void dirac_prepare(const Dirac *dirac, int bits);
+
 // out = D in, or D^+ in.
 void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint);
 

@@ -5,19 +5,18 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "dirac/hop_links.h"
 #include "dirac/phases.h"
+#include "field/sweep.h"
 
-// The links as kernels/dirac/hop_links.cl stores them, for one precision and parity.
-typedef struct {
-    Field links;
-    uint64_t version;
-} ArrangedLinks;
+// So many launches make a trial of the tuning, since one may be shorter than the wait for it.
+enum { LAUNCHES_IN_TRIAL = 4 };
 
 struct Hopping {
     Gauge *gauge;
     Phases phases;
-    int phase_mask;               // the directions that are not periodic
-    ArrangedLinks arranged[2][2]; // [is 64 bit][parity]
+    int phase_mask; // the directions that are not periodic
+    HopLinks links;
 };
 
 // exp(i pi turns), exact for whole numbers.
@@ -29,7 +28,7 @@ static double complex half_turns(double turns) {
 
 Hopping *hopping_create(Gauge *gauge, const double boundary[4]) {
     Hopping *hopping = allocate(1, sizeof *hopping);
-    hopping->gauge = gauge;
+    hopping->gauge = hopping->links.gauge = gauge;
     const Grid *grid = &gauge->domain->lattice.grid;
     for (int mu = 0; mu < 4; mu++) {
         hopping->phase_mask |= (half_turns(boundary[mu]) != 1) << mu;
@@ -44,8 +43,8 @@ Hopping *hopping_create(Gauge *gauge, const double boundary[4]) {
 }
 
 void hopping_destroy(Hopping *hopping) {
-    for (int i = 0; hopping && i < 4; i++)
-        field_destroy(&hopping->arranged[i / 2][i % 2].links);
+    if (hopping)
+        hop_links_destroy(&hopping->links);
     free(hopping);
 }
 
@@ -53,23 +52,9 @@ Gauge *hopping_gauge(const Hopping *hopping) {
     return hopping->gauge;
 }
 
-static const Field *arranged_links(Hopping *hopping, int bits, Subset parity) {
-    Gauge *gauge = hopping->gauge;
-    ArrangedLinks *arranged = &hopping->arranged[bits == 64][parity];
-    if (arranged->version == gauge->version)
-        return &arranged->links;
-    if (!arranged->links.buffer) {
-        const Layout all_rows_but_one = {bits, 8, gauge->colours * (gauge->colours - 1)};
-        arranged->links = field_create(gauge->domain, parity, all_rows_but_one);
-    }
-    const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
-    Kernel kernel = gauge_kernel(gauge, ghosts, "dirac/arrange.cl", "arrange_links");
-    kernel_define(&kernel, "STORED_BITS", bits);
-    LAUNCH(gauge->domain->device, kernel, field_range(&arranged->links),
-           ARG_FIELD(&arranged->links), ARG_FIELD(&gauge->links), ARG_FIELD(&ghosts->links),
-           ARG_INT(parity));
-    arranged->version = gauge->version;
-    return &arranged->links;
+void hopping_prepare(Hopping *hopping, int bits) {
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        hop_links_get(&hopping->links, bits, parity, false);
 }
 
 static const Halo *halo_for(const Field *psi) {
@@ -78,54 +63,144 @@ static const Halo *halo_for(const Field *psi) {
 
 // A kernel that reads the neighbours in `psi`.
 static Kernel spinor_kernel(const Hopping *hopping, const Field *psi, const char *file,
-                            const char *name) {
+                            const char *name, bool with_ghosts) {
     return (Kernel){file, name, halo_for(psi)->definitions,
                     .defines = {{"BITS", psi->layout.bits},
                                 {"COLUMNS", psi->layout.columns},
                                 {"COLOURS", hopping->gauge->colours},
-                                {"PHASE_MASK", hopping->phase_mask}}};
+                                {"PHASE_MASK", hopping->phase_mask},
+                                {"WITH_GHOSTS", with_ghosts}}};
 }
 
 static int adjoint_sign(Adjoint adjoint) {
     return adjoint == ADJOINT ? -1 : 1;
 }
 
-// The projected spinors that H or H^+ fetches from other ranks.
-static Field exchange_projected(const Hopping *hopping, const Field *psi, Adjoint adjoint) {
-    const Halo *halo = halo_for(psi);
+static Field half_spinor_ghosts(const Field *psi) {
     Layout half_spinors = psi->layout;
     half_spinors.components /= 2;
-    Field ghosts = halo_field(halo, half_spinors);
-    if (ghosts.sites) {
-        const Kernel kernel = spinor_kernel(hopping, psi, "dirac/pack.cl", "pack_projected");
-        LAUNCH(psi->domain->device, kernel, field_range(&ghosts), ARG_FIELD(&ghosts),
-               ARG_FIELD(psi), ARG_BUFFER(halo->sources), ARG_INT(ghosts.sites),
+    return halo_field(halo_for(psi), half_spinors);
+}
+
+// The projected spinors that H or H^+ fetches from this rank, ready for halo_swap if there are any.
+static Field pack_projected(const Hopping *hopping, const Field *psi, Adjoint adjoint) {
+    const Field packed = half_spinor_ghosts(psi);
+    if (packed.sites) {
+        const Kernel kernel = spinor_kernel(hopping, psi, "dirac/pack.cl", "pack_projected", false);
+        Range range = field_range(&packed);
+        range.untouched = 1 - (double)packed.sites / psi->sites;
+        LAUNCH(psi->domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(psi),
+               ARG_BUFFER(halo_for(psi)->sources), ARG_INT(packed.sites),
                ARG_INT(adjoint_sign(adjoint)));
-        halo_swap(halo, &ghosts);
+        device_fork(psi->domain->device);
     }
+    return packed;
+}
+
+static Field exchange_projected(const Hopping *hopping, const Field *psi, Adjoint adjoint) {
+    Field ghosts = half_spinor_ghosts(psi), packed = pack_projected(hopping, psi, adjoint);
+    if (ghosts.sites)
+        halo_swap(halo_for(psi), &ghosts, &packed);
+    field_destroy(&packed);
     return ghosts;
 }
 
-// All columns of a site share a work-group, so that all but one find its links in the cache.
-static Range hop_range(const Field *out) {
-    const int columns = out->layout.columns;
-    const int sites = columns == 1 ? GROUP : columns <= 4 ? TILE : TILE / 2;
-    return (Range){{out->sites, columns}, {sites, columns}};
+// A hop on the sites of one zone.
+typedef struct {
+    Hopping *hopping;
+    Field *out;
+    Hop hop;
+    Adjoint adjoint;
+    Zone zone;
+    const Field *ghosts; // for the boundary
+} Pass;
+
+static Sweep sweep_of(const Pass *pass) {
+    Sweep sweep = sweep_over(pass->out);
+    sweep.zone = pass->zone;
+    sweep.lanes = pass->ghosts ? 1 : device_lanes(sweep.domain->device);
+    const Layout layout = pass->out->layout;
+    sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
+    return sweep;
+}
+
+// One column may find its links still in the cache, which is the variant for small lattices.
+// Several share their links, and may gain from having them expanded. Neither changes a bit.
+static int variant_count(const Field *out) {
+    const bool is_gpu = device_info(out->domain->device)->is_gpu;
+    return is_gpu && (out->layout.columns == 1 || out->layout.bits < 64) ? 2 : 1;
+}
+
+static bool is_expanded(const Pass *pass, int variant) {
+    return variant && pass->out->layout.columns > 1;
+}
+
+static Kernel hop_kernel(const Pass *pass, int variant) {
+    const Hop *hop = &pass->hop;
+    Kernel kernel = spinor_kernel(pass->hopping, hop->in, "dirac/hop.cl", "hop", pass->ghosts);
+    kernel_define(&kernel, "SITE_PLACE",
+                  (int)(site_matrix_is_unit(hop->site) ? SITE_NOWHERE : hop->place));
+    kernel_define(&kernel, "SITE_PARTS", site_matrix_parts(hop->site));
+    kernel_define(&kernel, "GRANULE", granule_of(pass->out));
+    kernel_define(&kernel, "LANES", sweep_of(pass).lanes);
+    kernel_define(&kernel, "EXPANDED", is_expanded(pass, variant));
+    kernel_define(&kernel, "STREAMS", !variant || is_expanded(pass, variant));
+    return kernel;
+}
+
+static void launch(const Pass *pass, Choice choice) {
+    const Hop *hop = &pass->hop;
+    const Field *out = pass->out;
+    const Field *links = hop_links_get(&pass->hopping->links, out->layout.bits, out->subset,
+                                       is_expanded(pass, choice.of[0]));
+    const Kernel kernel = hop_kernel(pass, choice.of[0]);
+    Argument arguments[] = {
+        ARG_TILES,
+        {.buffer = out->buffer, .is_updated = hop->finish.kind == FINISH_DESCEND},
+        ARG_FIELD(hop->in),
+        ARG_BUFFER(pass->ghosts ? pass->ghosts->buffer : NULL),
+        ARG_FIELD(links),
+        ARG_BUFFER(hop->diagonal ? hop->diagonal->buffer : NULL),
+        ARG_VALUE(hop->factor),
+        ARG_INT(out->subset),
+        ARG_INT(adjoint_sign(pass->adjoint)),
+        ARG_VALUE(pass->hopping->phases),
+        ARG_SITE_MATRIX(hop->site),
+        ARG_FINISH(hop->finish)};
+    sweep_launch(sweep_of(pass), &kernel, choice, arguments, COUNT_OF(arguments));
+}
+
+// The trials overwrite `out`, with all columns running.
+static Choice tuned_choice(Pass pass) {
+    const Kernel kernel = hop_kernel(&pass, 0);
+    Tuning *tuning = sweep_tuning(sweep_of(&pass), &kernel, variant_count(pass.out));
+    const bool may_overwrite = pass.hop.finish.kind != FINISH_DESCEND;
+    pass.hop.finish.states = NULL;
+    while (may_overwrite && !tuning_is_settled(tuning)) {
+        tuning_begin(tuning);
+        for (int i = 0; i < LAUNCHES_IN_TRIAL; i++)
+            launch(&pass, tuning_choice(tuning));
+        tuning_end(tuning);
+    }
+    return tuning_choice(tuning);
 }
 
 void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint) {
     assert(out->subset == other_parity(hop.in->subset) && out->layout.bits == hop.in->layout.bits);
-    const Field *links = arranged_links(hopping, out->layout.bits, out->subset);
-    Field ghosts = exchange_projected(hopping, hop.in, adjoint);
-    Kernel kernel = spinor_kernel(hopping, hop.in, "dirac/hop.cl", "hop");
-    kernel_define(&kernel, "SITE_PLACE",
-                  (int)(site_matrix_is_unit(hop.site) ? SITE_NOWHERE : hop.place));
-    kernel_define(&kernel, "SITE_PARTS", site_matrix_parts(hop.site));
-    LAUNCH(out->domain->device, kernel, hop_range(out), ARG_FIELD(out), ARG_FIELD(hop.in),
-           ARG_FIELD(&ghosts), ARG_FIELD(links),
-           ARG_BUFFER(hop.diagonal ? hop.diagonal->buffer : NULL), ARG_VALUE(hop.factor),
-           ARG_INT(out->subset), ARG_INT(adjoint_sign(adjoint)), ARG_VALUE(hopping->phases),
-           ARG_SITE_MATRIX(hop.site));
+    const Halo *halo = halo_for(hop.in);
+    Pass pass = {hopping, out, hop, adjoint, halo->ghosts.slots ? INTERIOR_TILES : ALL_TILES};
+    const Choice choice = tuned_choice(pass);
+    // They may need a swap of their own, which must not come between this one's fork and its end.
+    hop_links_get(&hopping->links, out->layout.bits, out->subset, false);
+    Field ghosts = half_spinor_ghosts(hop.in), packed = pack_projected(hopping, hop.in, adjoint);
+    launch(&pass, choice);
+    if (ghosts.sites) {
+        halo_swap(halo, &ghosts, &packed);
+        pass.zone = BOUNDARY_TILES;
+        pass.ghosts = &ghosts;
+        launch(&pass, choice);
+    }
+    field_destroy(&packed);
     field_destroy(&ghosts);
 }
 
@@ -136,12 +211,13 @@ void hopping_add_force(Hopping *hopping, Field *force, double factor, const Spin
         const Field *y_there = &y->parity[other_parity(here)];
         Field x_ghosts = exchange_projected(hopping, x_there, PLAIN);
         Field y_ghosts = exchange_projected(hopping, y_there, ADJOINT);
-        const Kernel kernel = spinor_kernel(hopping, x_there, "dirac/derivative.cl", "hop_force");
-        const Range range = {{x_there->sites, 4}, {TILE, 4}};
-        LAUNCH(force->domain->device, kernel, range, ARG_FIELD(force),
-               ARG_FIELD(&hopping->gauge->links), ARG_FIELD(&x->parity[here]), ARG_FIELD(x_there),
-               ARG_FIELD(&x_ghosts), ARG_FIELD(&y->parity[here]), ARG_FIELD(y_there),
-               ARG_FIELD(&y_ghosts), ARG_DOUBLE(factor), ARG_INT(here), ARG_VALUE(hopping->phases));
+        const Kernel kernel =
+            spinor_kernel(hopping, x_there, "dirac/derivative.cl", "hop_force", x_ghosts.sites);
+        const Sweep sweep = {force->domain, here, .columns = 4};
+        SWEEP(sweep, kernel, ARG_FIELD(force), ARG_FIELD(&hopping->gauge->links),
+              ARG_FIELD(&x->parity[here]), ARG_FIELD(x_there), ARG_FIELD(&x_ghosts),
+              ARG_FIELD(&y->parity[here]), ARG_FIELD(y_there), ARG_FIELD(&y_ghosts),
+              ARG_DOUBLE(factor), ARG_INT(here), ARG_VALUE(hopping->phases));
         field_destroy(&x_ghosts);
         field_destroy(&y_ghosts);
     }

@@ -1,6 +1,6 @@
 // Wilson's hopping matrix H, which connects the two parities:
-//   H psi(x) = sum_mu (1 - gamma_mu) U_mu(x) psi(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ psi(x -
-//   mu).
+//   H psi(x) = sum_mu [ (1 - gamma_mu) U_mu(x) psi(x + mu)
+//                     + (1 + gamma_mu) U_mu(x - mu)^+ psi(x - mu) ].
 #pragma once
 
 #include "dirac/site_matrix.h"
@@ -31,9 +31,13 @@ typedef struct {
     const Field *diagonal; // on the other parity; may be NULL, unless the site matrix is on it
     SitePlace place;
     SiteMatrix site;
+    Finish finish; // it takes the diagonal as the operator's input
 } Hop;
 
-// Collective. Evaluates a hop in one kernel, in the precision of the fields, with the adjoints of H
+// Collective. Brings the links for this precision up to date, as the next hop otherwise would.
+void hopping_prepare(Hopping *hopping, int bits);
+
+// Collective. Evaluates a hop in one pass, in the precision of the fields, with the adjoints of H
 // and the site matrix if asked. `out` is none of the hop's fields.
 void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint);
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "field/halo.h"
+#include "field/sweep.h"
 
 Domain *domain_create(Device *device, const Lattice *lattice) {
     Domain *domain = allocate(1, sizeof *domain);
@@ -12,7 +13,9 @@ Domain *domain_create(Device *device, const Lattice *lattice) {
 }
 
 void domain_destroy(Domain *domain) {
-    if (domain)
-        halos_destroy(domain->halos);
+    if (!domain)
+        return;
+    halos_destroy(domain->halos);
+    tile_lists_destroy(domain->tile_lists);
     free(domain);
 }

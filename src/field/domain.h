@@ -6,13 +6,15 @@
 #include "lattice/lattice.h"
 
 typedef struct Halo Halo;
+typedef struct TileList TileList;
 
 typedef struct {
     Lattice lattice;
     Device *device;
     const Comm *comm;
-    Halo *halos;  // those asked for so far
-    Pause *pause; // if set, long work asks it whether to go on
+    Halo *halos;          // those asked for so far
+    TileList *tile_lists; // the same
+    Pause *pause;         // if set, long work asks it whether to go on
 } Domain;
 
 Domain *domain_create(Device *device, const Lattice *lattice);

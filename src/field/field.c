@@ -26,9 +26,9 @@ void field_destroy(Field *field) {
 }
 
 size_t layout_bytes(Layout layout, int sites) {
-    const size_t words = layout.bits == 64 ? layout.components : (layout.components + 1) / 2;
+    const size_t units = (size_t)site_units(layout.bits, layout.components, layout.bounded);
     const size_t tiles = ((size_t)sites + TILE - 1) / TILE;
-    return tiles * TILE * (size_t)layout.columns * words * 16;
+    return tiles * TILE * (size_t)layout.columns * units * 4;
 }
 
 Kernel layout_kernel(Layout layout, const char *file, const char *name) {

@@ -5,9 +5,10 @@
 #include "field/domain.h"
 
 typedef struct {
-    int bits;       // 64 or 32
+    int bits;       // 64, 32 or 16
     int columns;    // right-hand sides, or the directions of a link field
     int components; // complex numbers in each site and column
+    bool bounded;   // all numbers are between -1 and 1, which saves room below 64 bit
 } Layout;
 
 typedef struct {
@@ -36,4 +37,6 @@ Kernel layout_kernel(Layout layout, const char *file, const char *name);
 // One work-item for each site and column.
 Range field_range(const Field *field);
 
+// The second is for a field that is both read and written, which a profile counts twice.
 #define ARG_FIELD(field) ARG_BUFFER((field)->buffer)
+#define ARG_UPDATED(field) ((Argument){.buffer = (field)->buffer, .is_updated = true})

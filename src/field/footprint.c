@@ -11,8 +11,8 @@ typedef struct {
     double memory, largest_buffer;
 } Capacity;
 
-MemoryUse footprint_measure(const Comm *comm, const Lattice *lattice, Work work) {
-    Device *device = device_open_rehearsal(comm);
+MemoryUse footprint_measure(const Device *model, const Lattice *lattice, Work work) {
+    Device *device = device_open_rehearsal(model);
     Domain *domain = domain_create(device, lattice);
     work.rehearse(domain, work.context);
     domain_destroy(domain);
@@ -34,19 +34,25 @@ static Capacity capacity_of(const Device *device) {
     return (Capacity){-negated[0], -negated[1]};
 }
 
-// At most 1 if it fits.
-static double load(MemoryUse use, Capacity capacity) {
+double footprint_load(const Device *model, const Lattice *lattice, Work work) {
+    const Capacity capacity = capacity_of(model);
+    const MemoryUse use = footprint_measure(model, lattice, work);
     return fmax((double)use.needed / capacity.memory,
                 (double)use.largest_buffer / capacity.largest_buffer);
 }
 
+bool footprint_can_spare(const Device *device, size_t bytes) {
+    const Capacity capacity = capacity_of(device);
+    return (double)bytes <= fmin(capacity.memory / 8, capacity.largest_buffer);
+}
+
 // A rank's share falls no faster than 1 / ranks, which bounds each next try. 0 if none would do.
-static int ranks_that_fit(const Comm *comm, Lattice lattice, Work work, Capacity capacity) {
+static int ranks_that_fit(const Device *device, Lattice lattice, Work work) {
     LatticeSettings settings = {0};
     memcpy(settings.size, lattice.size, sizeof settings.size);
     Error ignored;
-    for (int ranks = comm_size(comm); ranks;) {
-        const double excess = load(footprint_measure(comm, &lattice, work), capacity);
+    for (int ranks = comm_size(device_comm(device)); ranks;) {
+        const double excess = footprint_load(device, &lattice, work);
         if (excess <= 1)
             return ranks;
         ranks = lattice_fewest_ranks(settings.size, ceil(ranks * excess));
@@ -57,12 +63,11 @@ static int ranks_that_fit(const Comm *comm, Lattice lattice, Work work, Capacity
 }
 
 bool footprint_check(const Device *device, const Lattice *lattice, Work work, Error *error) {
-    const Comm *comm = device_comm(device);
-    const Capacity capacity = capacity_of(device);
-    const MemoryUse use = footprint_measure(comm, lattice, work);
-    if (load(use, capacity) <= 1)
+    if (footprint_load(device, lattice, work) <= 1)
         return true;
-    const int ranks = ranks_that_fit(comm, *lattice, work, capacity);
+    const Capacity capacity = capacity_of(device);
+    const MemoryUse use = footprint_measure(device, lattice, work);
+    const int ranks = ranks_that_fit(device, *lattice, work);
     char *advice = ranks ? text_format("%d ranks with such a device each would do", ranks)
                          : text_format("%s", "no number of ranks would do");
     if ((double)use.needed > capacity.memory)

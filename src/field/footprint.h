@@ -12,8 +12,11 @@ typedef struct {
     const void *context;
 } Work;
 
-// Collective. The lattice may be planned for more ranks than there are.
-MemoryUse footprint_measure(const Comm *comm, const Lattice *lattice, Work work);
+// Collective. On a device like `model`. The lattice may be planned for more ranks than there are.
+MemoryUse footprint_measure(const Device *model, const Lattice *lattice, Work work);
+
+// Collective. The share of the smallest device, or of its largest buffer, that the work needs.
+double footprint_load(const Device *model, const Lattice *lattice, Work work);
 
 // Logs what this rank's work has taken so far.
 void footprint_log_actual(const Device *device, Log *log);
@@ -21,3 +24,6 @@ void footprint_log_actual(const Device *device, Log *log);
 // Collective. Fails with STATUS_DEVICE, and the number of ranks that would do, if the work does not
 // fit on the device of every rank.
 bool footprint_check(const Device *device, const Lattice *lattice, Work work, Error *error);
+
+// Collective. Whether a buffer that only saves time would be a small part of every rank's memory.
+bool footprint_can_spare(const Device *device, size_t bytes);

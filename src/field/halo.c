@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+enum { LEAST_PIECE_BYTES = 1 << 19 };
+
 static Halo *halo_create(Domain *domain, Stencil stencil) {
     Halo *halo = allocate(1, sizeof *halo);
     *halo = (Halo){domain, stencil, .ghosts = ghosts_plan(&domain->lattice, stencil)};
@@ -58,23 +60,49 @@ static Shift region_shift(const Grid *grid, const Region *region, Layout layout,
                    .from = grid_neighbour(grid, offset)};
 }
 
-void halo_swap(const Halo *halo, Field *ghosts) {
+// The messages of a swap, in pieces that are large enough to repay their latency.
+typedef struct {
+    const Comm *comm;
+    Shift shifts[REGION_COUNT];
+    int pieces, first_shifts[REGION_COUNT + 1];
+    size_t starts[REGION_COUNT + 1];
+} Messages;
+
+static void plan_messages(Messages *messages, const Halo *halo, Layout layout, const char *outgoing,
+                          char *incoming) {
+    const size_t total = layout_bytes(layout, halo->ghosts.slots);
+    for (int number = 0, count = 0; number < REGION_COUNT; number++) {
+        const Region *region = &halo->ghosts.regions[number];
+        if (!region->slots)
+            continue;
+        messages->shifts[count++] =
+            region_shift(&halo->domain->lattice.grid, region, layout, outgoing, incoming);
+        const size_t end = layout_bytes(layout, region->start + region->slots);
+        if (end == total || end >= messages->starts[messages->pieces] + LEAST_PIECE_BYTES) {
+            messages->starts[++messages->pieces] = end;
+            messages->first_shifts[messages->pieces] = count;
+        }
+    }
+}
+
+static void send_piece(const void *context, int piece) {
+    const Messages *messages = context;
+    const int *first = &messages->first_shifts[piece];
+    comm_shift(messages->comm, &messages->shifts[first[0]], first[1] - first[0]);
+}
+
+void halo_swap(const Halo *halo, Field *ghosts, const Field *packed) {
     const Domain *domain = halo->domain;
     if (device_is_rehearsing(domain->device))
         return;
     const size_t bytes = layout_bytes(ghosts->layout, ghosts->sites);
     char *outgoing = device_staging(domain->device, 2 * bytes), *incoming = outgoing + bytes;
-    Shift shifts[REGION_COUNT];
-    int count = 0;
-    for (int number = 0; number < REGION_COUNT; number++) {
-        const Region *region = &halo->ghosts.regions[number];
-        if (region->slots)
-            shifts[count++] =
-                region_shift(&domain->lattice.grid, region, ghosts->layout, outgoing, incoming);
-    }
-    buffer_read(ghosts->buffer, 0, bytes, outgoing);
-    comm_shift(domain->comm, shifts, count);
-    buffer_write(ghosts->buffer, 0, bytes, incoming);
+    Messages messages = {domain->comm};
+    plan_messages(&messages, halo, ghosts->layout, outgoing, incoming);
+    const bool is_alone = comm_size(domain->comm) == 1; // then it receives just what it sends
+    buffer_relay(ghosts->buffer, packed->buffer,
+                 (Relay){messages.pieces, messages.starts, outgoing, is_alone ? outgoing : incoming,
+                         is_alone ? NULL : send_piece, &messages});
 }
 
 void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned) {
@@ -82,7 +110,12 @@ void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned) {
     if (!ghosts->sites)
         return;
     const Kernel kernel = layout_kernel(owned->layout, "field/gather.cl", "gather");
-    LAUNCH(halo->domain->device, kernel, field_range(ghosts), ARG_FIELD(ghosts), ARG_FIELD(owned),
+    Field packed = halo_field(halo, owned->layout);
+    Range range = field_range(ghosts);
+    range.untouched = 1 - 2.0 * ghosts->sites / (ghosts->sites + owned->sites);
+    LAUNCH(halo->domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(owned),
            ARG_BUFFER(halo->sources), ARG_INT(ghosts->sites));
-    halo_swap(halo, ghosts);
+    device_fork(halo->domain->device);
+    halo_swap(halo, ghosts, &packed);
+    field_destroy(&packed);
 }

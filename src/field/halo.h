@@ -23,8 +23,9 @@ void halos_destroy(Halo *first);
 // A field with a site for each ghost slot. If no direction is split, it has no sites and no buffer.
 Field halo_field(const Halo *halo, Layout layout);
 
-// Collective. Sends packed slots to the neighbours, and receives the ghosts in their place.
-void halo_swap(const Halo *halo, Field *ghosts);
+// Collective. Sends packed slots to the neighbours, and receives theirs as ghosts. Call device_fork
+// once both fields exist and the packing is queued: what is queued after that runs during the swap.
+void halo_swap(const Halo *halo, Field *ghosts, const Field *packed);
 
 // Collective. Packs whole sites of `owned`, and swaps.
 void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned);

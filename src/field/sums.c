@@ -3,22 +3,45 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { MAX_GROUPS = 2048, MAX_QUANTITIES = 8 };
+enum { MAX_GROUPS = 2048, MAX_FOLDED = 128, MAX_QUANTITIES = 8 };
 
 static int group_count(int sites) {
     const int passes = (sites + MAX_GROUPS * GROUP - 1) / (MAX_GROUPS * GROUP);
     return (sites + passes * GROUP - 1) / (passes * GROUP);
 }
 
+static Buffer *room_for(Domain *domain, int groups, int columns) {
+    return buffer_acquire(domain->device,
+                          sizeof(double) * MAX_QUANTITIES * (size_t)groups * (size_t)columns);
+}
+
 Sums sums_create(Domain *domain, int sites, int columns) {
     const int groups = group_count(sites);
-    const size_t bytes = sizeof(double) * MAX_QUANTITIES * (size_t)groups * (size_t)columns;
-    return (Sums){domain, buffer_acquire(domain->device, bytes), groups, columns};
+    return (Sums){domain, room_for(domain, groups, columns), groups, columns};
+}
+
+// The sites of a parity are a multiple of 8. Several columns may share a warp.
+int granule_of(const Field *field) {
+    if (!device_info(field->domain->device)->is_nvidia)
+        return 1;
+    return field->layout.columns == 1 && field->sites % TILE == 0 ? TILE : 8;
+}
+
+static int folded_groups(int groups) {
+    return MIN(MAX_FOLDED, (groups + MAX_GROUPS / 4 - 1) / (MAX_GROUPS / 4));
+}
+
+Sums sums_by_granules(const Field *field) {
+    Domain *domain = field->domain;
+    const int groups = field->sites / granule_of(field), columns = field->layout.columns;
+    return (Sums){domain, room_for(domain, groups, columns), groups, columns,
+                  groups > MAX_GROUPS ? room_for(domain, folded_groups(groups), columns) : NULL};
 }
 
 void sums_destroy(Sums *sums) {
     buffer_release(sums->partials);
-    sums->partials = NULL;
+    buffer_release(sums->folded);
+    sums->partials = sums->folded = NULL;
 }
 
 Range summing_range(int sites, int columns) {
@@ -57,11 +80,22 @@ double sums_maximum(const Sums *sums) {
     return largest;
 }
 
-int sums_share(Sums *sums, int count) {
-    if (comm_size(sums->domain->comm) == 1)
-        return sums->groups;
+static Sums fold(const Sums *sums, int count) {
+    const Sums few = {sums->domain, sums->folded, folded_groups(sums->groups), sums->columns};
+    const Kernel kernel = {"field/fold.cl", "fold", .defines = {{"COUNT", count}}};
+    const Range range = {
+        {few.groups * GROUP, few.columns}, {GROUP, 1}, 1 - (double)count / MAX_QUANTITIES};
+    LAUNCH(few.domain->device, kernel, range, ARG_BUFFER(few.partials), ARG_BUFFER(sums->partials),
+           ARG_VALUE(sums->groups));
+    return few;
+}
+
+Partials sums_share(const Sums *sums, int count) {
+    const Sums few = sums->folded ? fold(sums, count) : *sums;
+    if (comm_size(few.domain->comm) == 1)
+        return (Partials){few.partials, few.groups};
     double totals[MAX_COLUMNS * MAX_QUANTITIES];
-    sums_global(sums, count, totals);
-    buffer_write(sums->partials, 0, sizeof(double) * (size_t)(sums->columns * count), totals);
-    return 1;
+    sums_global(&few, count, totals);
+    buffer_write(few.partials, 0, sizeof(double) * (size_t)(few.columns * count), totals);
+    return (Partials){few.partials, 1};
 }

@@ -8,10 +8,15 @@ typedef struct {
     Domain *domain;
     Buffer *partials;
     int groups, columns;
+    Buffer *folded; // room for fewer partials, if there are many
 } Sums;
 
 // Room for up to 8 quantities, over `sites` sites in each of `columns` columns.
 Sums sums_create(Domain *domain, int sites, int columns);
+// The same for kernels/common/granules.cl over the sites of a field, and its GRANULE.
+Sums sums_by_granules(const Field *field);
+int granule_of(const Field *field);
+
 void sums_destroy(Sums *sums);
 
 // The range for a SUMMING_KERNEL over that many sites and columns.
@@ -26,6 +31,11 @@ void sums_global(const Sums *sums, int count, double *totals);
 // Collective. The largest of a kernel's single quantity, over columns and ranks.
 double sums_maximum(const Sums *sums);
 
-// Collective. Makes the partials on the device add up to the sums over all ranks, for a kernel that
-// calls load_totals, and returns its `groups`. With one rank, nothing is waited for.
-int sums_share(Sums *sums, int count);
+typedef struct {
+    Buffer *buffer;
+    int groups;
+} Partials;
+
+// Collective. A few partials on the device that add up to the sums over all ranks, for a kernel
+// that calls load_totals. With one rank, nothing is waited for.
+Partials sums_share(const Sums *sums, int count);

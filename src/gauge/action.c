@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "field/footprint.h"
 #include "field/sums.h"
+#include "field/sweep.h"
 
 static const char *const ACTIONS[] = {"wilson", "symanzik", "iwasaki", "dbw2", NULL};
 static const double ACTION_C1[] = {0, -1.0 / 12, -0.331, -1.4088};
@@ -58,20 +60,51 @@ double gauge_action(Gauge *gauge, const GaugeSettings *settings) {
            (6 * c0 * (1 - loops.plaquette) + 12 * c1 * (1 - loops.rectangle));
 }
 
-Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *file,
-                      const char *name) {
+static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const char *file,
+                          const char *name, bool detours_are_stored) {
     const bool rectangles = settings->c1 != 0;
-    const GaugeGhosts *ghosts = gauge_ghosts(gauge, rectangles ? 2 : 1);
+    const GaugeGhosts *ghosts = gauge_ghosts(gauge, rectangles && !detours_are_stored ? 2 : 1);
     const double weight = settings->beta / gauge->colours;
     Staples staples = {gauge_kernel(gauge, ghosts, file, name), &ghosts->links,
                        weight * (1 - 8 * settings->c1), weight * settings->c1};
     kernel_define(&staples.kernel, "RECTANGLES", rectangles);
+    kernel_define(&staples.kernel, "STORED_DETOURS", detours_are_stored);
     return staples;
 }
 
+Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *file,
+                      const char *name) {
+    return staples_of(gauge, settings, file, name, false);
+}
+
+static Layout detour_layout(const Gauge *gauge) {
+    return (Layout){64, 4 * 6, gauge->colours * (gauge->colours - 1)};
+}
+
+// Each three-link staple is part of six rectangle staples, so it pays to compute it once.
+static Field create_detours(Gauge *gauge) {
+    const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
+    const Field detours = field_create(gauge->domain, ALL_SITES, detour_layout(gauge));
+    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/detours.cl", "store_detours");
+    SWEEP(sweep_over(&gauge->links), kernel, ARG_FIELD(&detours), ARG_FIELD(&gauge->links),
+          ARG_FIELD(&ghosts->links));
+    return detours;
+}
+
 void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
-    const Staples staples = gauge_staples(gauge, settings, "gauge/force.cl", "gauge_force");
-    const Range range = {{force->sites, 4}, {TILE, 4}};
-    LAUNCH(gauge->domain->device, staples.kernel, range, ARG_FIELD(force), ARG_FIELD(&gauge->links),
-           ARG_FIELD(staples.ghosts), ARG_VALUE(staples.c0), ARG_VALUE(staples.c1));
+    const size_t bytes = layout_bytes(detour_layout(gauge), gauge->links.sites);
+    const bool stored = settings->c1 != 0 && footprint_can_spare(gauge->domain->device, bytes);
+    Field detours = {0}, detour_ghosts = {0};
+    if (stored) {
+        const Halo *halo = gauge_ghosts(gauge, 1)->halo;
+        detours = create_detours(gauge);
+        detour_ghosts = halo_field(halo, detours.layout);
+        halo_exchange(halo, &detour_ghosts, &detours);
+    }
+    const Staples staples = staples_of(gauge, settings, "gauge/force.cl", "gauge_force", stored);
+    SWEEP(sweep_over(force), staples.kernel, ARG_FIELD(force), ARG_FIELD(&gauge->links),
+          ARG_FIELD(staples.ghosts), ARG_FIELD(&detours), ARG_FIELD(&detour_ghosts),
+          ARG_VALUE(staples.c0), ARG_VALUE(staples.c1));
+    field_destroy(&detour_ghosts);
+    field_destroy(&detours);
 }

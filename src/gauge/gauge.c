@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "field/linear.h"
 #include "field/sums.h"
+#include "field/sweep.h"
 
 Gauge *gauge_create(Domain *domain, int colours) {
     Gauge *gauge = allocate(1, sizeof *gauge);
@@ -62,9 +63,8 @@ void gauge_set_copy(Gauge *gauge, const Field *links) {
 
 void gauge_drift(Gauge *gauge, const Field *momenta, double step) {
     const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "drift");
-    const int sites = gauge->links.sites;
-    LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_FIELD(&gauge->links),
-           ARG_INT(sites), ARG_FIELD(momenta), ARG_DOUBLE(step));
+    SWEEP(sweep_over(momenta), kernel, ARG_UPDATED(&gauge->links), ARG_INT(momenta->sites),
+          ARG_FIELD(momenta), ARG_DOUBLE(step));
     gauge_changed(gauge);
 }
 

@@ -1,5 +1,7 @@
 #include "gauge/strength.h"
 
+#include "field/sweep.h"
+
 enum { PLANES = 6 };
 
 Field plane_field(const Gauge *gauge) {
@@ -10,9 +12,8 @@ Field plane_field(const Gauge *gauge) {
 void gauge_field_strength(Gauge *gauge, Field *strength) {
     const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
     const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/strength.cl", "field_strength");
-    const Range range = {{strength->sites, PLANES}, {TILE, PLANES}};
-    LAUNCH(gauge->domain->device, kernel, range, ARG_FIELD(strength), ARG_FIELD(&gauge->links),
-           ARG_FIELD(&ghosts->links));
+    SWEEP(sweep_over(strength), kernel, ARG_FIELD(strength), ARG_FIELD(&gauge->links),
+          ARG_FIELD(&ghosts->links));
 }
 
 void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights) {
@@ -20,8 +21,7 @@ void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights) 
     Field weight_ghosts = halo_field(ghosts->halo, weights->layout);
     halo_exchange(ghosts->halo, &weight_ghosts, weights);
     const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/strength.cl", "add_strength_force");
-    const Range range = {{force->sites, 4}, {TILE, 4}};
-    LAUNCH(gauge->domain->device, kernel, range, ARG_FIELD(force), ARG_FIELD(&gauge->links),
-           ARG_FIELD(&ghosts->links), ARG_FIELD(weights), ARG_FIELD(&weight_ghosts));
+    SWEEP(sweep_over(force), kernel, ARG_UPDATED(force), ARG_FIELD(&gauge->links),
+          ARG_FIELD(&ghosts->links), ARG_FIELD(weights), ARG_FIELD(&weight_ghosts));
     field_destroy(&weight_ghosts);
 }

@@ -20,8 +20,9 @@ static bool invert(Pseudofermion *self, const Dirac *dirac, Field *x, const Fiel
                    Error *error) {
     const Operator m = dirac_schur(dirac);
     SolveReport report = {0};
+    const double started = usage_begin_solve(dirac, precision_bits(self->solver.precision));
     const bool ok = solve(&m, x, b, &self->solver, &report, error);
-    usage_add_solve(&self->term.usage, &report);
+    usage_add_solve(&self->term.usage, &report, started);
     return ok;
 }
 
@@ -66,10 +67,11 @@ static bool solve_for_force(Pseudofermion *self, Field *y, Field *x, Error *erro
     SolverSettings solver = self->solver;
     solver.tolerance = solver.force_tolerance;
     Field source = create_source(self);
+    const double started = usage_begin_solve(&self->dirac, precision_bits(solver.precision));
     const Start start = chronology_guess(&self->past, &m, y, &source) ? FROM_GUESS : FROM_ZERO;
     SolveReport report = {0};
     const bool ok = solve_normal(&m, y, x, &source, start, &solver, &report, error);
-    usage_add_solve(&self->term.usage, &report);
+    usage_add_solve(&self->term.usage, &report, started);
     chronology_remember(&self->past, y);
     field_destroy(&source);
     return ok;

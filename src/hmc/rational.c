@@ -40,8 +40,10 @@ static bool poles_solve(Poles *poles, Rational *self, const double *shifts, int 
     SolverSettings solver = self->solver;
     solver.tolerance = tolerance;
     SolveReport report = {0};
+    const double started =
+        usage_begin_solve(&self->dirac, solver.precision == PRECISION_DOUBLE ? 64 : 32);
     const bool ok = solve_shifted(poles->m, shifts, count, poles->y, b, &solver, &report, error);
-    usage_add_solve(&self->term.usage, &report);
+    usage_add_solve(&self->term.usage, &report, started);
     return ok;
 }
 

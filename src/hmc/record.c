@@ -7,6 +7,7 @@ static void record_term(History *history, const Term *term) {
     history_set_for_term(history, term->name, "force_count", VALUE_LONG, usage->forces);
     history_set_for_term(history, term->name, "iterations", VALUE_LONG, (double)usage->iterations);
     history_set_for_term(history, term->name, "seconds", VALUE_REAL, usage->seconds);
+    history_set_for_term(history, term->name, "solver_seconds", VALUE_REAL, usage->solver_seconds);
     if (!term->methods->cover)
         return;
     history_set_for_term(history, term->name, "eigenvalue_min", VALUE_REAL, term->spectrum.lowest);

@@ -1,7 +1,7 @@
 // One term of the action: all that the integrator and the accept step know of the physics.
 #pragma once
 
-#include "dirac/quark.h"
+#include "dirac/dirac.h"
 #include "field/random.h"
 #include "solver/solver.h"
 #include "solver/spectrum.h"
@@ -12,16 +12,14 @@ enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 typedef struct {
     int64_t iterations;
     int restarts, fallbacks, forces;
-    double force_mean, force_max, seconds;
+    double force_mean, force_max, seconds, solver_seconds;
     bool widened; // its range did not cover the spectrum
 } TermUsage;
 
-// Counts a solve of one column.
-static inline void usage_add_solve(TermUsage *usage, const SolveReport *report) {
-    usage->iterations += report->iterations[0];
-    usage->restarts += report->restarts;
-    usage->fallbacks += report->fallbacks;
-}
+// These two go around a solve of one column. The first is collective: it keeps all other work out
+// of the solver's time, and gives the start of that.
+double usage_begin_solve(const Dirac *dirac, int bits);
+void usage_add_solve(TermUsage *usage, const SolveReport *report, double started);
 
 typedef struct Term Term;
 

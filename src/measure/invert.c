@@ -20,6 +20,7 @@ typedef struct {
     const InvertSettings *settings;
     const Configuration *item;
     Correlators correlators;
+    int batch;
     int saved; // the propagators in the partial file
     double saved_at;
 } Inversion;
@@ -109,7 +110,7 @@ static bool next_propagator(Inversion *inversion, const Dirac *dirac, Error *err
     Campaign *campaign = inversion->campaign;
     Correlators *correlators = &inversion->correlators;
     const int source = correlators->done % settings->source_count;
-    PropagatorTask task = {dirac, &settings->sources[source], &settings->solver,
+    PropagatorTask task = {dirac, &settings->sources[source], &settings->solver, inversion->batch,
                            .progress = &campaign->progress};
     if (campaign->settings->output.propagators)
         task.file = begin_propagator(inversion, task.source);
@@ -164,8 +165,16 @@ static bool save_correlators(const Inversion *inversion, Loops loops, Error *err
 static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
     const InvertSettings *settings = invert_settings(campaign->settings);
-    Inversion inversion = {campaign, settings, item, correlators_create(settings, gauge),
-                           .saved_at = clock_seconds()};
+    Inversion inversion = {
+        campaign,
+        settings,
+        item,
+        correlators_create(settings, gauge),
+        propagator_batch(gauge->domain, settings->quarks, settings->quark_count, &settings->solver),
+        .saved_at = clock_seconds()};
+    if (inversion.batch < COLUMNS)
+        log_line(campaign->log, "  memory is short, so %d columns are solved at once",
+                 inversion.batch);
     resume(&inversion);
     Hopping *hopping = hopping_create(gauge, settings->boundary);
     bool ok = true;
@@ -183,21 +192,7 @@ static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
 
 static void rehearse(Domain *domain, const void *context) {
     const InvertSettings *settings = context;
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
-    gauge_loops(gauge);
-    Hopping *hopping = hopping_create(gauge, settings->boundary);
-    Correlators correlators = correlators_create(settings, gauge);
-    Progress silent = progress_begin(&(Log){0}, "", 0, 0);
-    for (int quark = 0; quark < settings->quark_count; quark++) {
-        Dirac dirac = dirac_create(hopping, &settings->quarks[quark]);
-        const PropagatorTask task = {&dirac, settings->sources, &settings->solver, NULL, &silent};
-        PropagatorResult result = correlators_next(&correlators);
-        propagator_compute(&task, &result, &(Error){0});
-        dirac_destroy(&dirac);
-    }
-    correlators_destroy(&correlators);
-    hopping_destroy(hopping);
-    gauge_destroy(gauge);
+    propagator_rehearse(domain, settings->quarks, settings->quark_count, &settings->solver);
 }
 
 static long units(const CampaignSettings *settings) {

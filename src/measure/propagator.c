@@ -3,19 +3,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "field/footprint.h"
 #include "field/linear.h"
+#include "formats/link.h"
+#include "gauge/action.h"
 
-// The most sites times columns in a batch: about 4 GB of work space. The batch changes rounding,
-// so it follows from the lattice alone, never from the memory that happens to be free.
-enum { BATCH_SITES = 1 << 21 };
-
-static int batch_columns(const Lattice *lattice, int columns) {
-    int batch = columns;
-    while (batch > 1 && (columns % batch || batch > MAX_COLUMNS ||
-                         (int64_t)batch * lattice->local_volume > BATCH_SITES))
-        batch--;
-    return batch;
-}
+static const double MOST_LOAD = 0.85;
 
 static void reserve_file(Writer *file, const Gauge *gauge) {
     const int *size = gauge->domain->lattice.size;
@@ -71,7 +64,7 @@ static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, Spinor
 
 bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error) {
     const Gauge *gauge = hopping_gauge(task->dirac->hopping);
-    const int columns = 4 * gauge->colours, batch = batch_columns(&gauge->domain->lattice, columns);
+    const int columns = 4 * gauge->colours, batch = task->batch;
     if (task->file)
         reserve_file(task->file, gauge);
     Spinor x = spinor_create(gauge, batch), b = spinor_create(gauge, batch);
@@ -84,4 +77,45 @@ bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Er
     spinor_destroy(&x);
     spinor_destroy(&b);
     return ok;
+}
+
+typedef struct {
+    const QuarkSettings *quarks;
+    int quark_count;
+    const SolverSettings *solver;
+    int batch;
+} Workload;
+
+static void rehearse(Domain *domain, const void *context) {
+    const Workload *work = context;
+    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    gauge_loops(gauge);
+    Hopping *hopping = hopping_create(gauge, (double[4]){0});
+    for (int quark = 0; quark < work->quark_count; quark++) {
+        Dirac dirac = dirac_create(hopping, &work->quarks[quark]);
+        Spinor x = spinor_create(gauge, work->batch), b = spinor_create(gauge, work->batch);
+        dirac_solve(&dirac, &x, &b, work->solver, &(SolveReport){0}, &(Error){0});
+        spinor_destroy(&x);
+        spinor_destroy(&b);
+        dirac_destroy(&dirac);
+    }
+    hopping_destroy(hopping);
+    gauge_destroy(gauge);
+}
+
+int propagator_batch(const Domain *domain, const QuarkSettings *quarks, int quark_count,
+                     const SolverSettings *solver) {
+    const int columns = 4 * LINK_COLOURS;
+    Workload work = {quarks, quark_count, solver, columns};
+    while (work.batch > 1 &&
+           (columns % work.batch ||
+            footprint_load(domain->device, &domain->lattice, (Work){rehearse, &work}) > MOST_LOAD))
+        work.batch--;
+    return work.batch;
+}
+
+void propagator_rehearse(Domain *domain, const QuarkSettings *quarks, int quark_count,
+                         const SolverSettings *solver) {
+    rehearse(domain, &(Workload){quarks, quark_count, solver,
+                                 propagator_batch(domain, quarks, quark_count, solver)});
 }

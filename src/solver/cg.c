@@ -1,24 +1,26 @@
-// Conjugate gradients on M M^+. kernels/solver/cg.cl has the formulas.
+// Conjugate gradients. kernels/solver/cg.cl has the formulas.
 #include "solver/krylov.h"
 
 static void resume(Krylov *k) {
-    VECTOR_STEP(k, "cg_norm", ARG_SUMS(k), ARG_FIELD(&k->r));
-    krylov_judge(k, "cg_beta", 1, 0);
+    VECTOR_STEP(k, "cg_compare", ARG_BUFFER(k->sums.partials), ARG_FIELD(&k->vectors[0]),
+                ARG_FIELD(&k->r), ARG_FIELD(&k->p));
+    krylov_coefficients(k, "cg_resume", 4);
+    krylov_replace_residual(k);
 }
 
 static void iterate(Krylov *k) {
-    Field *p = &k->vectors[0], *halfway = &k->vectors[1], *ap = &k->vectors[2];
-    VECTOR_STEP(k, "cg_direction", ARG_FIELD(p), ARG_FIELD(&k->r));
-    operator_apply(k->m, halfway, p, ADJOINT);
-    VECTOR_STEP(k, "cg_norm", ARG_SUMS(k), ARG_FIELD(halfway));
+    const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
+    Field *halfway = &k->vectors[0];
+    krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FINISH_NORM, NULL);
     krylov_coefficients(k, "cg_alpha", 1);
     if (k->shifts)
         shifts_iterate(k->shifts, k->states, &k->r);
-    operator_apply(k->m, ap, halfway, PLAIN);
-    VECTOR_STEP(k, "cg_step", ARG_SUMS(k), ARG_FIELD(&k->x), ARG_FIELD(&k->r), ARG_FIELD(p),
-                ARG_FIELD(ap));
-    krylov_judge(k, "cg_beta", 1, 1);
+    krylov_apply(k, &k->r, halfway, adjoint_first ? PLAIN : ADJOINT, FINISH_DESCEND, NULL);
+    krylov_coefficients(k, "cg_beta", 2);
+    VECTOR_STEP(k, "cg_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->p), ARG_FIELD(&k->r));
 }
 
-const KrylovMethod CG = {"solver/cg.cl", .vectors = 3, .normal = true, .resume = resume,
-                         .iterate = iterate};
+const KrylovMethod CG = {"solver/cg.cl", SYSTEM_NORMAL, 1, .resume = resume, .iterate = iterate};
+
+const KrylovMethod CG_LEAST_SQUARES = {"solver/cg.cl", SYSTEM_LEAST_SQUARES, 1, .resume = resume,
+                                       .iterate = iterate};

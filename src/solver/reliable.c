@@ -7,26 +7,24 @@
 #include <sys/param.h>
 
 #include "field/linear.h"
-#include "solver/state.h"
 
 // Each source is scaled to this norm, which keeps squared residuals within the range of a float.
 static const double SOURCE_NORM = 0x1p20;
 
-// In 32 bit, the fall of the residual that triggers an update.
-static const double UPDATE_FALL = 1e-2;
+// Restarts in a row that may fail to halve the true residual, and times that a column may go on
+// after its iterated residual has met the target and the true one has not.
+enum { MAX_FUTILE_RESTARTS = 3, MAX_NEAR_MISSES = 2 };
 
-// Restarts in a row that may fail to halve the true residual.
-enum { MAX_FUTILE_RESTARTS = 3 };
+enum { MAX_BETWEEN_LOOKS = 12 };
 
 // The host's view of a column. Residuals are relative.
 typedef struct {
     double source_norm;
-    double peak;       // of the iterated residual since the last update
     double lowest;     // of the iterated residual
     int lowest_at;     // the iteration of that
     double best;       // of the true residual
     double at_restart; // the true residual at the last restart that helped
-    int futile_restarts;
+    int futile_restarts, near_misses;
     bool finished;
     Outcome outcome;
 } Watch;
@@ -41,41 +39,37 @@ typedef struct {
     SolveReport *report;
 } Solve;
 
-static Krylov krylov_create(Attempt attempt, const Operator *m, const Field *b) {
-    Krylov krylov = {m, attempt.method->file, field_in_precision(b, attempt.bits),
-                     .r = field_in_precision(b, attempt.bits)};
-    for (int i = 0; i < attempt.method->vectors; i++)
-        krylov.vectors[i] = field_like(&krylov.r);
-    krylov.states = buffer_acquire(b->domain->device, MAX_COLUMNS * sizeof(ColumnState));
-    krylov.sums = sums_create(b->domain, b->sites, b->layout.columns);
-    krylov.shifts = attempt.shifts;
-    return krylov;
-}
-
-static void krylov_destroy(Krylov *krylov) {
-    field_destroy(&krylov->x);
-    field_destroy(&krylov->r);
-    for (int i = 0; i < MAX_KRYLOV_VECTORS; i++)
-        field_destroy(&krylov->vectors[i]);
-    buffer_release(krylov->states);
-    sums_destroy(&krylov->sums);
-}
-
 static void finish_column(Solve *solve, int column, Outcome outcome) {
     solve->watches[column].finished = true;
     solve->watches[column].outcome = outcome;
     solve->states[column].status = COLUMN_CONVERGED;
 }
 
+// The bounds on the fall of the residual between two updates.
+static void set_falls(ColumnState *state, const Attempt *attempt) {
+    // Least squares finds its residual by subtracting, which loses digits in any precision.
+    const double in_64_bit = state->least_squares ? 1e-5 : 0;
+    const double least = attempt->bits == 16 ? 0.1 : attempt->bits == 32 ? 1e-2 : in_64_bit;
+    const double most = attempt->bits == 16 && !state->least_squares ? 1e-3 : least;
+    state->fall2 = state->least_fall2 = least * least;
+    state->most_fall2 = most * most;
+}
+
 static void begin_column(Solve *solve, int column, double source_norm) {
+    const Attempt *attempt = &solve->attempt;
     // The margin saves an update that would find the true residual just above the tolerance.
-    const double target = 0.98 * solve->attempt.tolerance * SOURCE_NORM;
-    solve->states[column] = (ColumnState){.target2 = target * target,
-                                          .status = COLUMN_FRESH,
-                                          .iterations = solve->report->iterations[column]};
+    const double target = 0.98 * attempt->tolerance * SOURCE_NORM;
+    const int iterations = solve->report->iterations[column];
+    solve->states[column] =
+        (ColumnState){.residual2 = SOURCE_NORM * SOURCE_NORM,
+                      .target2 = target * target,
+                      .status = COLUMN_FRESH,
+                      .iterations = iterations,
+                      .max_iterations = attempt->max_iterations,
+                      .least_squares = attempt->method->system == SYSTEM_LEAST_SQUARES};
+    set_falls(&solve->states[column], attempt);
     solve->watches[column] =
-        (Watch){source_norm, .peak = 1,       .lowest = 1,
-                .best = 1,   .at_restart = 1, .lowest_at = solve->report->iterations[column]};
+        (Watch){source_norm, .lowest = 1, .best = 1, .at_restart = 1, .lowest_at = iterations};
     const bool solvable = source_norm > 0 && isfinite(source_norm);
     solve->scale.of[column] = solvable ? SOURCE_NORM / source_norm : 0;
     solve->unscale.of[column] = solvable ? source_norm / SOURCE_NORM : 0;
@@ -94,31 +88,26 @@ static bool is_out_of_patience(const Solve *solve, int column) {
            solve->states[column].iterations > solve->watches[column].lowest_at + patience;
 }
 
-// Takes in a running column's latest state, and tells whether it needs its true residual.
+// Takes in a column's latest state, and tells whether it needs its true residual.
 static bool wants_update(Solve *solve, int column) {
     const ColumnState *state = &solve->states[column];
     Watch *watch = &solve->watches[column];
     const double residual = iterated_residual(solve, column);
-    watch->peak = fmax(watch->peak, residual);
     if (residual < watch->lowest) {
         watch->lowest = residual;
         watch->lowest_at = state->iterations;
     }
-    return state->iterations >= solve->attempt.max_iterations ||
-           is_out_of_patience(solve, column) ||
-           (solve->attempt.bits < 64 && residual < UPDATE_FALL * watch->peak);
+    return state->status == COLUMN_WAITING || state->status == COLUMN_BROKEN ||
+           (state->status <= COLUMN_ACTIVE && is_out_of_patience(solve, column));
 }
 
-// Looking at the states empties the queue, which matters when iterations are short. The interval
-// affects rounding, so it follows from the problem alone.
+// Looking at the states empties a GPU's queue, which matters when iterations are short. Exchanges
+// empty it anyway. With several columns the interval affects rounding, so it is never tuned.
 static int iterations_between_looks(const Solve *solve) {
-    const int64_t work = solve->krylov.r.domain->lattice.volume * solve->columns;
-    int interval = (int)MAX(1, MIN(8, (1 << 21) / work));
-    for (int column = 0; column < solve->columns; column++)
-        if (!solve->watches[column].finished)
-            interval =
-                MIN(interval, solve->attempt.max_iterations - solve->states[column].iterations);
-    return interval;
+    const Domain *domain = solve->krylov.r.domain;
+    const int64_t work = domain->lattice.volume * solve->columns;
+    const bool is_worthwhile = device_info(domain->device)->is_gpu && comm_size(domain->comm) == 1;
+    return is_worthwhile ? (int)MAX(1, MIN(MAX_BETWEEN_LOOKS, (1 << 22) / work)) : 1;
 }
 
 static bool must_pause(Solve *solve) {
@@ -141,17 +130,15 @@ static void iterate_until_update(Solve *solve) {
         buffer_read(krylov->states, 0, bytes, solve->states);
         running = false;
         for (int column = 0; column < solve->columns; column++) {
-            const int status = solve->states[column].status;
-            running |= status <= COLUMN_ACTIVE;
-            update |=
-                status == COLUMN_BROKEN || (status <= COLUMN_ACTIVE && wants_update(solve, column));
+            running |= solve->states[column].status <= COLUMN_ACTIVE;
+            update |= wants_update(solve, column);
         }
     }
 }
 
 // r = b - A x in 64 bit. Returns |r|^2.
 static PerColumn true_residual(const Solve *solve, Field *r, const Field *x, const Field *b) {
-    if (solve->attempt.method->normal) {
+    if (solve->attempt.method->system == SYSTEM_NORMAL) {
         Field halfway = field_like(x);
         operator_apply(solve->krylov.m, &halfway, x, ADJOINT);
         operator_apply(solve->krylov.m, r, &halfway, PLAIN);
@@ -176,11 +163,23 @@ static void restart_column(Solve *solve, int column, double residual) {
     }
 }
 
+// Whether the search direction still fits the true residual.
+static bool may_go_on(Solve *solve, int column, double residual) {
+    const ColumnState *state = &solve->states[column];
+    Watch *watch = &solve->watches[column];
+    if (state->status == COLUMN_BROKEN ||
+        (state->status == COLUMN_CONVERGED && watch->near_misses++ >= MAX_NEAR_MISSES))
+        return false;
+    return residual <= 2 * iterated_residual(solve, column) ||
+           (state->least_squares && residual < watch->best / 2);
+}
+
 // Decides how a column goes on, given its true residual.
 static void review_column(Solve *solve, int column, double residual) {
     ColumnState *state = &solve->states[column];
     Watch *watch = &solve->watches[column];
-    watch->peak = residual;
+    const bool fits = may_go_on(solve, column, residual);
+    state->residual2 = pow(residual * SOURCE_NORM, 2);
     watch->best = fmin(watch->best, residual);
     solve->report->residual.of[column] = watch->best;
     solve->report->iterations[column] = state->iterations;
@@ -192,8 +191,10 @@ static void review_column(Solve *solve, int column, double residual) {
         finish_column(solve, column, OUTCOME_OUT_OF_ITERATIONS);
     else if (is_out_of_patience(solve, column))
         finish_column(solve, column, OUTCOME_STAGNATED);
-    else if (state->status != COLUMN_ACTIVE || residual > 2 * iterated_residual(solve, column))
-        restart_column(solve, column, residual); // the directions no longer fit the residual
+    else if (!fits)
+        restart_column(solve, column, residual);
+    else if (state->status != COLUMN_FRESH)
+        state->status = COLUMN_ACTIVE;
 }
 
 static bool all_finished(const Solve *solve) {
@@ -211,13 +212,28 @@ static void begin_from_guess(Solve *solve, Field *r, const Field *x, const Field
         if (watch->finished)
             continue;
         const double residual = sqrt(norms.of[column]) / watch->source_norm;
-        watch->peak = watch->lowest = watch->best = watch->at_restart = residual;
+        solve->states[column].residual2 = pow(residual * SOURCE_NORM, 2);
+        watch->lowest = watch->best = watch->at_restart = residual;
         solve->report->residual.of[column] = residual;
         if (residual <= solve->attempt.tolerance)
             finish_column(solve, column, OUTCOME_CONVERGED);
         else if (solve->states[column].iterations >= solve->attempt.max_iterations)
             finish_column(solve, column, OUTCOME_OUT_OF_ITERATIONS);
     }
+}
+
+// Gives the method its true r, and a correction of zero.
+static void hand_over(Solve *solve, const Field *residual) {
+    Krylov *krylov = &solve->krylov;
+    Field gradient = {0};
+    if (solve->attempt.method->system == SYSTEM_LEAST_SQUARES) {
+        gradient = field_like(residual);
+        operator_apply(krylov->m, &gradient, residual, ADJOINT);
+        residual = &gradient;
+    }
+    field_combine(&krylov->vectors[0], solve->scale, residual, all_columns(0));
+    field_zero(&krylov->x);
+    field_destroy(&gradient);
 }
 
 static void run(Solve *solve, Field *x, const Field *b) {
@@ -229,8 +245,7 @@ static void run(Solve *solve, Field *x, const Field *b) {
     else
         field_zero(x);
     for (const Field *residual = guessed ? &r : b; !all_finished(solve); residual = &r) {
-        field_combine(&krylov->r, solve->scale, residual, all_columns(0));
-        field_zero(&krylov->x);
+        hand_over(solve, residual);
         iterate_until_update(solve);
         field_combine(x, solve->unscale, &krylov->x, all_columns(1));
         const PerColumn norms = true_residual(solve, &r, x, b);
@@ -245,6 +260,7 @@ static void run(Solve *solve, Field *x, const Field *b) {
 // Asks for all the memory that `run` does.
 static void rehearse(Solve *solve, const Field *x, const Field *b) {
     Field r = field_like(b);
+    hand_over(solve, b);
     solve->attempt.method->resume(&solve->krylov);
     solve->attempt.method->iterate(&solve->krylov);
     true_residual(solve, &r, x, b);
@@ -253,7 +269,9 @@ static void rehearse(Solve *solve, const Field *x, const Field *b) {
 
 Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field *b,
                        SolveReport *report) {
-    Solve solve = {attempt, krylov_create(attempt, m, b), b->layout.columns, .report = report};
+    Solve solve = {attempt, krylov_create(attempt.method, m, b, attempt.bits), b->layout.columns,
+                   .report = report};
+    solve.krylov.shifts = attempt.shifts;
     const PerColumn norms = field_norm2(b);
     for (int column = 0; column < solve.columns; column++)
         begin_column(&solve, column, sqrt(norms.of[column]));

@@ -3,13 +3,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "solver/chronology.h"
 #include "solver/reliable.h"
 
 const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", NULL};
-static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", NULL};
+static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
 
 #define METHOD_KEY                                                                              \
     KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \
@@ -47,12 +48,13 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
     if (restarts)
         log_notice(log, "%s: the solver broke down and restarted %d times", label, restarts);
     if (fallbacks)
-        log_notice(log, "%s: the solver stalled %d times, and fell back to CG or double precision",
+        log_notice(log,
+                   "%s: the solver stalled %d times, and fell back to a higher precision or to CG",
                    label, fallbacks);
 }
 
 static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *settings, Start start) {
-    return (Attempt){method, settings->precision == PRECISION_MIXED ? 32 : 64, settings->tolerance,
+    return (Attempt){method, precision_bits(settings->precision), settings->tolerance,
                      settings->max_iterations, start};
 }
 
@@ -84,30 +86,37 @@ static bool merits_fallback(Outcome outcome) {
     return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_NOT_FINITE;
 }
 
-static Outcome run_cg(Attempt attempt, const Operator *m, Field *y, const Field *b,
-                      SolveReport *report) {
-    const Outcome outcome = reliable_solve(attempt, m, y, b, report);
-    if (!merits_fallback(outcome) || attempt.bits == 64)
+// Doubles the precision after each stall, up to `most_bits`. CG cannot have lost ground, so it
+// keeps its solution.
+static Outcome run_rising(Attempt attempt, int most_bits, const Operator *m, Field *x,
+                          const Field *b, SolveReport *report) {
+    const Outcome outcome = reliable_solve(attempt, m, x, b, report);
+    if (!merits_fallback(outcome) || attempt.bits >= most_bits)
         return outcome;
     report->fallbacks++;
-    return reliable_solve((Attempt){&CG, 64, attempt.tolerance, attempt.max_iterations}, m, y, b,
-                          report);
+    attempt.bits *= 2;
+    attempt.start =
+        outcome == OUTCOME_STAGNATED && attempt.method != &BICGSTAB ? FROM_GUESS : FROM_ZERO;
+    attempt.shifts = NULL;
+    return run_rising(attempt, most_bits, m, x, b, report);
+}
+
+static Outcome run_cg(Attempt attempt, const Operator *m, Field *x, const Field *b,
+                      SolveReport *report) {
+    return run_rising(attempt, 64, m, x, b, report);
 }
 
 static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
                        const SolverSettings *settings, SolveReport *report, Error *error) {
     if (settings->method == METHOD_BICGSTAB || (settings->method == METHOD_AUTO && !m->needs_cg)) {
         const Outcome outcome =
-            reliable_solve(attempt_of(&BICGSTAB, settings, start), m, x, b, report);
+            run_rising(attempt_of(&BICGSTAB, settings, start), 32, m, x, b, report);
         if (!merits_fallback(outcome))
             return conclude(outcome, b, settings, report, error);
         report->fallbacks++;
     }
-    // The residual of M M^+ y = b is that of M x = b.
-    Field y = field_like(x);
-    const Outcome outcome = run_cg(attempt_of(&CG, settings, FROM_ZERO), m, &y, b, report);
-    operator_apply(m, x, &y, ADJOINT);
-    field_destroy(&y);
+    const Outcome outcome =
+        run_cg(attempt_of(&CG_LEAST_SQUARES, settings, FROM_ZERO), m, x, b, report);
     return conclude(outcome, b, settings, report, error);
 }
 
@@ -116,8 +125,10 @@ bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *se
     return solve_from(FROM_ZERO, m, x, b, settings, report, error);
 }
 
-static void apply_adjoint(const void *context, Field *out, const Field *in, Adjoint adjoint) {
-    operator_apply(context, out, in, adjoint == PLAIN ? ADJOINT : PLAIN);
+static void apply_adjoint(const void *context, Field *out, const Field *in, Adjoint adjoint,
+                          Finish finish) {
+    const Operator *m = context;
+    m->apply(m->context, out, in, adjoint == PLAIN ? ADJOINT : PLAIN, finish);
 }
 
 bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
@@ -137,6 +148,8 @@ bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start s
 bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
                    const SolverSettings *settings, SolveReport *report, Error *error) {
     Attempt attempt = attempt_of(&CG, settings, FROM_ZERO);
+    if (count > 1) // no reliable update reaches the other shifts
+        attempt.bits = MAX(attempt.bits, 32);
     double *above_first = allocate((size_t)count, sizeof *above_first);
     for (int k = 1; k < count; k++)
         above_first[k - 1] = shifts[k] - shifts[0];

@@ -6,7 +6,12 @@
 #include "solver/operator.h"
 
 typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB } SolverMethod;
-typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } SolverPrecision;
+// Iterations begin in 16, 64 or 32 bit.
+typedef enum { PRECISION_MIXED, PRECISION_DOUBLE, PRECISION_SINGLE } SolverPrecision;
+
+static inline int precision_bits(SolverPrecision precision) {
+    return precision == PRECISION_MIXED ? 16 : precision == PRECISION_SINGLE ? 32 : 64;
+}
 
 extern const char *const SOLVER_METHODS[];
 
@@ -33,9 +38,9 @@ typedef struct {
 // Gives notice of any restarts and fallbacks in the solves that `label` names.
 void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks);
 
-// Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Falls back
-// from BiCGStab to CG, and from mixed to double precision, where the residual stagnates.
-// Fails with STATUS_NUMERICAL and the best residual reached, or with STATUS_PAUSED.
+// Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Where the
+// residual stagnates, it steps up in precision, and falls back from BiCGStab to CG. Fails with
+// STATUS_NUMERICAL and the best residual reached, or with STATUS_PAUSED.
 bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
            SolveReport *report, Error *error);
 
@@ -46,7 +51,7 @@ bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start s
                   const SolverSettings *settings, SolveReport *report, Error *error);
 
 // Collective. Solves m[k] m[k]^+ y[k] = b for one column, by multi-shift CG. The matrices differ as
-// the rising `shifts` do, by multiples of 1. Each solution is checked, and refined by itself if
-// need be.
+// the rising `shifts` do, by multiples of 1. It iterates in at least 32 bit. Each solution is
+// checked, and refined by itself if need be.
 bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
                    const SolverSettings *settings, SolveReport *report, Error *error);

@@ -10,8 +10,10 @@ static void the_operator_matches_the_reference(void **state) {
     for (int columns = 1; columns <= 3; columns += 2) {
         assert_at_most(dirac_deviation(*state, &WILSON, 64, columns), 1e-13);
         assert_at_most(dirac_deviation(*state, &WILSON, 32, columns), 1e-5);
+        assert_at_most(dirac_deviation(*state, &WILSON, 16, columns), 1e-4);
     }
     assert_at_most(dirac_deviation(*state, &TWISTED_CLOVER, 64, 1), 1e-13);
+    assert_at_most(dirac_deviation(*state, &TWISTED_CLOVER, 16, 1), 1e-4);
 }
 
 static double complex host_dot(const HostField *x, HostField y) {

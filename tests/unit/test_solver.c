@@ -5,9 +5,12 @@
 
 static const QuarkSettings QUARK = {.kappa = 0.12};
 
+enum { PRECISIONS = 3, VARIANTS = 2 * PRECISIONS };
+
 static SolverSettings solver_variant(int index) {
-    return (SolverSettings){index / 2 ? METHOD_BICGSTAB : METHOD_CG, (SolverPrecision)(index % 2),
-                            .tolerance = 1e-12, .max_iterations = 5000};
+    return (SolverSettings){index / PRECISIONS ? METHOD_BICGSTAB : METHOD_CG,
+                            (SolverPrecision)(index % PRECISIONS), .tolerance = 1e-12,
+                            .max_iterations = 5000};
 }
 
 // Solves, and checks each column's reported residual against the reference operator.
@@ -25,14 +28,15 @@ static void every_method_and_precision_reaches_the_true_residual(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
     HostField source = random_host_field(rig, 1, 12, 0);
-    int iterations[4];
-    for (int variant = 0; variant < 4; variant++) {
+    int iterations[VARIANTS];
+    for (int variant = 0; variant < VARIANTS; variant++) {
         const SolveReport report = solve_and_check(rig, &source, solver_variant(variant));
         assert_int_equal(report.fallbacks, 0);
         iterations[variant] = report.iterations[0];
     }
-    assert_at_most(iterations[PRECISION_MIXED], 1.2 * iterations[PRECISION_DOUBLE]);
-    assert_at_most(iterations[2 + PRECISION_MIXED], 1.2 * iterations[2 + PRECISION_DOUBLE]);
+    for (int variant = 0; variant < VARIANTS; variant++)
+        assert_at_most(iterations[variant],
+                       1.2 * iterations[variant / PRECISIONS * PRECISIONS + PRECISION_DOUBLE]);
     host_destroy(&source);
 }
 
@@ -42,7 +46,7 @@ static void columns_of_any_size_are_solved_together(void **state) {
     HostField source = random_host_field(rig, 3, 12, 0);
     for (int i = 0; i < host_count(&source); i++)
         source.data[i] *= (double[]){1e-20, 0, 1e20}[i / 12 % 3];
-    for (int variant = 0; variant < 4; variant++)
+    for (int variant = 0; variant < VARIANTS; variant++)
         assert_int_equal(solve_and_check(rig, &source, solver_variant(variant)).iterations[1], 0);
     host_destroy(&source);
 }
@@ -55,7 +59,7 @@ static void point_sources_on_unit_links_are_solved(void **state) {
     for (int site = 0; site < 2; site++) {
         HostField source = host_create(rig->links.size, 1, 12);
         *host_at(&source, host_point(&source, site), 0) = 1;
-        for (int variant = 0; variant < 4; variant++)
+        for (int variant = 0; variant < VARIANTS; variant++)
             solve_and_check(rig, &source, solver_variant(variant));
         host_destroy(&source);
     }
@@ -80,7 +84,7 @@ static void expect_failure(Rig *rig, SolverSettings settings, double entry, cons
 
 static void failures_are_reported_early(void **state) {
     Rig *rig = *state;
-    for (int variant = 0; variant < 4; variant++) {
+    for (int variant = 0; variant < VARIANTS; variant++) {
         SolverSettings settings = solver_variant(variant);
         expect_failure(rig, settings, NAN, "not finite");
         settings.tolerance = 1e-18;
@@ -90,10 +94,45 @@ static void failures_are_reported_early(void **state) {
     }
 }
 
+// Stands for a matrix that is too ill-conditioned for 16 bit.
+typedef struct {
+    Operator right, wrong;
+} Demanding;
+
+static void apply_demanding(const void *context, Field *out, const Field *in, Adjoint adjoint,
+                            Finish finish) {
+    const Demanding *demanding = context;
+    const Operator *m = in->layout.bits == 16 ? &demanding->wrong : &demanding->right;
+    m->apply(m->context, out, in, adjoint, finish);
+}
+
+static void a_stall_raises_the_precision(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    const Dirac right = dirac_create(rig->hopping, &QUARK), wrong = dirac_shifted(&right, 3);
+    Field b = spinor_field(rig->gauge, ODD, 1), x = field_like(&b), r = field_like(&b);
+    field_gaussian(&b, (RandomStream){0}, 1);
+    for (int variant = 0; variant < VARIANTS; variant += PRECISIONS) {
+        const Demanding demanding = {dirac_schur(&right), dirac_schur(&wrong)};
+        const SolverSettings settings = solver_variant(variant + PRECISION_MIXED);
+        SolveReport report = {0};
+        assert_true(solve(&(Operator){&demanding, apply_demanding}, &x, &b, &settings, &report,
+                          &rig->error));
+        assert_int_equal(report.fallbacks, 1);
+        operator_apply(&demanding.right, &r, &x, PLAIN);
+        field_add(&r, -1, &b);
+        assert_at_most(sqrt(field_norm2(&r).of[0] / field_norm2(&b).of[0]), settings.tolerance);
+    }
+    field_destroy(&b);
+    field_destroy(&x);
+    field_destroy(&r);
+}
+
 Suite SOLVER_TESTS = {
     TEST(every_method_and_precision_reaches_the_true_residual),
     TEST(columns_of_any_size_are_solved_together),
     TEST(point_sources_on_unit_links_are_solved),
     TEST(failures_are_reported_early),
+    TEST(a_stall_raises_the_precision),
     {0},
 };

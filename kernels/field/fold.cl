@@ -1,0 +1,10 @@
+#include "common/sum.cl"
+
+// Adds many partial sums up to one for each work-group.
+SUMMING_KERNEL void fold(global double *restrict few, global const double *restrict many,
+                         int groups) {
+    local double scratch[COUNT * GROUP];
+    double totals[COUNT];
+    add_partials(totals, COUNT, many, groups);
+    store_partials(ADD, totals, COUNT, scratch, few);
+}

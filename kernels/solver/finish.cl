@@ -1,0 +1,32 @@
+// The last kernel of an operator does a solver's next sums while it still has the numbers.
+#pragma once
+
+#include "solver/krylov.cl"
+
+#define FINISH_PARAMETERS int finish, States states, Input other, Partials partials
+#define FINISH_ARGUMENTS finish, states, other, partials
+
+// Given a site of M in and of `in`, returns what to store in `out`. state.h lists the sums.
+INLINE Site finished(Site image, Site in, global const void *out, int site, FINISH_PARAMETERS) {
+    if (finish == FINISH_NORM) {
+        const real sum = site_norm2(image);
+        store_sums(&sum, 1, partials, site);
+    } else if (finish == FINISH_OVERLAP) {
+        const Complex a = site_dot(load(other, site), image);
+        const real sums[] = {a.re, a.im};
+        store_sums(sums, 2, partials, site);
+    } else if (finish == FINISH_MINIMISE) {
+        const Site shadow = load(other, site);
+        const Complex a = site_dot(image, in), b = site_dot(shadow, image),
+                      c = site_dot(shadow, in);
+        const real sums[] = {a.re, a.im, site_norm2(image), site_norm2(in), b.re, b.im, c.re, c.im};
+        store_sums(sums, 8, partials, site);
+    } else if (finish == FINISH_DESCEND) {
+        const real alpha = (scalar)states[own_column()].alpha.re;
+        const Site r = site_add_scaled(load(out, site), -alpha, image);
+        const real sums[] = {site_norm2(r), -alpha * site_dot(r, image).re};
+        store_sums(sums, 2, partials, site);
+        image = r;
+    }
+    return image;
+}

@@ -1,0 +1,17 @@
+#include "hmc/term.h"
+
+#include "base/clock.h"
+
+double usage_begin_solve(const Dirac *dirac, int bits) {
+    dirac_prepare(dirac, 64);
+    dirac_prepare(dirac, bits);
+    device_finish(hopping_gauge(dirac->hopping)->domain->device);
+    return clock_seconds();
+}
+
+void usage_add_solve(TermUsage *usage, const SolveReport *report, double started) {
+    usage->iterations += report->iterations[0];
+    usage->restarts += report->restarts;
+    usage->fallbacks += report->fallbacks;
+    usage->solver_seconds += clock_seconds() - started;
+}

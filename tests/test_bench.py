@@ -1,0 +1,82 @@
+"""The rows of `lqcd bench`, and `--profile`. No test asserts a time."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import SIZE, array, lqcd, only_error
+
+SMALL = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12}
+
+
+def bench(ranks=1, **settings):
+    return json.loads(lqcd("bench", "--json", settings=SMALL | settings, ranks=ranks).stdout)
+
+
+def test_the_usual_problems():
+    report = bench()
+    devices = json.loads(lqcd("devices", "--json").stdout)["devices"]
+    assert report["device"] in [device["name"] for device in devices]
+    assert report["copy_gbs"] > 0
+    assert all(result["size"] == SIZE for result in report["results"])
+    hops = [r for r in report["results"] if r["name"] == "hop"]
+    solves = [r for r in report["results"] if r["name"] == "solve"]
+    assert {(r["bits"], r["rhs"]) for r in hops} == {(b, n) for b in (64, 32, 16) for n in (1, 12)}
+    assert hops[0]["gbs"] / hops[0]["gflops"] == pytest.approx(1152 / 1320, rel=1e-4)
+    assert {(r["method"], r["bits"], r["rhs"]) for r in solves} == {
+        (method, *row)
+        for method in ("cg", "bicgstab")
+        for row in [(64, 1), (32, 1), (16, 1), (16, 12)]
+    }
+    assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
+
+
+def test_one_row_alone():
+    (row,) = bench(only="solve", bits=16, rhs=12, method="cg")["results"]
+    assert (row["name"], row["bits"], row["batch"], row["method"]) == ("solve", 16, 12, "cg")
+
+
+@pytest.mark.parametrize(("key", "value"), [("bits", 48), ("rhs", 6)])
+def test_a_row_that_does_not_exist_is_refused(key, value):
+    assert "must be" in only_error(lqcd("bench", settings={key: value}, code=2))
+
+
+def test_exchanges_are_compared_with_the_unsplit_lattice():
+    rows = bench(only="halo", bits=16, rhs=1)["results"]
+    plain, *split = (row for row in rows if row["name"] == "solve")
+    assert [row["variant"] for row in split] == ["exchanging in t", "exchanging in z and t"]
+    for row in split:
+        assert row["relative_speed"] == pytest.approx(plain["seconds"] / row["seconds"], rel=1e-4)
+        assert row["iterations"] == pytest.approx(plain["iterations"], abs=2)
+        assert row["true_residual"] <= 1e-10
+
+
+def test_lanes_are_compared_with_none():
+    plain, wide = bench(only="lanes", bits=32)["results"]
+    assert wide["relative_speed"] == pytest.approx(wide["gflops"] / plain["gflops"], rel=1e-4)
+
+
+@pytest.mark.parametrize("problem", ["trajectory", "clover-trajectory"])
+def test_a_trajectory(problem):
+    (row,) = bench(only=problem, thermalise=2, trajectories=1)["results"]
+    assert 0 < row["solver_seconds"] < row["seconds"]
+    assert 0.5 < row["plaquette"] < 0.65
+    assert row["iterations"] > 1000
+
+
+def test_a_save_leaves_nothing():
+    (save,) = bench(4, only="save", **{"lattice.grid": [2, 1, 1, 2]})["results"]
+    assert save["gbs"] * save["seconds"] == pytest.approx(576e-9 * 768, rel=1e-4)
+    assert save["plain_gbs"] > 0
+    assert sorted(path.name for path in Path().iterdir()) == ["prop.cfg", "run.cfg"]
+
+
+def test_a_profile_counts_the_kernels_and_leaves_the_chain_alone(finished_run):
+    profile = lqcd("hmc", "run.cfg", "--profile").stderr
+    assert list(array("run/history.h5", "dH")) == list(array(finished_run / "history.h5", "dH"))
+    calls = {m[1]: int(m[2]) for m in re.finditer(r"^(.+?) +(\d+) +[\d.]+ +[\d.]+%", profile, re.M)}
+    assert calls["gauge_force"] == array("run/history.h5", "terms/gauge/force_count").sum()
+    assert calls["hop, 16 bit"] == 4 * calls["cg_step, 16 bit"] > 0
+    assert "waited for the host" in profile and "waited for the network" in profile
