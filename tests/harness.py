@@ -98,6 +98,15 @@ def lqcd(*arguments, settings=None, code=0, program=LQCD, timeout=600, **options
     return result
 
 
+def devices():
+    return json.loads(lqcd("devices", "--json").stdout)["devices"]
+
+
+def default_device():
+    (default,) = (device for device in devices() if device["default"])
+    return default
+
+
 def errors(result):
     return [line for line in result.stderr.splitlines() if line.startswith("lqcd: error")]
 

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import array, attributes, lqcd, only_error
+from harness import array, attributes, lqcd, only_error, size_after
 
 TWO_PLUS_ONE = {
     "quarks": """( { name = "light"; kappa = 0.1; mu = 0.2; csw = 1.2; hasenbusch = [1.0]; },
@@ -108,6 +108,8 @@ def test_leaving_the_range_is_announced_and_the_trajectory_repeated():
     tight, found = run("tight", spectrum=[lowest / 1.02, highest * 1.02])
     assert "left the approximation's range, so the trajectory was repeated" in tight.stderr
     assert found == pytest.approx(expected, abs=1e-4)
+    memory = [size_after("device memory per rank", job.stdout) for job in (wide, tight)]
+    assert memory[1] < 1.05 * memory[0], "the work space for the old range was kept"
 
 
 def test_the_closing_table_has_each_term(undisturbed):

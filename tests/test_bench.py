@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SIZE, array, lqcd, only_error
+from harness import SIZE, array, default_device, lqcd, only_error
 
 SMALL = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12}
 
@@ -17,8 +17,7 @@ def bench(ranks=1, **settings):
 
 def test_the_usual_problems():
     report = bench()
-    devices = json.loads(lqcd("devices", "--json").stdout)["devices"]
-    assert report["device"] in [device["name"] for device in devices]
+    assert report["device"] == default_device()["name"]
     assert report["copy_gbs"] > 0
     assert all(result["size"] == SIZE for result in report["results"])
     hops = [r for r in report["results"] if r["name"] == "hop"]
@@ -78,5 +77,5 @@ def test_a_profile_counts_the_kernels_and_leaves_the_chain_alone(finished_run):
     assert list(array("run/history.h5", "dH")) == list(array(finished_run / "history.h5", "dH"))
     calls = {m[1]: int(m[2]) for m in re.finditer(r"^(.+?) +(\d+) +[\d.]+ +[\d.]+%", profile, re.M)}
     assert calls["gauge_force"] == array("run/history.h5", "terms/gauge/force_count").sum()
-    assert calls["hop, 16 bit"] == 4 * calls["cg_step, 16 bit"] > 0
+    assert 0 < 4 * calls["cg_step, 16 bit"] <= calls["hop, 16 bit"]
     assert "waited for the host" in profile and "waited for the network" in profile

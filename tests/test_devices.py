@@ -1,23 +1,17 @@
 """Device choice, and the kernel cache."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, NO_DEVICE, array, lqcd, only_error, size_after
+from harness import BUILD, NO_DEVICE, array, default_device, devices, lqcd, only_error, size_after
 
 BRIEF = {"quarks": "()", "hmc.trajectories": 1}
 
 
-def devices():
-    return json.loads(lqcd("devices", "--json").stdout)["devices"]
-
-
 def test_a_gpu_is_the_default_wherever_it_is_listed():
-    found = devices()
-    (default,) = (device for device in found if device["default"])
+    found, default = devices(), default_device()
     assert default["type"] == ("gpu" if any(d["type"] == "gpu" for d in found) else "cpu")
     assert f"* {default['type'].upper()} {default['name']}" in lqcd("devices").stdout
     result = lqcd("hmc", "run.cfg", settings=BRIEF, ranks=2)

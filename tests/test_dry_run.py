@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import reference
-from harness import NO_DEVICE, SIZE, lqcd, only_error, size_after
+from harness import NO_DEVICE, SIZE, default_device, lqcd, only_error, size_after
 
 CLOVER = """( { name = "light"; kappa = 0.1; csw = 1.2; mu = 0.2; hasenbusch = [1.0]; },
               { name = "strange"; flavours = 1; kappa = 0.1; csw = 1.2; } )"""
@@ -36,6 +36,7 @@ def test_memory_and_disk_are_those_of_the_real_job(job):
     reference.write_hdf5("conf.1.h5", reference.random_links(SIZE, 1))
     file, directory = ("run.cfg", "run") if command == "hmc" else ("prop.cfg", "props")
     settings = {**settings, "output.save_every": 1} if command == "hmc" else settings
+    settings = {**settings, "device.type": default_device()["type"]}
     forecast = dry_run(command, file, "--ranks", ranks, settings=settings).stdout
     assert not Path(directory).exists()
     real = lqcd(command, file, settings=settings, ranks=ranks).stdout
@@ -48,6 +49,7 @@ def test_memory_and_disk_are_those_of_the_real_job(job):
 def test_sizes_beyond_32_bits():
     def forecast(*options):
         settings = {"lattice.size": [192, 192, 192, 384], "hmc.trajectories": 1000}
+        settings["gauge.action"] = "wilson"  # rectangles would use spare memory
         return dry_run("hmc", "run.cfg", *options, settings=settings).stdout
 
     links = 576 * 192**3 * 384
@@ -73,5 +75,6 @@ def test_a_lattice_that_does_not_fit_is_refused_before_any_work():
     needed, there = size_after("needs", message), size_after("has", message)
     ranks = int(re.search(r"(\d+) ranks with such a device", message)[1])
     assert 576 * 128**4 < needed < ranks * there
+    settings["device.type"] = default_device()["type"]
     assert size_after("per rank", dry_run("hmc", "run.cfg", settings=settings).stdout) >= needed
     dry_run("hmc", "run.cfg", "--ranks", ranks, settings=settings)

@@ -6,21 +6,21 @@ import numpy as np
 import pytest
 
 import reference
-from harness import SIZE, array, lqcd, size_after
+from harness import SIZE, array, default_device, lqcd, size_after
 
 PROPAGATOR = "prop.000007.light.0.h5"
 
 
-def invert(name, ranks=1, environment=None, **settings):
+def invert(name, ranks=1, size=SIZE, **settings):
     """The propagator, and what the job printed."""
-    reference.write_hdf5("conf.7.h5", reference.random_links(SIZE, 1))
+    reference.write_hdf5("conf.7.h5", reference.random_links(size, 1))
     settings["output.directory"] = name
-    result = lqcd("invert", "prop.cfg", settings=settings, ranks=ranks, environment=environment)
+    result = lqcd("invert", "prop.cfg", settings=settings, ranks=ranks)
     return array(f"{name}/{PROPAGATOR}", "propagator"), result.stdout
 
 
-def memory_for(own_bytes, output):
-    return {"device.memory": own_bytes / 1e9 + (0.57 if " GPU " in output else 0)}
+def memory_for(own_bytes):
+    return {"device.memory": own_bytes / 1e9 + (0.57 if default_device()["type"] == "gpu" else 0)}
 
 
 def test_empty_warm_and_forced_tuning_give_the_same_chain():
@@ -57,13 +57,24 @@ def test_tuning_changes_no_bit_of_a_propagator(precision):
 
 
 def test_lanes_change_no_bit():
-    assert (invert("with")[0] == invert("without", **{"device.lanes": False})[0]).all()
+    quark = {"quarks[0].csw": 1.2, "quarks[0].mu": 0.2}
+    expected, _ = invert("without", **quark)
+    assert (invert("with", **quark, **{"device.lanes": 8})[0] == expected).all()
+
+
+def test_a_block_that_is_large_enough_for_lanes_and_overlap():
+    """Its rows fill whole vectors, and it has interior tiles between the halos in z and t."""
+    size = [16, 4, 8, 16]
+    settings = {"lattice.grid": [1, 1, 1, 2], "lattice.self_exchange": [0, 0, 1, 0]}
+    propagator, _ = invert("large", 2, size, **settings, **{"quarks[0].kappa": 0.08})
+    links = reference.random_links(size, 1)
+    assert reference.residuals(links, propagator, [0] * 4, kappa=0.08).max() < 1e-12
 
 
 def test_short_memory_gives_smaller_batches():
     expected, ample = invert("ample")
     limit = 0.7 * size_after("device memory per rank", ample)
-    found, short = invert("short", **memory_for(limit, ample))
+    found, short = invert("short", **memory_for(limit))
     assert "at once" not in ample and "6 columns are solved at once" in short
     assert size_after("device memory per rank", short) < limit
     assert np.abs(found - expected).max() < 1e-11
@@ -77,6 +88,6 @@ def test_the_rectangle_force_has_the_same_bits_with_and_without_stored_staples(r
         return array(f"{name}/conf.000002.h5", "links"), result.stdout + result.stderr
 
     expected, ample = run("ample", {})
-    found, short = run("short", memory_for(6e6, ample))
+    found, short = run("short", memory_for(6e6))
     assert "store_detours" in ample and "store_detours" not in short
     assert (found == expected).all()

@@ -6,8 +6,6 @@
 #include "dirac/phases.h"
 #include "dirac/spinors.cl"
 
-#define HALF_SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, 2 * COLOURS)
-
 // Sites of one parity, one in each lane.
 typedef struct {
     ints index, position[4];
@@ -24,12 +22,6 @@ INLINE Standpoint standpoint(int site, int parity, int column) {
         {IN_LANES(as_int)(x), IN_LANES(as_int)(y), IN_LANES(as_int)(z), IN_LANES(as_int)(t)},
         column};
     return here;
-}
-
-// `adjoint` is 1 for the hopping matrix H and -1 for H^+. A hop that fetches from the neighbour in
-// the direction `step` (1 or -1) carries the projector 1 + projector_sign gamma_mu.
-INLINE real projector_sign(int step, int adjoint) {
-    return (scalar)(-step * adjoint);
 }
 
 INLINE ints neighbour_index(Standpoint here, int mu, int step, ints leaves) {

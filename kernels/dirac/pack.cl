@@ -1,4 +1,4 @@
-#include "dirac/neighbours.cl"
+#include "dirac/spinors.cl"
 
 // Projects the spinors that other ranks hop from. `sources` holds (site, region) for each slot.
 kernel void pack_projected(Output packed, Input field, global const int2 *sources, int slots,
@@ -10,7 +10,7 @@ kernel void pack_projected(Output packed, Input field, global const int2 *source
     const int from_middle = sources[slot].y - 40; // +-3^mu for a face
     UNROLL
     for (int mu = 0, stride = 1; mu < 4; mu++, stride *= 3) {
-        if (is_split(mu) && (from_middle == stride || from_middle == -stride)) {
+        if (from_middle == stride || from_middle == -stride) {
             const HalfSpinor h = project(psi, mu, projector_sign(from_middle / stride, adjoint));
             store_site((const Complex *)&h, HALF_SPINOR_LAYOUT, packed, slot, column);
         }

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -86,6 +87,13 @@ bool comm_agree(const Comm *comm, bool ok, Error *error) {
         return true;
     TIMED(comm, MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world));
     return false;
+}
+
+void comm_rest(const Comm *comm) {
+    MPI_Request barrier;
+    MPI_Ibarrier(comm->world, &barrier);
+    for (int done = 0; MPI_Test(&barrier, &done, MPI_STATUS_IGNORE), !done;)
+        usleep(500);
 }
 
 bool comm_any(const Comm *comm, bool own) {

@@ -40,6 +40,9 @@ double comm_seconds_waited(const Comm *comm);
 // error.
 bool comm_agree(const Comm *comm, bool ok, Error *error);
 
+// Collective. Sleeps until all ranks have called it, so that a long wait leaves the core to others.
+void comm_rest(const Comm *comm);
+
 // Collective. True if it is true on any rank.
 bool comm_any(const Comm *comm, bool own);
 

@@ -93,6 +93,7 @@ cl_program program_build(Device *device, const char *label, const char *source, 
         const bool my_turn = leads == (round == 0);
         if (my_turn)
             program = obtain(device, &recipe, &error);
+        comm_rest(comm);
         if (comm_agree(comm, !my_turn || program, &error))
             continue;
         if (comm_is_root(comm))

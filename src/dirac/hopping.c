@@ -15,7 +15,7 @@ enum { LAUNCHES_IN_TRIAL = 4 };
 struct Hopping {
     Gauge *gauge;
     Phases phases;
-    int phase_mask; // the directions that are not periodic
+    int phase_mask; // the directions whose phases are applied: at least those that are not 1
     HopLinks links;
 };
 
@@ -31,7 +31,8 @@ Hopping *hopping_create(Gauge *gauge, const double boundary[4]) {
     hopping->gauge = hopping->links.gauge = gauge;
     const Grid *grid = &gauge->domain->lattice.grid;
     for (int mu = 0; mu < 4; mu++) {
-        hopping->phase_mask |= (half_turns(boundary[mu]) != 1) << mu;
+        hopping->phase_mask |= (half_turns(boundary[mu]) != 1 || gauge->domain->spares_builds)
+                               << mu;
         for (int backward = 0; backward < 2; backward++) {
             const bool at_edge = grid->position[mu] == (backward ? 0 : grid->shape[mu] - 1);
             const double complex phase = at_edge ? half_turns(boundary[mu]) : 1;
@@ -86,7 +87,10 @@ static Field half_spinor_ghosts(const Field *psi) {
 static Field pack_projected(const Hopping *hopping, const Field *psi, Adjoint adjoint) {
     const Field packed = half_spinor_ghosts(psi);
     if (packed.sites) {
-        const Kernel kernel = spinor_kernel(hopping, psi, "dirac/pack.cl", "pack_projected", false);
+        const Kernel kernel = {"dirac/pack.cl", "pack_projected",
+                               .defines = {{"BITS", psi->layout.bits},
+                                           {"COLUMNS", psi->layout.columns},
+                                           {"COLOURS", hopping->gauge->colours}}};
         Range range = field_range(&packed);
         range.untouched = 1 - (double)packed.sites / psi->sites;
         LAUNCH(psi->domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(psi),
@@ -112,13 +116,13 @@ typedef struct {
     Hop hop;
     Adjoint adjoint;
     Zone zone;
-    const Field *ghosts; // for the boundary
+    const Field *ghosts; // if it has boundary sites
 } Pass;
 
 static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = sweep_over(pass->out);
     sweep.zone = pass->zone;
-    sweep.lanes = pass->ghosts ? 1 : device_lanes(sweep.domain->device);
+    sweep.lanes = pass->ghosts ? 1 : sweep.domain->lanes;
     const Layout layout = pass->out->layout;
     sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
     return sweep;
@@ -185,22 +189,33 @@ static Choice tuned_choice(Pass pass) {
     return tuning_choice(tuning);
 }
 
-void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint) {
-    assert(out->subset == other_parity(hop.in->subset) && out->layout.bits == hop.in->layout.bits);
-    const Halo *halo = halo_for(hop.in);
-    Pass pass = {hopping, out, hop, adjoint, halo->ghosts.slots ? INTERIOR_TILES : ALL_TILES};
+// The interior runs while the ghosts travel.
+static void apply_overlapped(Pass pass) {
+    const Field *in = pass.hop.in;
+    pass.zone = INTERIOR_TILES;
     const Choice choice = tuned_choice(pass);
     // They may need a swap of their own, which must not come between this one's fork and its end.
-    hop_links_get(&hopping->links, out->layout.bits, out->subset, false);
-    Field ghosts = half_spinor_ghosts(hop.in), packed = pack_projected(hopping, hop.in, adjoint);
+    hop_links_get(&pass.hopping->links, in->layout.bits, pass.out->subset, false);
+    Field ghosts = half_spinor_ghosts(in), packed = pack_projected(pass.hopping, in, pass.adjoint);
     launch(&pass, choice);
-    if (ghosts.sites) {
-        halo_swap(halo, &ghosts, &packed);
-        pass.zone = BOUNDARY_TILES;
-        pass.ghosts = &ghosts;
-        launch(&pass, choice);
-    }
+    halo_swap(halo_for(in), &ghosts, &packed);
+    pass.zone = BOUNDARY_TILES;
+    pass.ghosts = &ghosts;
+    launch(&pass, choice);
     field_destroy(&packed);
+    field_destroy(&ghosts);
+}
+
+void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint) {
+    assert(out->subset == other_parity(hop.in->subset) && out->layout.bits == hop.in->layout.bits);
+    Pass pass = {hopping, out, hop, adjoint, ALL_TILES};
+    if (halo_for(hop.in)->ghosts.slots && !out->domain->spares_builds) {
+        apply_overlapped(pass);
+        return;
+    }
+    Field ghosts = exchange_projected(hopping, hop.in, adjoint);
+    pass.ghosts = ghosts.sites ? &ghosts : NULL;
+    launch(&pass, tuned_choice(pass));
     field_destroy(&ghosts);
 }
 

@@ -6,9 +6,16 @@
 #include "field/halo.h"
 #include "field/sweep.h"
 
+// Below this, a CPU takes longer to build the fastest kernels than most jobs take to run.
+enum { FEW_SITES = 4096 };
+
 Domain *domain_create(Device *device, const Lattice *lattice) {
     Domain *domain = allocate(1, sizeof *domain);
     *domain = (Domain){.lattice = *lattice, .device = device, .comm = device_comm(device)};
+    const bool is_cpu = !device_info(device)->is_gpu;
+    const int most = device_lanes(device);
+    domain->spares_builds = is_cpu && !most && lattice_sites(lattice, ALL_SITES) < FEW_SITES;
+    domain->lanes = is_cpu && (most ? most >= MAX_LANES : !domain->spares_builds) ? MAX_LANES : 1;
     return domain;
 }
 

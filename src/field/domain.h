@@ -5,6 +5,8 @@
 #include "device/kernel.h"
 #include "lattice/lattice.h"
 
+enum { MAX_LANES = 8 };
+
 typedef struct Halo Halo;
 typedef struct TileList TileList;
 
@@ -12,6 +14,8 @@ typedef struct {
     Lattice lattice;
     Device *device;
     const Comm *comm;
+    bool spares_builds;   // it prefers few and simple kernels to fast ones, with the same results
+    int lanes;            // the sites that a work-item takes, in kernels that have lanes
     Halo *halos;          // those asked for so far
     TileList *tile_lists; // the same
     Pause *pause;         // if set, long work asks it whether to go on

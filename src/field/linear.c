@@ -58,8 +58,10 @@ static void local_dot(const Field *x, const Field *y, int first, int sites, doub
     const int columns = x->layout.columns;
     const Kernel kernel = layout_kernel(x->layout, "field/dot.cl", "inner_product");
     Sums sums = sums_create(x->domain, sites, columns);
-    LAUNCH(x->domain->device, kernel, summing_range(sites, columns), ARG_BUFFER(sums.partials),
-           ARG_FIELD(x), ARG_BUFFER(y == x ? NULL : y->buffer), ARG_INT(first), ARG_INT(sites));
+    Range range = summing_range(sites, columns);
+    range.untouched = 1 - (double)sites / x->sites;
+    LAUNCH(x->domain->device, kernel, range, ARG_BUFFER(sums.partials), ARG_FIELD(x),
+           ARG_BUFFER(y == x ? NULL : y->buffer), ARG_INT(first), ARG_INT(sites));
     sums_local(&sums, 2, parts);
     sums_destroy(&sums);
 }

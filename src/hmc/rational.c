@@ -155,6 +155,8 @@ static bool cover(Term *term, bool *widened, Error *error) {
         term->range.lowest = term->spectrum.lowest / MARGIN_BELOW;
     if (!covers_high)
         term->range.highest = term->spectrum.highest * MARGIN_ABOVE;
+    if (*widened && self->exact.degree) // the pooled work space is for the old degrees
+        device_trim(self->phi.domain->device);
     return (!*widened && self->exact.degree) || fit_range(self, error);
 }
 

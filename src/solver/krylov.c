@@ -30,14 +30,14 @@ void krylov_apply(Krylov *krylov, Field *out, const Field *in, Adjoint adjoint, 
 
 Kernel krylov_kernel(const Krylov *krylov, const char *name) {
     Kernel kernel = layout_kernel(krylov->r.layout, krylov->method->file, name);
-    kernel_define(&kernel, "LANES", device_lanes(krylov->r.domain->device));
+    kernel_define(&kernel, "LANES", krylov->r.domain->lanes);
     kernel_define(&kernel, "GRANULE", granule_of(&krylov->r));
     return kernel;
 }
 
 Range krylov_range(const Krylov *krylov) {
     Range range = field_range(&krylov->r);
-    range.items[0] /= device_lanes(krylov->r.domain->device);
+    range.items[0] /= krylov->r.domain->lanes;
     return range;
 }
 

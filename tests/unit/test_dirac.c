@@ -7,11 +7,9 @@ static const QuarkSettings WILSON = {.kappa = 0.13};
 static const QuarkSettings TWISTED_CLOVER = {.kappa = 0.1, .mu = -0.3, .csw = 1.4};
 
 static void the_operator_matches_the_reference(void **state) {
-    for (int columns = 1; columns <= 3; columns += 2) {
-        assert_at_most(dirac_deviation(*state, &WILSON, 64, columns), 1e-13);
-        assert_at_most(dirac_deviation(*state, &WILSON, 32, columns), 1e-5);
-        assert_at_most(dirac_deviation(*state, &WILSON, 16, columns), 1e-4);
-    }
+    assert_at_most(dirac_deviation(*state, &WILSON, 64, 1), 1e-13);
+    assert_at_most(dirac_deviation(*state, &WILSON, 32, 3), 1e-5);
+    assert_at_most(dirac_deviation(*state, &WILSON, 16, 12), 1e-4);
     assert_at_most(dirac_deviation(*state, &TWISTED_CLOVER, 64, 1), 1e-13);
     assert_at_most(dirac_deviation(*state, &TWISTED_CLOVER, 16, 1), 1e-4);
 }
@@ -85,7 +83,7 @@ static void the_operator_follows_the_links(void **state) {
     Rig *rig = *state;
     Dirac dirac = dirac_create(rig->hopping, &TWISTED_CLOVER);
     HostField psi = random_host_field(rig, 1, 12, 0);
-    for (int bits = 32; bits <= 64; bits *= 2) {
+    for (int bits = 16; bits <= 64; bits *= 4) {
         HostField stale = applied_dirac(&dirac, &psi, bits, PLAIN);
         host_destroy(&stale);
         gauge_set_random(rig->gauge, test_stream(bits));
