@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Draws the hop's roofline and a model of the solve on many GPUs, and prints the model.
 
-Usage: plot_bench.py PICTURE HOP.json HALO.json VOLUMES.json
+Usage: plot_bench.py PICTURE BENCH.json HALO.json VOLUMES.json
 
-The files are the output of `lqcd bench --json` with only=hop, only=halo and only=volumes.
+The files are the output of `lqcd bench --json`: plain, with only=halo and with only=volumes.
 docs/performance.md explains the model.
 """
 
@@ -79,12 +79,15 @@ def draw_roofline(axes: Any, report: Row) -> None:
         roof = np.minimum(report["copy_gbs"] * intensity, PEAK_GFLOPS[bits])
         axes.loglog(intensity, roof / 1e3, style, color="grey", label=f"roof in {bits} bit")
     for row in report["results"]:
-        if row["size"] == report["results"][0]["size"]:
+        if row["name"] == "hop" and row["size"] == report["results"][0]["size"]:
             point = (row["gflops"] / row["gbs"], row["gflops"] / 1e3)
-            axes.plot(*point, "o" if row["rhs"] == 1 else "s", color="C0")
-            axes.annotate(
-                f"{row['bits']}/{row['rhs']}", point, (6, -10), textcoords="offset points"
-            )
+            marker, offset = ("o", (-28, 6)) if row["rhs"] == 1 else ("s", (6, -10))
+            axes.plot(*point, marker, color="C0")
+            axes.annotate(f"{row['bits']}/{row['rhs']}", point, offset, textcoords="offset points")
+    ticks = [1, 2, 5, 10, 20, 50]
+    axes.set_xticks(ticks, map(str, ticks))
+    axes.set_yticks(ticks[1:], map(str, ticks[1:]))
+    axes.minorticks_off()
     axes.set(xlabel="flops per byte of least traffic", ylabel="TFlop/s")
     axes.set_title("Measured hop, by bits/columns")
 
