@@ -159,6 +159,9 @@ def flip_bit(path, offset):
 # Most tests share one lattice, since each new one costs the building of kernels.
 SIZE = [4, 6, 4, 8]
 
+# For brief work on another lattice, where lanes would not repay their building.
+NO_LANES = {"device.lanes": False}
+
 RUN_CFG = f"""\
 lattice = {{ size = {SIZE}; }};
 gauge = {{ action = "symanzik"; beta = 3.9; }};

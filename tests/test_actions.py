@@ -124,6 +124,7 @@ def test_the_closing_table_has_each_term(undisturbed):
 def test_the_suggested_steps_give_about_80_percent():
     quenched = {"quarks": "()", "gauge.action": "wilson", "gauge.beta": 5.0, "hmc.length": 1}
     quenched |= {"hmc.integrator": "leapfrog", "hmc.thermalise": 50, "output.save_every": 1000}
+    quenched["lattice.size"] = [4, 4, 4, 4]
     out = lqcd(
         "hmc", "run.cfg", settings={**quenched, "hmc.steps": 40, "hmc.trajectories": 130}
     ).stdout

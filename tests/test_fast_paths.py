@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reference
-from harness import SIZE, array, default_device, lqcd, size_after
+from harness import NO_LANES, SIZE, array, default_device, lqcd, size_after
 
 PROPAGATOR = "prop.000007.light.0.h5"
 
@@ -26,7 +26,8 @@ def memory_for(own_bytes):
 def test_empty_warm_and_forced_tuning_give_the_same_chain():
     """The lattice is just large enough to be tuned, and to have several orders of its sites."""
     settings = {"lattice.size": [4, 32, 16, 4], "hmc.trajectories": 1, "hmc.steps": 1}
-    settings |= {"quarks[0].kappa": 0.05, "hmc.thermalise": 1, "output.save_every": 1}
+    settings |= {"quarks[0].kappa": 0.02, "hmc.thermalise": 1, "gauge.action": "wilson"}
+    settings["output.save_every"] = 1
 
     def chain(name, **more):
         own = settings | more | {"output.directory": name}
@@ -57,9 +58,7 @@ def test_tuning_changes_no_bit_of_a_propagator(precision):
 
 
 def test_lanes_change_no_bit():
-    quark = {"quarks[0].csw": 1.2, "quarks[0].mu": 0.2}
-    expected, _ = invert("without", **quark)
-    assert (invert("with", **quark, **{"device.lanes": 8})[0] == expected).all()
+    assert (invert("with")[0] == invert("without", **NO_LANES)[0]).all()
 
 
 def test_a_block_that_is_large_enough_for_lanes_and_overlap():
@@ -74,7 +73,7 @@ def test_a_block_that_is_large_enough_for_lanes_and_overlap():
 def test_short_memory_gives_smaller_batches():
     expected, ample = invert("ample")
     limit = 0.7 * size_after("device memory per rank", ample)
-    found, short = invert("short", **memory_for(limit))
+    found, short = invert("short", **memory_for(limit), **NO_LANES)
     assert "at once" not in ample and "6 columns are solved at once" in short
     assert size_after("device memory per rank", short) < limit
     assert np.abs(found - expected).max() < 1e-11

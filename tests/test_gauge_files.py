@@ -8,7 +8,17 @@ import pytest
 
 import foreign
 import reference
-from harness import SHARED_DATA, SIZE, array, attributes, flip_bit, lqcd, only_error, real_files
+from harness import (
+    NO_LANES,
+    SHARED_DATA,
+    SIZE,
+    array,
+    attributes,
+    flip_bit,
+    lqcd,
+    only_error,
+    real_files,
+)
 
 LINKS = reference.random_links(SIZE, 3)
 
@@ -26,11 +36,10 @@ def result():
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [
-        ("tmlqcd_4x4x4x8.ildg", 1),
+        ("tmlqcd_4x4x4x8.ildg", 2),
         ("tmlqcd_4x6x8x10.ildg", 1),
-        ("tmlqcd_4x6x8x10.ildg", 2),
         ("cl2qcd_conf.00200.ildg", 1),
-        ("bridgepp_conf_04040408.txt", 1),
+        ("bridgepp_conf_04040408.txt", 2),
     ],
 )
 def test_every_pion_of_other_codes(name, ranks):
@@ -42,6 +51,7 @@ def test_every_pion_of_other_codes(name, ranks):
             path,
             {
                 **quark,
+                **NO_LANES,
                 "lattice.size": expected["extents"],
                 "boundary": pion["boundary"],
                 "solver.tolerance": 1e-13,

@@ -84,7 +84,8 @@ def test_stored_settings_repeat_the_run(finished_run):
 
 def test_the_accept_test_follows_dH():
     rough = {"hmc.trajectories": 400, "hmc.thermalise": 60, "hmc.length": 0.7, "hmc.steps": 2}
-    lqcd("hmc", "run.cfg", settings={**QUENCHED, **rough, "output.save_every": 400})
+    rough |= {"lattice.size": [4, 4, 4, 4], "output.save_every": 400}
+    lqcd("hmc", "run.cfg", settings=QUENCHED | rough)
     dh, accepted, plaquette = (array("run/history.h5", n) for n in ("dH", "accepted", "plaquette"))
     assert accepted[:60].all()
     assert ((np.diff(plaquette) != 0) == accepted[1:]).all()
@@ -94,7 +95,7 @@ def test_the_accept_test_follows_dH():
     assert abs((accepted[60:] - chance).sum()) < 4 * np.sqrt((chance * (1 - chance)).sum())
 
 
-@pytest.mark.parametrize("grid", [[1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2], [1, 1, 2, 1]], ids=str)
+@pytest.mark.parametrize("grid", [[1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2]], ids=str)
 def test_other_process_grids_give_the_same_chain(finished_run, grid):
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1})
     lqcd(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import reference
-from harness import ROOT, SIZE, array, attributes, errors, flip_bit, lqcd, only_error
+from harness import NO_LANES, ROOT, SIZE, array, attributes, errors, flip_bit, lqcd, only_error
 
 LINKS = reference.random_links(SIZE, 1)
 PION = "meson/meson_0/corr"
@@ -161,7 +161,8 @@ def test_a_long_path_works():
 
 def test_results_of_format_version_1_are_reproduced():
     stored = ROOT / "tests/formats/1"
-    lqcd("invert", "prop.cfg", settings={"configurations": [stored / "run/conf.000002.h5"]})
+    settings = {"configurations": [stored / "run/conf.000002.h5"], **NO_LANES}
+    lqcd("invert", "prop.cfg", settings=settings)
     for name in (PION, "solves/true_residual"):
         expected = array(stored / "corr.000002.h5", name)
         assert array("props/corr.000002.h5", name) == pytest.approx(expected, abs=1e-10)

@@ -15,6 +15,7 @@ import pytest
 from harness import (
     BUILD,
     LQCD,
+    NO_LANES,
     ROOT,
     array,
     assert_same_chain,
@@ -239,6 +240,6 @@ def test_a_failed_save_leaves_the_last_one_intact(finished_run):
 def test_a_run_of_format_version_1_goes_on():
     stored = ROOT / "tests/formats/1"
     shutil.copytree(stored / "run", "run")
-    lqcd("hmc", stored / "run.cfg", settings={"hmc.trajectories": 4})
+    lqcd("hmc", stored / "run.cfg", settings={"hmc.trajectories": 4, **NO_LANES})
     expected = np.loadtxt(stored / "continued.txt")
     assert array("run/history.h5", "plaquette") == pytest.approx(expected, abs=1e-7)

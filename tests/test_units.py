@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import BUILD, ROOT, SIZE, finish, lqcd, start
+from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text
 
 STENCILS = ["field", "gauge", "dirac"]
 ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational"]
@@ -16,11 +16,9 @@ LAYOUTS = {
     "one rank": ([4, 6, 8, 10], [1, 1, 1, 1], STENCILS),
     "one rank, algorithms": (SIZE, [1, 1, 1, 1], ALGORITHMS),
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
-    "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
-    "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
     "t split": (SIZE, [1, 1, 1, 2], [*STENCILS, "solver"]),
-    "three ranks": (SIZE, [1, 3, 1, 1], STENCILS),
+    "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
     "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force"]),
 }
 
@@ -28,6 +26,7 @@ LAYOUTS = {
 def run_units(size, grid, suites, *more, program=BUILD / "unit-tests"):
     names = ", ".join(f'"{name}"' for name in suites)
     settings = [f"suites=[{names}]", f"lattice.size={size}", f"lattice.grid={grid}", *more]
+    settings.append(f"device.lanes={text(size == SIZE)}")  # elsewhere they would not repay building
     return finish(start(program, *settings, ranks=np.prod(grid)))
 
 

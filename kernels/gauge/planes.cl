@@ -2,7 +2,7 @@
 // The planes are numbered yz, zx, xy, xt, yt, zt.
 #pragma once
 
-#include "gauge/paths.cl"
+#include "gauge/fields.cl"
 
 #define PLANE_LAYOUT LAYOUT(64, 6, COLOURS *COLOURS)
 

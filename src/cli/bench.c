@@ -102,7 +102,7 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
     memcpy(lattice.size, size, sizeof lattice.size);
     const int only = bench->settings.only;
     if (only == PROBLEM_LANES)
-        device_set_lanes(bench->device, 1);
+        device_set_lanes(bench->device, false);
     bool ok = run_lattice(bench, &lattice, error);
     for (int i = 0; ok && only == PROBLEM_HALO && i < COUNT_OF(EXCHANGES); i++) {
         lattice.self_exchange[3 - i] = 1;
@@ -110,7 +110,7 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
         ok = run_lattice(bench, &lattice, error);
     }
     if (ok && only == PROBLEM_LANES) {
-        device_set_lanes(bench->device, MAX_LANES);
+        device_set_lanes(bench->device, true);
         bench->results.variant = "with lanes";
         ok = run_lattice(bench, &lattice, error);
     }

@@ -18,8 +18,8 @@ const Key DEVICE_KEYS[] = {
      .help = "the most GB for a rank and its driver; if absent all, and 80 in a dry run"},
     {KEY(DeviceSettings, tuning, KEY_INT), .min = 1, .max = 1000, .optional = true,
      .help = "launch kernels in the way with this number, in place of the fastest"},
-    {KEY(DeviceSettings, lanes, KEY_INT), .min = 1, .max = 64, .optional = true,
-     .help = "the most sites that a CPU works on at once; it takes 8 or 1"},
+    {KEY(DeviceSettings, lanes, KEY_BOOL), .fallback = "true",
+     .help = "whether a CPU works on eight sites at once"},
     {0},
 };
 

@@ -12,8 +12,8 @@ typedef struct {
     DeviceType type;
     double memory; // in GB; NaN for all of it
     int tuning;    // 0 to choose by timing
-    int lanes;     // 0 to choose by the size of the block
-    bool profile;  // from the command line
+    bool lanes;
+    bool profile; // from the command line
 } DeviceSettings;
 
 extern const Key DEVICE_KEYS[];

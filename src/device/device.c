@@ -157,11 +157,11 @@ const Comm *device_comm(const Device *device) {
 }
 
 int device_lanes(const Device *device) {
-    return device->settings.lanes;
+    return device->settings.lanes && !device->info.is_gpu ? MAX_LANES : 1;
 }
 
-void device_set_lanes(Device *device, int most) {
-    device->settings.lanes = most;
+void device_set_lanes(Device *device, bool used) {
+    device->settings.lanes = used;
 }
 
 void device_finish(Device *device) {

@@ -24,9 +24,10 @@ void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
 const Comm *device_comm(const Device *device);
 
-// The setting of that name. A change applies to later domains.
+// The sites that a work-item takes, in kernels that have lanes.
+enum { MAX_LANES = 8 };
 int device_lanes(const Device *device);
-void device_set_lanes(Device *device, int most);
+void device_set_lanes(Device *device, bool used);
 
 // Logs each kernel's time and bandwidth so far, if the settings asked for a profile.
 void device_log_profile(Device *device, Log *log);

@@ -45,9 +45,8 @@ void clover_destroy(Clover *clover) {
     free(clover);
 }
 
-static Kernel clover_kernel(const Clover *clover, const char *name, int columns) {
-    Kernel kernel =
-        gauge_kernel(clover->gauge, gauge_ghosts(clover->gauge, 1), "dirac/clover.cl", name);
+static Kernel clover_kernel(const Clover *clover, const char *file, const char *name, int columns) {
+    Kernel kernel = gauge_kernel(clover->gauge, NULL, file, name);
     kernel_define(&kernel, "COLUMNS", columns);
     kernel_define(&kernel, "INVERSE_PARTS", inverse_parts(clover));
     return kernel;
@@ -60,15 +59,16 @@ static void update(Clover *clover) {
     Device *device = gauge->domain->device;
     Field strength = plane_field(gauge);
     gauge_field_strength(gauge, &strength);
-    const Kernel build = clover_kernel(clover, "clover_blocks", 1);
+    const int sites = clover->wide[EVEN].sites;
+    const Kernel build = clover_kernel(clover, "dirac/clover.cl", "clover_blocks", 1);
     for (Subset parity = EVEN; parity <= ODD; parity++)
         LAUNCH(device, build, field_range(&clover->wide[parity]), ARG_FIELD(&clover->wide[parity]),
-               ARG_FIELD(&strength), ARG_VALUE(clover->weight), ARG_INT(parity));
+               ARG_FIELD(&strength), ARG_VALUE(clover->weight), ARG_INT(parity), ARG_INT(sites));
     field_destroy(&strength);
-    const Kernel invert = clover_kernel(clover, "invert_blocks", 1);
-    LAUNCH(device, invert, summing_range(clover->wide[EVEN].sites, 2),
-           ARG_BUFFER(clover->log_determinant.partials), ARG_FIELD(&clover->wide[INVERSE]),
-           ARG_FIELD(&clover->wide[EVEN]), ARG_VALUE(clover->twist));
+    const Kernel invert = clover_kernel(clover, "dirac/clover.cl", "invert_blocks", 1);
+    LAUNCH(device, invert, summing_range(sites, 2), ARG_BUFFER(clover->log_determinant.partials),
+           ARG_FIELD(&clover->wide[INVERSE]), ARG_FIELD(&clover->wide[EVEN]),
+           ARG_VALUE(clover->twist), ARG_INT(sites));
     clover->version = gauge->version;
 }
 
@@ -107,17 +107,18 @@ static Range site_range(const Field *field) {
 
 void clover_add_bilinear_weights(Clover *clover, Field *weights, double factor, const Spinor *y,
                                  const Spinor *x) {
-    const Kernel kernel =
-        clover_kernel(clover, "add_outer_weights", x->parity[EVEN].layout.columns);
+    const Kernel kernel = clover_kernel(clover, "dirac/clover_force.cl", "add_outer_weights",
+                                        x->parity[EVEN].layout.columns);
     for (Subset parity = EVEN; parity <= ODD; parity++)
         LAUNCH(weights->domain->device, kernel, site_range(&x->parity[parity]), ARG_FIELD(weights),
                ARG_FIELD(&y->parity[parity]), ARG_FIELD(&x->parity[parity]),
-               ARG_DOUBLE(-clover->weight * factor), ARG_INT(parity));
+               ARG_DOUBLE(-clover->weight * factor), ARG_INT(parity),
+               ARG_INT(x->parity[parity].sites));
 }
 
 void clover_add_determinant_weights(Clover *clover, Field *weights, double factor) {
     const Field *inverse = clover_even_inverse(clover, 64);
-    const Kernel kernel = clover_kernel(clover, "add_inverse_weights", 1);
+    const Kernel kernel = clover_kernel(clover, "dirac/clover_force.cl", "add_inverse_weights", 1);
     LAUNCH(weights->domain->device, kernel, site_range(inverse), ARG_FIELD(weights),
-           ARG_FIELD(inverse), ARG_DOUBLE(-clover->weight * factor));
+           ARG_FIELD(inverse), ARG_DOUBLE(-clover->weight * factor), ARG_INT(inverse->sites));
 }

@@ -6,16 +6,17 @@
 #include "field/halo.h"
 #include "field/sweep.h"
 
-// Below this, a CPU takes longer to build the fastest kernels than most jobs take to run.
+// Below this, a CPU takes longer to build each variant of a kernel than the variant saves.
 enum { FEW_SITES = 4096 };
 
 Domain *domain_create(Device *device, const Lattice *lattice) {
     Domain *domain = allocate(1, sizeof *domain);
     *domain = (Domain){.lattice = *lattice, .device = device, .comm = device_comm(device)};
-    const bool is_cpu = !device_info(device)->is_gpu;
-    const int most = device_lanes(device);
-    domain->spares_builds = is_cpu && !most && lattice_sites(lattice, ALL_SITES) < FEW_SITES;
-    domain->lanes = is_cpu && (most ? most >= MAX_LANES : !domain->spares_builds) ? MAX_LANES : 1;
+    domain->spares_builds = !device_info(device)->is_gpu && lattice->local_volume < FEW_SITES;
+    // Without a pass of its own over the interior, a split block's hop can have no lanes.
+    const bool *split = lattice->split;
+    const bool is_split = split[0] || split[1] || split[2] || split[3];
+    domain->lanes = domain->spares_builds && is_split ? 1 : device_lanes(device);
     return domain;
 }
 

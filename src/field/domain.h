@@ -5,8 +5,6 @@
 #include "device/kernel.h"
 #include "lattice/lattice.h"
 
-enum { MAX_LANES = 8 };
-
 typedef struct Halo Halo;
 typedef struct TileList TileList;
 

@@ -20,7 +20,8 @@ void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights) 
     const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
     Field weight_ghosts = halo_field(ghosts->halo, weights->layout);
     halo_exchange(ghosts->halo, &weight_ghosts, weights);
-    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/strength.cl", "add_strength_force");
+    const Kernel kernel =
+        gauge_kernel(gauge, ghosts, "gauge/strength_force.cl", "add_strength_force");
     SWEEP(sweep_over(force), kernel, ARG_UPDATED(force), ARG_FIELD(&gauge->links),
           ARG_FIELD(&ghosts->links), ARG_FIELD(weights), ARG_FIELD(&weight_ghosts));
     field_destroy(&weight_ghosts);

@@ -34,9 +34,10 @@ static void every_method_and_precision_reaches_the_true_residual(void **state) {
         assert_int_equal(report.fallbacks, 0);
         iterations[variant] = report.iterations[0];
     }
-    for (int variant = 0; variant < VARIANTS; variant++)
-        assert_at_most(iterations[variant],
-                       1.2 * iterations[variant / PRECISIONS * PRECISIONS + PRECISION_DOUBLE]);
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        const int in_double = variant - variant % PRECISIONS + PRECISION_DOUBLE;
+        assert_at_most(iterations[variant], 1.2 * iterations[in_double]);
+    }
     host_destroy(&source);
 }
 
