@@ -65,10 +65,11 @@ $(BUILD)/kernels.o: scripts/embed-kernels src/device/sources.h $(KERNELS)
 	@scripts/embed-kernels $(KERNELS) > $(BUILD)/kernels.c
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -c -o $@ $(BUILD)/kernels.c
 
-# Tests run two at a time where pytest-xdist is installed.
+# Tests run two at a time where pytest-xdist is installed. THOROUGH=1 adds those marked so.
 test: PARALLEL = $(shell $(PYTHON) -c "import xdist" 2>/dev/null && echo --numprocesses 2)
 test: $(BUILD)/lqcd $(BUILD)/unit-tests $(SHIMS)
-	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests --ignore tests/validate $(PARALLEL) $(PYTEST_FLAGS)
+	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests --ignore tests/validate $(PARALLEL) \
+	    $(if $(THOROUGH),,-m "not thorough") $(PYTEST_FLAGS)
 
 validate: $(BUILD)/lqcd
 	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests/validate -s $(PYTEST_FLAGS)

@@ -39,6 +39,11 @@ SCRATCH = tempfile.TemporaryDirectory(prefix="lqcd", ignore_cleanup_errors=True)
 NO_DEVICE = {"OCL_ICD_VENDORS": tempfile.mkdtemp(dir=SCRATCH.name), "OCL_ICD_FILENAMES": ""}
 
 
+def thorough(*values, **options):
+    """A case of a test that only `make test THOROUGH=1` runs."""
+    return pytest.param(*values, marks=pytest.mark.thorough, **options)
+
+
 def mpirun(ranks):
     """Each launcher gets its own scratch space: one that ends removes the default for all."""
     scratch = tempfile.mkdtemp(dir=SCRATCH.name)

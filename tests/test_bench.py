@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SIZE, array, default_device, lqcd, only_error
+from harness import SIZE, array, default_device, lqcd, only_error, thorough
 
 SMALL = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12}
 
@@ -42,6 +42,7 @@ def test_a_row_that_does_not_exist_is_refused(key, value):
     assert "must be" in only_error(lqcd("bench", settings={key: value}, code=2))
 
 
+@pytest.mark.thorough
 def test_exchanges_are_compared_with_the_unsplit_lattice():
     rows = bench(only="halo", bits=16, rhs=1)["results"]
     plain, *split = (row for row in rows if row["name"] == "solve")
@@ -57,7 +58,7 @@ def test_lanes_are_compared_with_none():
     assert wide["relative_speed"] == pytest.approx(wide["gflops"] / plain["gflops"], rel=1e-4)
 
 
-@pytest.mark.parametrize("problem", ["trajectory", "clover-trajectory"])
+@pytest.mark.parametrize("problem", ["trajectory", thorough("clover-trajectory")])
 def test_a_trajectory(problem):
     (row,) = bench(only=problem, thermalise=2, trajectories=1)["results"]
     assert 0 < row["solver_seconds"] < row["seconds"]

@@ -24,6 +24,7 @@ from harness import (
     overrides,
     real_files,
     start,
+    thorough,
     wait_for_line,
 )
 
@@ -51,7 +52,7 @@ def redone(*arguments, **options):
     return [int(line.split()[1][:-1]) for line in out.splitlines() if line.startswith("configur")]
 
 
-@pytest.mark.parametrize("ranks", [1, 4])
+@pytest.mark.parametrize("ranks", [1, thorough(4)])
 def test_the_observables_of_every_real_file(ranks):
     # Four ranks cannot divide 6^4 into even blocks; `info` reads that file on three of them.
     expected = {n: f for n, f in real_files().items() if ranks == 1 or f["extents"] != [6] * 4}

@@ -18,6 +18,7 @@ from harness import (
     lqcd,
     only_error,
     real_files,
+    thorough,
 )
 
 LINKS = reference.random_links(SIZE, 3)
@@ -36,10 +37,10 @@ def result():
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [
-        ("tmlqcd_4x4x4x8.ildg", 2),
+        thorough("tmlqcd_4x4x4x8.ildg", 2),
         ("tmlqcd_4x6x8x10.ildg", 1),
-        ("cl2qcd_conf.00200.ildg", 1),
-        ("bridgepp_conf_04040408.txt", 2),
+        thorough("cl2qcd_conf.00200.ildg", 1),
+        thorough("bridgepp_conf_04040408.txt", 2),
     ],
 )
 def test_every_pion_of_other_codes(name, ranks):

@@ -19,6 +19,7 @@ from harness import (
     lqcd,
     only_error,
     start,
+    thorough,
 )
 
 QUENCHED = {"quarks": "()"}
@@ -95,7 +96,9 @@ def test_the_accept_test_follows_dH():
     assert abs((accepted[60:] - chance).sum()) < 4 * np.sqrt((chance * (1 - chance)).sum())
 
 
-@pytest.mark.parametrize("grid", [[1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2]], ids=str)
+@pytest.mark.parametrize(
+    "grid", [[1, 1, 1, 2], [2, 1, 1, 2], thorough([1, 3, 1, 1]), thorough([1, 1, 2, 1])], ids=str
+)
 def test_other_process_grids_give_the_same_chain(finished_run, grid):
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1})
     lqcd(

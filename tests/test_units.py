@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text
+from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text, thorough
 
 STENCILS = ["field", "gauge", "dirac"]
 ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational"]
@@ -16,10 +16,15 @@ LAYOUTS = {
     "one rank": ([4, 6, 8, 10], [1, 1, 1, 1], STENCILS),
     "one rank, algorithms": (SIZE, [1, 1, 1, 1], ALGORITHMS),
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
-    "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
-    "t split": (SIZE, [1, 1, 1, 2], [*STENCILS, "solver"]),
+    "t split": (SIZE, [1, 1, 1, 2], STENCILS),
     "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
     "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force"]),
+}
+MORE_LAYOUTS = {
+    "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
+    "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
+    "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
+    "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver"]),
 }
 
 
@@ -35,11 +40,19 @@ def assert_passes(result):
     assert "[       OK ]" in result.stdout
 
 
+def cases(layouts, case):
+    return [
+        case(size, grid, suite, id=f"{name}-{suite}")
+        for name, (size, grid, suites) in layouts.items()
+        for suite in suites
+    ]
+
+
 @pytest.mark.parametrize(
-    ("layout", "suite"), [(name, suite) for name in LAYOUTS for suite in LAYOUTS[name][2]]
+    ("size", "grid", "suite"), cases(LAYOUTS, pytest.param) + cases(MORE_LAYOUTS, thorough)
 )
-def test_suite(layout, suite):
-    assert_passes(run_units(*LAYOUTS[layout][:2], [suite]))
+def test_suite(size, grid, suite):
+    assert_passes(run_units(size, grid, [suite]))
 
 
 def test_halos_in_all_four_directions():

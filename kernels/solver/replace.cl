@@ -1,5 +1,4 @@
 // Replacing the iterated residual r by the true one, without losing the search direction p.
-#pragma once
 
 #include "solver/krylov.cl"
 
