@@ -14,6 +14,7 @@ typedef struct {
     const Comm *comm;
     bool spares_builds;   // it prefers few and simple kernels to fast ones, with the same results
     int lanes;            // the sites that a work-item takes, in kernels that have lanes
+    double spare_bytes;   // what all ranks agreed on in footprint_can_spare; 0 until then
     Halo *halos;          // those asked for so far
     TileList *tile_lists; // the same
     Pause *pause;         // if set, long work asks it whether to go on

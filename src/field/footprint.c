@@ -41,9 +41,12 @@ double footprint_load(const Device *model, const Lattice *lattice, Work work) {
                 (double)use.largest_buffer / capacity.largest_buffer);
 }
 
-bool footprint_can_spare(const Device *device, size_t bytes) {
-    const Capacity capacity = capacity_of(device);
-    return (double)bytes <= fmin(capacity.memory / 8, capacity.largest_buffer);
+bool footprint_can_spare(Domain *domain, size_t bytes) {
+    if (domain->spare_bytes == 0) {
+        const Capacity capacity = capacity_of(domain->device);
+        domain->spare_bytes = fmin(capacity.memory / 8, capacity.largest_buffer);
+    }
+    return (double)bytes <= domain->spare_bytes;
 }
 
 // A rank's share falls no faster than 1 / ranks, which bounds each next try. 0 if none would do.

@@ -26,4 +26,4 @@ void footprint_log_actual(const Device *device, Log *log);
 bool footprint_check(const Device *device, const Lattice *lattice, Work work, Error *error);
 
 // Collective. Whether a buffer that only saves time would be a small part of every rank's memory.
-bool footprint_can_spare(const Device *device, size_t bytes);
+bool footprint_can_spare(Domain *domain, size_t bytes);

@@ -93,7 +93,7 @@ static Field create_detours(Gauge *gauge) {
 
 void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
     const size_t bytes = layout_bytes(detour_layout(gauge), gauge->links.sites);
-    const bool stored = settings->c1 != 0 && footprint_can_spare(gauge->domain->device, bytes);
+    const bool stored = settings->c1 != 0 && footprint_can_spare(gauge->domain, bytes);
     Field detours = {0}, detour_ghosts = {0};
     if (stored) {
         const Halo *halo = gauge_ghosts(gauge, 1)->halo;
