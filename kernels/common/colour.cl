@@ -63,6 +63,14 @@ INLINE Matrix product(Matrix a, Matrix b) {
     return matrix_add_product(matrix_zero(), a, b);
 }
 
+INLINE Complex trace(Matrix a) {
+    Complex sum = complex_of(0, 0);
+    UNROLL
+    for (int k = 0; k < COLOURS; k++)
+        sum = add(sum, AT(a, k, k));
+    return sum;
+}
+
 // Re tr(a b)
 INLINE real real_trace(Matrix a, Matrix b) {
     real sum = 0;

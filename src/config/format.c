@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-// The values of one key in a settings struct.
+// The entries of one key in a settings struct.
 typedef struct {
     const char *first;
     int count;
@@ -18,12 +18,13 @@ static Values values_of(const Key *key, const char *settings) {
     const char *member = settings + key->offset;
     if (key->capacity)
         return (Values){*(const char *const *)member, *(const int *)(settings + key->count_offset)};
-    return (Values){member, key->length ? key->length : 1};
+    return (Values){member,
+                    key_is_optional_group(key) ? *(const int *)(settings + key->count_offset) : 1};
 }
 
 static bool is_absent(const Key *key, Values values) {
-    if (!key->optional || key->capacity)
-        return values.count == 0;
+    if (!key->optional || key->capacity || key->members)
+        return values.count == 0 && !key->fallback;
     switch (key->type) {
     case KEY_INT:
         return *(const int *)values.first == 0;
@@ -81,16 +82,27 @@ static void print_value(FILE *stream, const Key *key, const char *value) {
     }
 }
 
+static void print_entry(FILE *stream, const Key *key, const char *entry) {
+    if (!key->length) {
+        print_value(stream, key, entry);
+        return;
+    }
+    for (int i = 0; i < key->length; i++) {
+        fputs(i ? ", " : "[", stream);
+        print_value(stream, key, entry + (size_t)i * key_value_size(key));
+    }
+    fputc(']', stream);
+}
+
 static void print_values(FILE *stream, const Key *key, Values values) {
-    const bool several = key->length || key->capacity;
-    const char *brackets = key->type == KEY_GROUP ? "()" : "[]";
-    if (several)
+    const char *brackets = key->type == KEY_GROUP || key->length ? "()" : "[]";
+    if (key->capacity)
         fputc(brackets[0], stream);
     for (int i = 0; i < values.count; i++) {
         fputs(i ? ", " : "", stream);
-        print_value(stream, key, values.first + (size_t)i * key_value_size(key));
+        print_entry(stream, key, values.first + i * key_value_size(key) * MAX(1, key->length));
     }
-    if (several)
+    if (key->capacity)
         fputc(brackets[1], stream);
 }
 
@@ -113,6 +125,8 @@ char *settings_format(const Key *schema, const void *settings) {
 }
 
 static char *format_values(const Key *key, Values values) {
+    if (!key->capacity && is_absent(key, values))
+        return text_format("%s", "absent");
     TextBuilder text;
     text_begin(&text);
     print_values(text.stream, key, values);

@@ -97,6 +97,10 @@ bool tree_fault(const Input *input, const config_setting_t *setting, Error *erro
     return false;
 }
 
+bool input_has(const Input *input, const char *path) {
+    return config_lookup(&input->config, path);
+}
+
 // The setting at `path` or, if that is absent, the nearest one around it.
 static const config_setting_t *closest_setting(const Input *input, const char *path) {
     char *shortened = text_format("%s", path), *dot = NULL;

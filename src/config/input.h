@@ -26,6 +26,9 @@ bool input_override(Input *input, const char *assignment, Error *error);
 // Checks the input against a schema and fills the zeroed struct that the schema describes.
 bool input_read(Input *input, const Key *schema, void *settings, Error *error);
 
+// Whether the input has the key at `path`. After input_read, it has those with defaults too.
+bool input_has(const Input *input, const char *path);
+
 // Records that the key at `path`, such as "quarks.[1].name", has an impossible value.
 PRINTF_LIKE(4)
 void input_refuse(const Input *input, const char *path, Error *error, const char *format, ...);

@@ -148,25 +148,39 @@ static bool read_value(Reader *reader, const Key *key, config_setting_t *setting
     }
 }
 
-// A lone value stands for a list of one.
-static bool read_values(Reader *reader, const Key *key, config_setting_t *setting, char *settings) {
-    const bool lone = !config_setting_is_array(setting) && !config_setting_is_list(setting);
-    const int count = lone ? 1 : config_setting_length(setting);
-    char *values = settings + key->offset;
-    if (key->length && count != key->length)
+static bool is_sequence(const config_setting_t *setting) {
+    return config_setting_is_array(setting) || config_setting_is_list(setting);
+}
+
+// One value, or the array of a key with a length.
+static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting, char *values) {
+    if (!key->length)
+        return read_value(reader, key, setting, values);
+    const int count = is_sequence(setting) ? config_setting_length(setting) : 1;
+    if (count != key->length)
         return FAULT(reader, setting, "needs %d values in [...], not %d", key->length, count);
-    if (key->capacity) {
-        if (count > key->capacity)
-            return FAULT(reader, setting, "has %d entries; the limit is %d", count, key->capacity);
-        if (count == 0 && !key->optional)
-            return FAULT(reader, setting, "must not be empty");
-        values = input_own(reader->input, allocate((size_t)count, key_value_size(key)));
-        *(void **)(settings + key->offset) = values;
-        *(int *)(settings + key->count_offset) = count;
-    }
+    for (int i = 0; i < count; i++)
+        if (!read_value(reader, key, config_setting_get_elem(setting, (unsigned)i),
+                        values + (size_t)i * key_value_size(key)))
+            return false;
+    return true;
+}
+
+// A lone entry stands for a list of one.
+static bool read_list(Reader *reader, const Key *key, config_setting_t *setting, char *settings) {
+    const bool lone = !is_sequence(setting) || (key->length && config_setting_is_array(setting));
+    const int count = lone ? 1 : config_setting_length(setting);
+    if (count > key->capacity)
+        return FAULT(reader, setting, "has %d entries; the limit is %d", count, key->capacity);
+    if (count == 0 && !key->optional)
+        return FAULT(reader, setting, "must not be empty");
+    const size_t bytes = key_value_size(key) * (key->length ? key->length : 1);
+    char *entries = input_own(reader->input, allocate((size_t)count, bytes));
+    *(void **)(settings + key->offset) = entries;
+    *(int *)(settings + key->count_offset) = count;
     for (int i = 0; i < count; i++) {
-        config_setting_t *element = lone ? setting : config_setting_get_elem(setting, (unsigned)i);
-        if (!read_value(reader, key, element, values + (size_t)i * key_value_size(key)))
+        config_setting_t *entry = lone ? setting : config_setting_get_elem(setting, (unsigned)i);
+        if (!read_entry(reader, key, entry, entries + (size_t)i * bytes))
             return false;
     }
     return true;
@@ -181,7 +195,7 @@ static bool mark_absent(const Key *key, void *value) {
 }
 
 static bool read_key(Reader *reader, const Key *key, config_setting_t *group, char *settings) {
-    const char *fallback = key->members && !key->capacity ? "{}" : key->fallback;
+    const char *fallback = key->members && !key->capacity && !key->optional ? "{}" : key->fallback;
     if (fallback && !config_setting_get_member(group, key->name))
         tree_assign(group, key->name, fallback, NULL);
     config_setting_t *setting = config_setting_get_member(group, key->name);
@@ -189,8 +203,10 @@ static bool read_key(Reader *reader, const Key *key, config_setting_t *group, ch
         return mark_absent(key, settings + key->offset);
     if (!setting)
         return FAULT(reader, group, "%s is missing (%s)", key->name, key->help);
-    return key->length || key->capacity ? read_values(reader, key, setting, settings)
-                                        : read_value(reader, key, setting, settings + key->offset);
+    if (key_is_optional_group(key))
+        *(int *)(settings + key->count_offset) = 1;
+    return key->capacity ? read_list(reader, key, setting, settings)
+                         : read_entry(reader, key, setting, settings + key->offset);
 }
 
 static bool read_group(Reader *reader, const Key *schema, config_setting_t *group, char *settings) {

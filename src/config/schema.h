@@ -35,9 +35,9 @@ typedef struct Key {
     const char *const *choices;
     const struct Key *members;
 
-    int length;          // if set, the member is an array of exactly this many values
-    int capacity;        // if set, the member points to a list of at most this many values
-    size_t count_offset; // of the int that holds the list's length
+    int length;          // if set, the member, or each entry of its list, is an array of this many
+    int capacity;        // if set, the member points to a list of at most this many entries
+    size_t count_offset; // of the int that holds the list's length, or an optional group's presence
     size_t group_size;   // of one struct in a list of groups
 } Key;
 
@@ -47,6 +47,18 @@ typedef struct Key {
 #define KEY(Struct, member, key_type) NAMED_KEY(#member, Struct, member, key_type)
 #define KEY_LIST(Struct, count_member, limit) \
     .count_offset = offsetof(Struct, count_member), .capacity = (limit)
+
+// A group that may be left out as a whole. Its struct has an `int given`, which is then 0.
+#define NAMED_OPTIONAL_GROUP(key_name, Struct, member) \
+    NAMED_KEY(key_name, Struct, member, KEY_GROUP),    \
+        .optional = true,                              \
+        .count_offset =                                \
+            offsetof(Struct, member) + offsetof(__typeof__(((Struct *)0)->member), given)
+#define OPTIONAL_GROUP(Struct, member) NAMED_OPTIONAL_GROUP(#member, Struct, member)
+
+static inline bool key_is_optional_group(const Key *key) {
+    return key->members && key->optional && !key->capacity;
+}
 
 // Bytes of one value of a key.
 size_t key_value_size(const Key *key);

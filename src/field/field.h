@@ -28,6 +28,12 @@ Field field_on_other_parity(const Field *model);
 // Accepts a zeroed Field.
 void field_destroy(Field *field);
 
+static inline void field_swap(Field *a, Field *b) {
+    const Field first = *a;
+    *a = *b;
+    *b = first;
+}
+
 // Bytes that `sites` sites take, in whole tiles.
 size_t layout_bytes(Layout layout, int sites);
 

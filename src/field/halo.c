@@ -26,7 +26,7 @@ const Halo *halo_of(Domain *domain, Stencil stencil) {
     for (; *link; link = &(*link)->next) {
         const Stencil known = (*link)->stencil;
         if (known.depth == stencil.depth && known.crossings == stencil.crossings &&
-            known.subset == stencil.subset)
+            known.subset == stencil.subset && known.is_spatial == stencil.is_spatial)
             return *link;
     }
     return *link = halo_create(domain, stencil);
@@ -118,4 +118,10 @@ void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned) {
     device_fork(halo->domain->device);
     halo_swap(halo, ghosts, &packed);
     field_destroy(&packed);
+}
+
+Field halo_ghosts_of(const Halo *halo, const Field *owned) {
+    Field ghosts = halo_field(halo, owned->layout);
+    halo_exchange(halo, &ghosts, owned);
+    return ghosts;
 }

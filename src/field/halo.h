@@ -29,3 +29,6 @@ void halo_swap(const Halo *halo, Field *ghosts, const Field *packed);
 
 // Collective. Packs whole sites of `owned`, and swaps.
 void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned);
+
+// Collective. The same into new ghosts, which the caller destroys.
+Field halo_ghosts_of(const Halo *halo, const Field *owned);

@@ -96,10 +96,8 @@ void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
     const bool stored = settings->c1 != 0 && footprint_can_spare(gauge->domain, bytes);
     Field detours = {0}, detour_ghosts = {0};
     if (stored) {
-        const Halo *halo = gauge_ghosts(gauge, 1)->halo;
         detours = create_detours(gauge);
-        detour_ghosts = halo_field(halo, detours.layout);
-        halo_exchange(halo, &detour_ghosts, &detours);
+        detour_ghosts = halo_ghosts_of(gauge_ghosts(gauge, 1)->halo, &detours);
     }
     const Staples staples = staples_of(gauge, settings, "gauge/force.cl", "gauge_force", stored);
     SWEEP(sweep_over(force), staples.kernel, ARG_FIELD(force), ARG_FIELD(&gauge->links),

@@ -15,6 +15,12 @@ Gauge *gauge_create(Domain *domain, int colours) {
     return gauge;
 }
 
+Gauge *gauge_create_copy(const Gauge *gauge) {
+    Gauge *copy = gauge_create(gauge->domain, gauge->colours);
+    gauge_set_copy(copy, &gauge->links);
+    return copy;
+}
+
 void gauge_destroy(Gauge *gauge) {
     if (!gauge)
         return;

@@ -24,6 +24,9 @@ typedef struct {
 // The links are undefined until they are set.
 Gauge *gauge_create(Domain *domain, int colours);
 
+// Collective.
+Gauge *gauge_create_copy(const Gauge *gauge);
+
 // Accepts NULL.
 void gauge_destroy(Gauge *gauge);
 

@@ -10,6 +10,15 @@ Field plane_field(const Gauge *gauge);
 // Collective. Overwrites a plane field with F.
 void gauge_field_strength(Gauge *gauge, Field *strength);
 
+// Of the traceless F: the mean of -sum_{m<n} tr F F, and the sum of -eps tr F F / (32 pi^2), with
+// eps_txyz = 1.
+typedef struct {
+    double energy, charge;
+} CloverSums;
+
+// Collective.
+CloverSums gauge_clover_sums(Gauge *gauge);
+
 // Collective. Adds the force of the action sum Re tr(F weights), at fixed weights, to an algebra
 // field.
 void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights);

@@ -15,7 +15,7 @@ static int region_extent(const Lattice *lattice, Stencil stencil, const Region *
 static int region_volume(const Lattice *lattice, Stencil stencil, const Region *region) {
     int crossed = 0, volume = 1;
     for (int mu = 0; mu < 4; mu++) {
-        if (region->offset[mu] && !lattice->split[mu])
+        if (region->offset[mu] && (!lattice->split[mu] || (mu == 3 && stencil.is_spatial)))
             return 0;
         assert(!region->offset[mu] || stencil.depth <= lattice->local[mu]);
         crossed += region->offset[mu] != 0;

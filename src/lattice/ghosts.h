@@ -10,9 +10,10 @@
 enum { REGION_COUNT = 81 }; // region = sum_mu (offset[mu] + 1) 3^mu; the middle one is the block
 
 typedef struct {
-    int depth;     // how far it reaches; at most the local extent
-    int crossings; // how many boundaries it crosses at once; 1 for a single parity
-    Subset subset; // of the field that it reads
+    int depth;       // how far it reaches; at most the local extent
+    int crossings;   // how many boundaries it crosses at once; 1 for a single parity
+    Subset subset;   // of the field that it reads
+    bool is_spatial; // it stays within a time slice
 } Stencil;
 
 typedef struct {

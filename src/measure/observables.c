@@ -1,22 +1,47 @@
 #include "measure/observables.h"
 
 #include "base/memory.h"
+#include "measure/gauge_observables.h"
 #include "measure/results.h"
+
+typedef struct {
+    CampaignSettings campaign;
+    ObservableSettings wanted;
+} MeasureSettings;
 
 static const Key OUTPUT_KEYS[] = {
     {KEY(CampaignOutput, directory, KEY_TEXT), .fallback = "\"gauge\"", .help = "where results go"},
     {0},
 };
 
+static const Key OWN_FLOW_KEYS[] = {FLOW_KEYS, {0}};
+
 const Key OBSERVABLES_KEYS[] = {
     CAMPAIGN_KEYS,
+    {NAMED_OPTIONAL_GROUP("flow", MeasureSettings, wanted.flow), .members = OWN_FLOW_KEYS,
+     .physics = true, .help = "the gradient flow; none if absent"},
+    {NAMED_OPTIONAL_GROUP("wilson_loops", MeasureSettings, wanted.wilson_loops),
+     .members = WILSON_LOOP_KEYS, .physics = true,
+     .help = "loops in space and time; none if absent"},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
 
+static const ObservableSettings *wanted(const CampaignSettings *settings) {
+    return &((const MeasureSettings *)settings)->wanted;
+}
+
 static const CampaignSettings *read_settings(Input *input, Error *error) {
-    CampaignSettings *settings = input_own(input, allocate(1, sizeof *settings));
-    return input_read(input, OBSERVABLES_KEYS, settings, error) ? settings : NULL;
+    MeasureSettings *settings = input_own(input, allocate(1, sizeof *settings));
+    if (!input_read(input, OBSERVABLES_KEYS, settings, error))
+        return NULL;
+    link_smearing_resolve(&settings->wanted.wilson_loops.smearing);
+    return &settings->campaign;
+}
+
+static bool check(const CampaignSettings *settings, const Configuration *item, const Input *input,
+                  Error *error) {
+    return observables_check(wanted(settings), item->header.size, item->path, input, error);
 }
 
 static long units(const CampaignSettings *settings) {
@@ -25,37 +50,40 @@ static long units(const CampaignSettings *settings) {
 }
 
 static double disk_bytes(const CampaignSettings *settings, const int size[4]) {
-    (void)settings, (void)size;
-    return SMALL_FILE_BYTES;
+    return observables_bytes(wanted(settings), size);
 }
 
 static void rehearse(Domain *domain, const void *settings) {
-    (void)settings;
     Gauge *gauge = gauge_create(domain, LINK_COLOURS);
     gauge_loops(gauge);
+    observables_rehearse(gauge, wanted(settings));
     gauge_destroy(gauge);
 }
 
 static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
-    (void)gauge;
-    Writer *file = result_begin(campaign, item, OBSERVABLES.result, "");
-    writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &stored->loops.plaquette, 1);
-    writer_put_numbers(file, "/", "rectangle", VALUE_REAL, &stored->loops.rectangle, 1);
-    writer_put_numbers(file, "/", "polyakov", VALUE_COMPLEX, &stored->polyakov, 1);
-    if (!writer_publish(file, error))
-        return false;
-    pause_end_step(&campaign->pause);
-    progress_advance(&campaign->progress, 1);
-    return true;
+    Observables observables = {*stored};
+    bool ok = observables_measure(&observables, gauge, wanted(campaign->settings), error);
+    if (ok) {
+        Writer *file = result_begin(campaign, item, OBSERVABLES.result, "");
+        observables_put(&observables, file);
+        ok = writer_publish(file, error);
+    }
+    observables_destroy(&observables);
+    if (ok) {
+        pause_end_step(&campaign->pause);
+        progress_advance(&campaign->progress, 1);
+    }
+    return ok;
 }
 
 const Measurement OBSERVABLES = {OBSERVABLES_KEYS,
-                                 {"gauge", "lqcd gauge observables"},
+                                 {"gauge", OBSERVABLES_FORMAT},
                                  (const char *const[]){"gauge", NULL},
                                  "configurations",
                                  .wants_polyakov = true,
                                  .read = read_settings,
+                                 .check = check,
                                  .units = units,
                                  .disk_bytes = disk_bytes,
                                  .rehearse = rehearse,

@@ -1,0 +1,65 @@
+#include "gauge/flow.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "field/linear.h"
+#include "gauge/strength.h"
+
+const char *const FLOW_ACTIONS[] = {"wilson", "symanzik", NULL};
+static const double FLOW_C1[] = {0, -1.0 / 12};
+
+// A stage moves the links along X = weight Z + memory X, where the flow is dU/dt = Z U.
+static const struct {
+    double weight, memory;
+} STAGES[] = {{1.0 / 4, 0}, {8.0 / 9, -17.0 / 9}, {3.0 / 4, -1}};
+
+int flow_count(const FlowSettings *settings) {
+    return 1 + (int)ceil(settings->time / settings->step - 1e-6);
+}
+
+// Z is the force of the action at beta = 2 N.
+static void advance(Gauge *gauge, double c1, double step) {
+    const GaugeSettings action = {.beta = 2 * gauge->colours, .c1 = c1};
+    Field z = algebra_field(gauge), x = algebra_field(gauge);
+    for (int i = 0; i < COUNT_OF(STAGES); i++) {
+        gauge_force(gauge, &action, &z);
+        field_combine(&x, all_columns(STAGES[i].weight), &z, all_columns(STAGES[i].memory));
+        gauge_drift(gauge, &x, step);
+    }
+    field_destroy(&x);
+    field_destroy(&z);
+}
+
+static void observe(Flow *flow, int i, Gauge *gauge) {
+    const CloverSums clover = gauge_clover_sums(gauge);
+    flow->plaquette_energy[i] = 12 * gauge->colours * (1 - gauge_loops(gauge).plaquette);
+    flow->clover_energy[i] = clover.energy;
+    flow->charge[i] = clover.charge;
+}
+
+bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, Error *error) {
+    const size_t count = (size_t)flow_count(settings);
+    double *values = allocate(4 * count, sizeof *values);
+    *flow = (Flow){FLOW_ACTIONS[settings->action],
+                   (int)count,
+                   values,
+                   values + count,
+                   values + 2 * count,
+                   values + 3 * count};
+    Gauge *flowed = gauge_create_copy(gauge);
+    observe(flow, 0, flowed);
+    bool ok = true;
+    for (int i = 1; i < flow->count && (ok = pause_allows_more(gauge->domain->pause, error)); i++) {
+        flow->t[i] = i + 1 < flow->count ? i * settings->step : settings->time;
+        advance(flowed, FLOW_C1[settings->action], flow->t[i] - flow->t[i - 1]);
+        observe(flow, i, flowed);
+    }
+    gauge_destroy(flowed);
+    return ok;
+}
+
+void flow_destroy(Flow *flow) {
+    free(flow->t);
+}
