@@ -89,7 +89,10 @@ flags:
 install: $(BUILD)/lqcd
 	install -D -m 755 $(BUILD)/lqcd "$(DESTDIR)$(PREFIX)/bin/lqcd"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/lqcd/configs" configs/*
-	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/share/lqcd/scripts" scripts/*.sh
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/share/lqcd/scripts" scripts/*.sh scripts/analysis.py
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/lqcd/scripts" scripts/requirements.txt
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/lqcd/scripts/lqcd_analysis" scripts/lqcd_analysis/*.py
+	ln -sf ../share/lqcd/scripts/analysis.py "$(DESTDIR)$(PREFIX)/bin/lqcd-analysis"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/lqcd" README.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/lqcd/docs" docs/*
 

@@ -1,90 +1,117 @@
 #!/usr/bin/env python3
-"""Means with errors from the outputs of lqcd.
+"""Tables and plots, with errors, from the outputs of lqcd."""
 
-Usage: analysis.py history RUN_DIRECTORY [TRAJECTORIES_TO_SKIP]
-       analysis.py pion RESULT_DIRECTORY
-"""
-
+import argparse
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-import h5py
-import numpy as np
-from numpy.typing import NDArray
-
-Series = NDArray[np.float64]
+from lqcd_analysis import history, masses, pcac, scale
+from lqcd_analysis.correlators import Choice
+from lqcd_analysis.results import AnalysisError, Results
 
 
-class Estimate(NamedTuple):
-    mean: float
-    error: float
-    tau: float  # the integrated autocorrelation time; 1/2 for independent values
-    size: int
+def picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".pdf"):
+        raise argparse.ArgumentTypeError("must end in .png or .pdf")
+    return Path(text)
 
 
-def estimate(series: Series) -> Estimate:
-    """Sums the autocorrelation function up to the first lag that is 6 times the sum so far."""
-    count = len(series)
-    spectrum = abs(np.fft.rfft(series - series.mean(), 2 * count)) ** 2
-    covariance = np.fft.irfft(spectrum)[:count] / np.arange(count, 0, -1)
-    if covariance[0] == 0:
-        return Estimate(float(series.mean()), 0.0, 0.5, count)
-    tau = 0.5
-    for lag in range(1, count // 2):
-        tau += covariance[lag] / covariance[0]
-        if lag >= 6 * tau:
-            break
-    tau = max(tau, 0.5)
-    return Estimate(
-        float(series.mean()), float(np.sqrt(2 * tau * covariance[0] / (count - 1))), tau, count
+def positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("must be greater than 0")
+    return float(text)
+
+
+def add_choice(parser: argparse.ArgumentParser) -> None:
+    """Which of a file's correlators are meant."""
+    first = "the file's first by default"
+    parser.add_argument("--quarks", nargs="+", metavar="NAME", help=f"one or two; {first}")
+    parser.add_argument("--smearing", nargs=2, metavar=("SOURCE", "SINK"), help=first)
+    parser.add_argument("--momentum", nargs=3, type=int, metavar="N", help=first)
+
+
+def add_scale(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--flow", type=Path, metavar="DIR", help="sets the scale by its t0")
+    either.add_argument("--spacing", type=positive, metavar="FM", help="sets the scale")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    jobs = {
+        "history": "a run's means, and its plaquette, dH, topological charge and forces",
+        "pion": "the pion's correlator",
+        "masses": "hadron masses from fits, and their effective masses",
+        "pcac": "the PCAC quark mass",
+        "flow": "t0, w0 and the topological charge",
+    }
+    of = {name: commands.add_parser(name, help=job, description=job) for name, job in jobs.items()}
+    for own in of.values():
+        own.add_argument("directory", type=Path)
+        own.add_argument(
+            "skip", type=int, nargs="?", default=-1, help="the last number to leave out"
+        )
+        own.add_argument("--plot", type=picture, metavar="FILE", help="a .png or .pdf to write")
+    for name in ("pion", "masses", "pcac"):
+        add_choice(of[name])
+    for name in ("masses", "pcac"):
+        add_scale(of[name])
+    for name in ("masses", "pcac", "flow"):
+        of[name].add_argument(
+            "--sqrt-t0",
+            type=positive,
+            default=scale.SQRT_T0_FM,
+            metavar="FM",
+            help="its physical value; %(default)s by default",
+        )
+    of["history"].add_argument("--flow", type=Path, metavar="DIR", help="in place of the run's own")
+    of["masses"].add_argument("--hadrons", nargs="+", choices=masses.HADRONS, help="all by default")
+    of["masses"].add_argument(
+        "--fit",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("HADRON", "FIRST", "LAST"),
+        help="the times to fit; repeatable",
     )
+    of["pcac"].add_argument(
+        "--fit", nargs=2, type=int, metavar=("FIRST", "LAST"), help="the times to fit"
+    )
+    of["pcac"].add_argument("--ca", type=float, default=0.0, help="improves the axial current")
+    return parser
 
 
-def history_estimates(directory: Path, skip: int = 0) -> dict[str, Estimate]:
-    """Over the trajectories that had the accept test and are later than `skip`."""
-    with h5py.File(directory / "history.h5") as file:
-        kept = (file["thermalising"][:] == 0) & (file["trajectory"][:] > skip)
-        series = {name: file[name][:][kept] for name in ("plaquette", "rectangle", "accepted")}
-        series["exp(-dH)"] = np.exp(-file["dH"][:][kept])
-    if kept.sum() < 2:
-        sys.exit(f"{directory}: fewer than two trajectories are left after thermalising")
-    return {name: estimate(values.astype(float)) for name, values in series.items()}
+def spacing_of(options: argparse.Namespace) -> scale.Spacing | None:
+    if options.flow:
+        return scale.spacing_from_flow(
+            Results(options.flow, "gauge", options.skip), options.sqrt_t0
+        )
+    return scale.Spacing(options.spacing, "as given") if options.spacing else None
 
 
-def print_history(directory: Path, skip: int) -> None:
-    print(f"{'':10} {'mean':>10} {'error':>10} {'tau':>6}")
-    for name, value in history_estimates(directory, skip).items():
-        print(f"{name:10} {value.mean:10.6f} {value.error:10.6f} {value.tau:6.1f}")
-
-
-def print_pion(directory: Path) -> None:
-    rows = []
-    for path in sorted(directory.glob("corr.*.h5")):
-        with h5py.File(path) as file:
-            rows.append(file["meson/meson_0/corr"][:].real)
-    if not rows:
-        sys.exit(f"{directory}: no corr.*.h5 files")
-    print(f"pion correlator on {len(rows)} configurations\n{'t':>3} {'C(t)':>13} {'error':>9}")
-    for t, values in enumerate(np.transpose(rows)):
-        error = f"{estimate(values).error:9.2e}" if len(rows) > 1 else ""
-        print(f"{t:3} {values.mean():13.6e} {error}")
-
-
-def main(arguments: list[str]) -> None:
-    match arguments:
-        case ["history", directory]:
-            print_history(Path(directory), 0)
-        case ["history", directory, skip] if skip.isdecimal():
-            print_history(Path(directory), int(skip))
-        case ["pion", directory]:
-            print_pion(Path(directory))
-        case _:
-            sys.exit(__doc__)
+def run(options: argparse.Namespace) -> None:
+    if options.command == "history":
+        history.report(options.directory, options.skip, options.flow, options.plot)
+        return
+    if options.command == "flow":
+        scale.report(
+            Results(options.directory, "gauge", options.skip), options.sqrt_t0, options.plot
+        )
+        return
+    results = Results(options.directory, "corr", options.skip)
+    choice = Choice(options.quarks, options.smearing, options.momentum)
+    if options.command == "pion":
+        masses.report_pion(results, choice, options.plot)
+    elif options.command == "pcac":
+        pcac.report(results, choice, options.ca, options.fit, spacing_of(options), options.plot)
+    else:
+        ranges = masses.parse_ranges(options.fit)
+        masses.report(results, choice, options.hadrons, ranges, spacing_of(options), options.plot)
 
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1:])
-    except OSError as error:
+        run(make_parser().parse_args())
+    except (AnalysisError, OSError) as error:
         sys.exit(str(error))

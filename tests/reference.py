@@ -20,8 +20,77 @@ def random_links(size, seed, spread=0.4):
     return q / np.linalg.det(q)[..., None, None] ** (1 / 3)
 
 
-def ahead(field, mu):
-    return np.roll(field, -1, 3 - mu)
+def unit_links(size):
+    return np.broadcast_to(np.eye(3, dtype=complex), (*size[::-1], 4, 3, 3)).copy()
+
+
+def ahead(field, mu, steps=1):
+    return np.roll(field, -steps, 3 - mu)
+
+
+def dagger(m):
+    return m.conj().swapaxes(-1, -2)
+
+
+def gauge_transformed(links, seed):
+    g = random_links(links.shape[3::-1], seed, spread=5)[..., 0, :, :]
+    return np.stack([g @ links[..., mu, :, :] @ dagger(ahead(g, mu)) for mu in range(4)], axis=4)
+
+
+def walk(links, *steps):
+    """The product of the links along steps (mu, 1 or -1), from every site."""
+    total, offset = np.eye(3), np.zeros(4, int)
+    for mu, sign in steps:
+        offset[mu] -= sign < 0
+        u = np.roll(links[..., mu, :, :], -offset, (3, 2, 1, 0))
+        total = total @ (u if sign > 0 else dagger(u))
+        offset[mu] += sign > 0
+    return total
+
+
+def detours(links, mu, directions):
+    sides = [(nu, sign) for nu in directions if nu != mu for sign in (1, -1)]
+    return sum(walk(links, (nu, sign), (mu, 1), (nu, -sign)) for nu, sign in sides)
+
+
+def wilson_loop(links, r, t):
+    loops = [[(k, 1)] * r + [(3, 1)] * t + [(k, -1)] * r + [(3, -1)] * t for k in range(3)]
+    return np.mean([np.einsum("...ii", walk(links, *loop)).real for loop in loops]) / 3
+
+
+def traceless_antihermitian(m):
+    m = (m - dagger(m)) / 2
+    return m - np.multiply.outer(np.einsum("...ii", m), np.eye(3)) / 3
+
+
+def exponential(x):
+    return functools.reduce(lambda rest, n: np.eye(3) + x @ rest / n, range(30, 0, -1), np.eye(3))
+
+
+def flow_step(links, step):
+    """In the form of arXiv:1006.4518, appendix C."""
+
+    def z(u):
+        around = np.stack([detours(u, mu, range(4)) for mu in range(4)], axis=4)
+        return step * traceless_antihermitian(around @ dagger(u))
+
+    z0 = z(links)
+    w1 = exponential(z0 / 4) @ links
+    z1 = z(w1)
+    w2 = exponential(8 / 9 * z1 - 17 / 36 * z0) @ w1
+    return exponential(3 / 4 * z(w2) - 8 / 9 * z1 + 17 / 36 * z0) @ w2
+
+
+def flow_observables(links):
+    """E from plaquettes, E from clovers, and Q."""
+
+    def f(m, n):
+        corners = [(m, 1), (n, 1), (m, -1), (n, -1)] * 2
+        return traceless_antihermitian(sum(walk(links, *corners[i : i + 4]) for i in range(4))) / 4
+
+    squares = sum(np.vdot(f(m, n), f(m, n)).real for m in range(4) for n in range(m))
+    dual = sum(np.vdot(f(3, k), f((k + 1) % 3, (k + 2) % 3)).real for k in range(3))
+    return 36 * (1 - plaquette(links)), squares / np.prod(links.shape[:4]), dual / (4 * np.pi**2)
 
 
 def plaquette(links):

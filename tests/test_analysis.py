@@ -2,8 +2,8 @@ import sys
 
 import numpy as np
 import pytest
-
 from analysis import estimate
+
 from harness import ROOT, array, lqcd
 
 

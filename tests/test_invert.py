@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 
 import reference
-from harness import NO_LANES, ROOT, SIZE, array, attributes, errors, flip_bit, lqcd, only_error
+from harness import (
+    NO_LANES,
+    ROOT,
+    SIZE,
+    array,
+    attributes,
+    errors,
+    flip_bit,
+    lqcd,
+    only_error,
+    thorough,
+)
 
 LINKS = reference.random_links(SIZE, 1)
 PION = "meson/meson_0/corr"
@@ -70,21 +81,31 @@ def test_the_meson_attributes_suit_the_hadrons_reader():
     assert all(value.shape == (1,) and value.dtype.kind == "S" for value in meson.values())
 
 
-def test_a_heavy_quark_is_right_wherever_it_is_not_flagged():
-    links = np.broadcast_to(np.eye(3, dtype=complex), (64, 2, 2, 2, 4, 3, 3)).copy()
+@pytest.mark.parametrize(("kappa", "ranks"), [(0.08, 1), thorough(0.01, 2)])
+def test_a_heavy_quark_is_right_at_all_times_or_else_flagged(kappa, ranks):
+    links = reference.unit_links([2, 2, 2, 64])
     reference.write_hdf5("conf.7.h5", links)
-    result = lqcd("invert", "prop.cfg", settings={"quarks[0].kappa": 0.08})
+    settings = {"quarks[0].kappa": kappa, "solver.tolerance": 1e-10, **NO_LANES}
     # The hopping expansion converges on each time slice by itself. Free columns have one norm.
     source = np.zeros((64, 2, 2, 2, 4, 3), complex)
     source[0, 0, 0, 0, 0, 0] = 1
     column = source
     for _ in range(250):
-        column = column + source - reference.dirac(links, column, 0.08)
+        column = column + source - reference.dirac(links, column, kappa)
     exact = 12 * reference.pion(column[None, None])
+    assert exact[32] < 1e-30
+    assert "reliable" not in lqcd("invert", "prop.cfg", settings=settings, ranks=ranks).stderr
+    assert array("props/corr.000007.h5", PION).real / exact == pytest.approx(1, rel=1e-5)
+    assert array("props/corr.000007.h5", "meson/meson_0/reliable").all()
+    assert array("props/corr.000007.h5", "solves/slice_residual").max() <= 1e-6
+    assert array("props/corr.000007.h5", "solves/true_residual").max() <= 1e-10
+
+    settings["solver.slice_tolerance"] = 0
+    result = lqcd("invert", "prop.cfg", settings=settings, ranks=ranks)
     found = array("props/corr.000007.h5", PION).real
     reliable = array("props/corr.000007.h5", "meson/meson_0/reliable") == 1
     assert found[reliable] / exact[reliable] == pytest.approx(1, rel=1e-4)
-    assert reliable[:12].all() and not reliable[32]
+    assert reliable[:3].all() and not reliable[32]
     assert f"at {sum(~reliable)} of 64 times" in result.stderr
 
 

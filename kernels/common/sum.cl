@@ -10,6 +10,11 @@
 #define FOR_SITES_OF_ITEM(site, count) \
     for (int site = (int)get_global_id(0); site < (count); site += (int)get_global_size(0))
 
+// Where each work-group takes one time slice of a parity.
+#define FOR_SITES_OF_SLICE(site, count)                                    \
+    for (int site = (int)get_group_id(0) * (count) + (int)get_local_id(0); \
+         site < ((int)get_group_id(0) + 1) * (count); site += GROUP)
+
 typedef enum { ADD, MAXIMISE } Reduction;
 
 // Combines `count` values over the work-group into scratch[k * GROUP]. All items must call it.

@@ -1,4 +1,5 @@
 #include "common/philox.h"
+#include "common/points.cl"
 #include "field/site.cl"
 
 // Box-Muller: two independent normal numbers from two words.
@@ -6,15 +7,6 @@ INLINE Complex normal_pair(Word first, Word second) {
     const double radius = sqrt(-2 * log(random_uniform(first)));
     const double angle = 2 * random_uniform(second);
     return complex_of((real)(radius * cospi(angle)), (real)(radius * sinpi(angle)));
-}
-
-// The extents are an argument here, not a compile definition, so that one build serves all
-// lattices.
-INLINE int4 local_point(int index, int parity, int4 extents) {
-    const int row = 2 * index / extents.x, plane = row / extents.y;
-    int4 x = (int4)(2 * index % extents.x, row % extents.y, plane % extents.z, plane / extents.z);
-    x.x += (x.y + x.z + x.w + parity) & 1;
-    return x;
 }
 
 // The first `half_volume` sites have `first_parity`, and any further ones are odd.

@@ -4,12 +4,14 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench/problems.h"
+#include "formats/link.h"
 #include "gauge/action.h"
 #include "measure/propagator.h"
 
 enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
 
 static const double BOUNDARY[] = {0, 0, 0, 1};
+static const SourceField AT_ORIGIN = {{SOURCE_POINT}};
 
 // Whole solves, from the source to the checked residual.
 static bool time_columns(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
@@ -19,8 +21,8 @@ static bool time_columns(const Dirac *dirac, const SolverSettings *solver, Bench
     bool ok = true;
     for (int i = 1; ok && i <= TIMED_COLUMNS; i++) {
         SolveReport report = {0};
-        source_fill(&(SourceSettings){SOURCE_POINT}, 11 * i / TIMED_COLUMNS, &b);
-        ok = dirac_solve(dirac, &x, &b, solver, &report, error);
+        ok = source_field_fill(&AT_ORIGIN, 11 * i / TIMED_COLUMNS, &b, error) &&
+             dirac_solve(dirac, &x, &b, solver, &report, error);
         result->iterations += (double)report.iterations[0] / TIMED_COLUMNS;
         result->residual = fmax(result->residual, report.residual.of[0]);
     }
@@ -33,17 +35,12 @@ static bool time_columns(const Dirac *dirac, const SolverSettings *solver, Bench
 static bool time_propagator(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
                             Error *error) {
     const Lattice *lattice = &hopping_gauge(dirac->hopping)->domain->lattice;
-    Progress silent = progress_begin(&(Log){0}, "", 0, 0);
-    const PropagatorTask task = {dirac, &(SourceSettings){SOURCE_POINT}, solver, result->batch,
-                                 .progress = &silent};
-    double residuals[ALL_COLUMNS] = {0};
-    int iterations[ALL_COLUMNS] = {0};
-    PropagatorResult found = {allocate((size_t)lattice->size[3], sizeof(double)), residuals,
-                              iterations};
+    const PropagatorTask task = {dirac, &AT_ORIGIN, solver, result->batch};
+    PropagatorResult found = {.pion = allocate((size_t)lattice->size[3], sizeof(double))};
     const bool ok = propagator_compute(&task, &found, error);
     for (int column = 0; column < ALL_COLUMNS; column++) {
-        result->iterations += (double)iterations[column] / ALL_COLUMNS;
-        result->residual = fmax(result->residual, residuals[column]);
+        result->iterations += (double)found.report.iterations[column] / ALL_COLUMNS;
+        result->residual = fmax(result->residual, found.report.residual.of[column]);
     }
     free(found.pion);
     return ok;
@@ -67,14 +64,31 @@ static bool time_solver(Gauge *gauge, const QuarkSettings *quark, SolverSettings
     return ok;
 }
 
+typedef struct {
+    const QuarkSettings *quark;
+    const SolverSettings *solver;
+    int batch;
+} Row;
+
+static void rehearse(Domain *domain, const void *context) {
+    const Row *row = context;
+    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    gauge_loops(gauge);
+    time_solver(gauge, row->quark, *row->solver, &(BenchResult){.batch = row->batch}, &(Error){0});
+    gauge_destroy(gauge);
+}
+
 static bool add_row(Gauge *gauge, double kappa, SolverSettings solver, int columns,
                     BenchResults *results, Error *error) {
     Domain *domain = gauge->domain;
     const QuarkSettings quark = {.kappa = kappa};
+    Row row = {&quark, &solver, 1};
+    if (columns > 1)
+        propagator_choose_batch(domain, (Work){rehearse, &row}, &row.batch);
     BenchResult result = {PROBLEM_SOLVE,
                           .bits = precision_bits(solver.precision),
                           .columns = columns,
-                          .batch = columns == 1 ? 1 : propagator_batch(domain, &quark, 1, &solver),
+                          .batch = row.batch,
                           .method = SOLVER_METHODS[solver.method],
                           .kappa = kappa,
                           .plaquette = gauge_loops(gauge).plaquette};
@@ -93,7 +107,7 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, BenchResults *results, E
     bool ok = true;
     for (int i = 0; ok && i < 8; i++) {
         const SolverSettings solver = {METHODS[i / 4], PRECISIONS[i % 4], .tolerance = 1e-10,
-                                       .max_iterations = 50000};
+                                       .max_iterations = 50000, .slice_tolerance = NAN};
         const int columns = i % 4 == 3 ? ALL_COLUMNS : 1;
         if (rows_include(rows, precision_bits(solver.precision), columns) &&
             (rows.method < 0 || rows.method == (int)solver.method))

@@ -74,17 +74,22 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
 
 static bool dry_run(const Campaign *campaign, Error *error) {
     const Configurations *found = campaign->configurations;
-    int finished = 0;
+    int finished = 0, faults = found->unreadable;
     double bytes = 0;
     for (int i = 0; i < found->count; i++) {
-        finished += campaign_has_finished(campaign, &found->items[i]);
+        if (campaign_has_finished(campaign, &found->items[i])) {
+            finished++;
+        } else if (!campaign_has_inputs(campaign, &found->items[i], error)) {
+            log_error(campaign->log, error);
+            faults++;
+        }
         bytes += campaign->measurement->disk_bytes(campaign->settings, found->items[i].header.size);
     }
     log_line(campaign->log, "# %d readable configurations, of which %d are finished", found->count,
              finished);
     log_line(campaign->log, "# disk: %s in all", text_size(bytes).text);
     log_line(campaign->log, "%s", campaign->provenance.settings);
-    return !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
+    return !faults || FAIL_LOGGED(error, STATUS_FILE);
 }
 
 static bool run_with(Invocation *invocation, const Measurement *measurement,
@@ -122,15 +127,16 @@ static bool run_measure(Invocation *invocation, Error *error) {
 }
 
 const Command INVERT_COMMAND = {"invert",
-                                "Compute propagators and pion correlators on configurations",
+                                "Compute propagators and hadron correlators on configurations",
                                 TAKES_AS_A_JOB | TAKES_PART,
                                 INVERT_KEYS,
                                 run_invert,
                                 INPUT_OPERAND};
 
-const Command MEASURE_COMMAND = {"measure",
-                                 "Compute gauge observables on configurations",
-                                 TAKES_AS_A_JOB | TAKES_PART,
-                                 OBSERVABLES_KEYS,
-                                 run_measure,
-                                 INPUT_OPERAND};
+const Command MEASURE_COMMAND = {
+    "measure",
+    "Compute gauge observables and the gradient flow on configurations",
+    TAKES_AS_A_JOB | TAKES_PART,
+    OBSERVABLES_KEYS,
+    run_measure,
+    INPUT_OPERAND};

@@ -59,7 +59,10 @@ static void print_path(FILE *stream, const config_setting_t *setting) {
 static void print_origin(FILE *stream, const Input *input, const config_setting_t *setting) {
     for (; setting; setting = config_setting_parent(setting)) {
         if (config_setting_get_hook(setting)) {
-            fprintf(stream, "--set %s", (const char *)config_setting_get_hook(setting));
+            const int most = 200; // leaves the message room for the cause
+            const char *assignment = config_setting_get_hook(setting);
+            fprintf(stream, "--set %.*s%s", most, assignment,
+                    (int)strlen(assignment) > most ? "..." : "");
             return;
         }
         if (config_setting_source_line(setting)) {

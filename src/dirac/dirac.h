@@ -36,7 +36,5 @@ Operator dirac_schur(const Dirac *dirac);
 void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
                          const Field *source);
 
-// Solves D x = b through M, until every column of the full system meets the tolerance.
-// The report's residuals are those of the full system.
-bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSettings *settings,
-                 SolveReport *report, Error *error);
+// The source of M x_o = source for D x = b: b_o + kappa H A^-1 b_e. It overwrites an even field.
+void dirac_schur_source(const Dirac *dirac, Field *source, const Spinor *b, Field *scratch);

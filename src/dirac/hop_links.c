@@ -25,14 +25,23 @@ static void expand(const Gauge *gauge, Field *out, const Field *compressed) {
            ARG_INT(out->sites));
 }
 
+static Layout compressed_layout(const Gauge *gauge, int bits) {
+    return (Layout){bits, 8, gauge->colours * (gauge->colours - 1), .bounded = true};
+}
+
+Field hop_links_create(Gauge *gauge, int bits, Subset parity) {
+    Field links = field_create(gauge->domain, parity, compressed_layout(gauge, bits));
+    compress(gauge, &links);
+    return links;
+}
+
 const Field *hop_links_get(HopLinks *links, int bits, Subset parity, bool expanded) {
     Gauge *gauge = links->gauge;
     Arranged *arranged = &links->kinds[expanded][bits / 32][parity];
     if (arranged->version == gauge->version)
         return &arranged->field;
-    const int colours = gauge->colours;
-    const Layout all_rows = {MAX(bits, 32), 8, colours * colours},
-                 all_but_one = {bits, 8, colours * (colours - 1), .bounded = true};
+    const Layout all_rows = {MAX(bits, 32), 8, gauge->colours * gauge->colours},
+                 all_but_one = compressed_layout(gauge, bits);
     if (!arranged->field.buffer)
         arranged->field = field_create(gauge->domain, parity, expanded ? all_rows : all_but_one);
     if (expanded)

@@ -19,3 +19,6 @@ void hop_links_destroy(HopLinks *links);
 
 // Collective. For spinors of this precision, on the sites of one parity.
 const Field *hop_links_get(HopLinks *links, int bits, Subset parity, bool expanded);
+
+// Collective. The same, compressed, as a field of the caller's that does not follow the links.
+Field hop_links_create(Gauge *gauge, int bits, Subset parity);

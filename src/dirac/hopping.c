@@ -1,12 +1,10 @@
 #include "dirac/hopping.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "dirac/hop_links.h"
-#include "dirac/phases.h"
 #include "field/sweep.h"
 
 // So many launches make a trial of the tuning, since one may be shorter than the wait for it.
@@ -19,28 +17,19 @@ struct Hopping {
     HopLinks links;
 };
 
-// exp(i pi turns), exact for whole numbers.
-static double complex half_turns(double turns) {
-    if (turns == round(turns))
-        return fmod(turns, 2) == 0 ? 1 : -1;
-    return cexp(I * M_PI * turns);
-}
-
 Hopping *hopping_create(Gauge *gauge, const double boundary[4]) {
     Hopping *hopping = allocate(1, sizeof *hopping);
     hopping->gauge = hopping->links.gauge = gauge;
-    const Grid *grid = &gauge->domain->lattice.grid;
-    for (int mu = 0; mu < 4; mu++) {
-        hopping->phase_mask |= (half_turns(boundary[mu]) != 1 || gauge->domain->spares_builds)
-                               << mu;
-        for (int backward = 0; backward < 2; backward++) {
-            const bool at_edge = grid->position[mu] == (backward ? 0 : grid->shape[mu] - 1);
-            const double complex phase = at_edge ? half_turns(boundary[mu]) : 1;
-            hopping->phases.factor[mu][backward][0] = creal(phase);
-            hopping->phases.factor[mu][backward][1] = backward ? -cimag(phase) : cimag(phase);
-        }
-    }
+    hopping_set_boundary(hopping, boundary);
     return hopping;
+}
+
+void hopping_set_boundary(Hopping *hopping, const double boundary[4]) {
+    const Domain *domain = hopping->gauge->domain;
+    hopping->phases = boundary_phases(&domain->lattice, boundary);
+    hopping->phase_mask = 0;
+    for (int mu = 0; mu < 4; mu++)
+        hopping->phase_mask |= (half_turns(boundary[mu]) != 1 || domain->spares_builds) << mu;
 }
 
 void hopping_destroy(Hopping *hopping) {

@@ -3,21 +3,17 @@
 //                     + (1 + gamma_mu) U_mu(x - mu)^+ psi(x - mu) ].
 #pragma once
 
+#include "dirac/boundary.h"
 #include "dirac/site_matrix.h"
 #include "dirac/site_place.h"
 #include "dirac/spinor.h"
 #include "solver/operator.h"
 
-// Completes the table entry of a key `boundary`, whose member is a double[4].
-#define BOUNDARY_RULES                                                                 \
-    .length = 4, .min = -1e3, .max = 1e3, .physics = true, .fallback = "[0, 0, 0, 1]", \
-    .help = "quarks pick up exp(i pi boundary) across each boundary"
-
 typedef struct Hopping Hopping;
 
-// H follows the gauge field as that changes. Quarks obey psi(x + L_mu) = exp(i pi boundary[mu])
-// psi(x).
+// H follows the gauge field as that changes.
 Hopping *hopping_create(Gauge *gauge, const double boundary[4]);
+void hopping_set_boundary(Hopping *hopping, const double boundary[4]);
 
 // Accepts NULL.
 void hopping_destroy(Hopping *hopping);

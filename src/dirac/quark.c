@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "dirac/boundary.h"
+
 #define NAME_KEY                                                 \
     KEY(QuarkSettings, name, KEY_TEXT), .fallback = "\"light\"", \
                                         .help = "letters, digits, _ and -; it labels the outputs"
@@ -14,7 +16,14 @@
 #define CSW_KEY COUPLING_KEY(csw), .help = "the clover coefficient"
 
 const Key VALENCE_QUARK_KEYS[] = {
-    {NAME_KEY, .physics = true}, {KAPPA_KEY}, {MU_KEY}, {CSW_KEY}, {0}};
+    {NAME_KEY, .physics = true},
+    {KAPPA_KEY},
+    {MU_KEY},
+    {CSW_KEY},
+    {KEY(QuarkSettings, boundary, KEY_REAL), PHASE_RULES, .optional = true,
+     .help = "this quark's own, in place of the common one"},
+    {0},
+};
 
 const Key SEA_QUARK_KEYS[] = {
     {NAME_KEY},

@@ -8,6 +8,7 @@ enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64 };
 typedef struct {
     const char *name;
     double kappa, mu, csw;
+    double boundary[4]; // only for valence quarks; NaN for that of the input
 
     // The rest is only for sea quarks.
     int flavours;

@@ -12,7 +12,16 @@ typedef struct {
 // One parity, and both, in 64 bit.
 Field spinor_field(const Gauge *gauge, Subset parity, int columns);
 Spinor spinor_create(const Gauge *gauge, int columns);
+Spinor spinor_like(const Spinor *model);
+
+// Collective.
+Spinor spinor_create_copy(const Spinor *psi);
+
+// Accepts a zeroed Spinor.
 void spinor_destroy(Spinor *psi);
 
 // Collective. |psi|^2 of each column.
 PerColumn spinor_norm2(const Spinor *psi);
+
+// Collective. The same at each global time. The caller frees them.
+PerColumn *spinor_slice_norms(const Spinor *psi);

@@ -52,23 +52,15 @@ void field_scale(Field *y, double a) {
     field_destroy(&old);
 }
 
-// This rank's part of x^+ y over a run of sites, as (re, im) for each column.
-static void local_dot(const Field *x, const Field *y, int first, int sites, double *parts) {
+void field_dot(const Field *x, const Field *y, double complex *dots) {
     assert(same_shape(x, y) && x->layout.bits == y->layout.bits);
     const int columns = x->layout.columns;
     const Kernel kernel = layout_kernel(x->layout, "field/dot.cl", "inner_product");
-    Sums sums = sums_create(x->domain, sites, columns);
-    Range range = summing_range(sites, columns);
-    range.untouched = 1 - (double)sites / x->sites;
-    LAUNCH(x->domain->device, kernel, range, ARG_BUFFER(sums.partials), ARG_FIELD(x),
-           ARG_BUFFER(y == x ? NULL : y->buffer), ARG_INT(first), ARG_INT(sites));
-    sums_local(&sums, 2, parts);
+    Sums sums = sums_create(x->domain, x->sites, columns);
+    LAUNCH(x->domain->device, kernel, summing_range(x->sites, columns), ARG_BUFFER(sums.partials),
+           ARG_FIELD(x), ARG_BUFFER(y == x ? NULL : y->buffer), ARG_INT(x->sites));
+    sums_global(&sums, 2, (double *)dots);
     sums_destroy(&sums);
-}
-
-void field_dot(const Field *x, const Field *y, double complex *dots) {
-    local_dot(x, y, 0, x->sites, (double *)dots);
-    comm_sum(x->domain->comm, (double *)dots, 2 * x->layout.columns);
 }
 
 PerColumn field_norm2(const Field *x) {
@@ -93,19 +85,17 @@ double field_total_norm2(const Field *x) {
     return field_real_dot(x, x);
 }
 
-void field_add_slice_norms(const Field *x, double *slices) {
+void field_add_slice_norms(const Field *x, PerColumn *slices) {
     assert(x->subset != ALL_SITES);
-    const Lattice *lattice = &x->domain->lattice;
-    const int slice_sites = x->sites / lattice->local[3];
-    double *norms = allocate((size_t)lattice->size[3], sizeof *norms);
-    for (int t = 0; t < lattice->local[3]; t++) {
-        double complex dots[MAX_COLUMNS] = {0};
-        local_dot(x, x, t * slice_sites, slice_sites, (double *)dots);
-        for (int column = 0; column < x->layout.columns; column++)
-            norms[lattice->origin[3] + t] += creal(dots[column]);
-    }
-    comm_sum(x->domain->comm, norms, lattice->size[3]);
-    for (int t = 0; t < lattice->size[3]; t++)
-        slices[t] += norms[t];
+    const int columns = x->layout.columns, times = x->domain->lattice.size[3];
+    const Kernel kernel = layout_kernel(x->layout, "field/dot.cl", "slice_norms");
+    Sums sums = sums_by_slices(x->domain, columns);
+    LAUNCH(x->domain->device, kernel, slices_range(&sums), ARG_BUFFER(sums.partials), ARG_FIELD(x),
+           ARG_INT(x->sites / sums.groups));
+    double *norms = allocate((size_t)times * columns, sizeof *norms);
+    sums_of_slices(&sums, 1, norms);
+    for (int i = 0; i < times * columns; i++)
+        slices[i / columns].of[i % columns] += norms[i];
+    sums_destroy(&sums);
     free(norms);
 }

@@ -33,5 +33,5 @@ double field_real_dot(const Field *x, const Field *y);
 PerColumn field_norm2(const Field *x);
 double field_total_norm2(const Field *x);
 
-// Adds |x|^2 of each global time slice, over all columns, to slices[t]. For a field of one parity.
-void field_add_slice_norms(const Field *x, double *slices);
+// Adds |x|^2 of each global time slice to slices[t]. For a field of one parity.
+void field_add_slice_norms(const Field *x, PerColumn *slices);

@@ -13,6 +13,8 @@ typedef enum {
     RANDOM_BENCH = 5,
     RANDOM_HEATBATH = 6,
     RANDOM_SPECTRUM = 7,
+    RANDOM_SOURCE_POSITION = 8,
+    RANDOM_SOURCE_NOISE = 9,
 } RandomPurpose;
 
 // The stream with this purpose; `index` tells apart several uses within one trajectory.

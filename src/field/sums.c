@@ -1,6 +1,7 @@
 #include "field/sums.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { MAX_GROUPS = 2048, MAX_FOLDED = 128, MAX_QUANTITIES = 8 };
@@ -38,6 +39,15 @@ Sums sums_by_granules(const Field *field) {
                   groups > MAX_GROUPS ? room_for(domain, folded_groups(groups), columns) : NULL};
 }
 
+Sums sums_by_slices(Domain *domain, int columns) {
+    const int groups = domain->lattice.local[3];
+    return (Sums){domain, room_for(domain, groups, columns), groups, columns};
+}
+
+Range slices_range(const Sums *sums) {
+    return (Range){{sums->groups * GROUP, sums->columns}, {GROUP, 1}};
+}
+
 void sums_destroy(Sums *sums) {
     buffer_release(sums->partials);
     buffer_release(sums->folded);
@@ -69,6 +79,15 @@ void sums_local(const Sums *sums, int count, double *totals) {
 void sums_global(const Sums *sums, int count, double *totals) {
     sums_local(sums, count, totals);
     comm_sum(sums->domain->comm, totals, sums->columns * count);
+}
+
+void sums_of_slices(const Sums *sums, int count, double *totals) {
+    const Lattice *lattice = &sums->domain->lattice;
+    const int values = sums->columns * count;
+    memset(totals, 0, sizeof *totals * values * lattice->size[3]);
+    memcpy(totals + (size_t)values * lattice->origin[3], read_partials(sums, count),
+           sizeof *totals * values * sums->groups);
+    comm_sum(sums->domain->comm, totals, values * lattice->size[3]);
 }
 
 double sums_maximum(const Sums *sums) {

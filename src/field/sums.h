@@ -17,6 +17,10 @@ Sums sums_create(Domain *domain, int sites, int columns);
 Sums sums_by_granules(const Field *field);
 int granule_of(const Field *field);
 
+// The same with a work-group for each local time slice, and the range of such a kernel.
+Sums sums_by_slices(Domain *domain, int columns);
+Range slices_range(const Sums *sums);
+
 void sums_destroy(Sums *sums);
 
 // The range for a SUMMING_KERNEL over that many sites and columns.
@@ -27,6 +31,9 @@ void sums_local(const Sums *sums, int count, double *totals);
 
 // Collective. The same over all ranks.
 void sums_global(const Sums *sums, int count, double *totals);
+
+// Collective. For sums by slices: totals[(t * columns + column) * count + k] at all global times.
+void sums_of_slices(const Sums *sums, int count, double *totals);
 
 // Collective. The largest of a kernel's single quantity, over columns and ranks.
 double sums_maximum(const Sums *sums);

@@ -13,18 +13,18 @@ typedef struct {
 extern const char *const FLOW_ACTIONS[];
 
 // The entries that all its tables of keys share. Beyond 0.1 a step is close to instability.
-#define FLOW_KEYS                                                                              \
-    {KEY(FlowSettings, action, KEY_CHOICE), .choices = FLOW_ACTIONS, .fallback = "\"wilson\"", \
-     .physics = true, .help = "the action that drives the flow"},                              \
-        {KEY(FlowSettings, step, KEY_REAL),                                                    \
-         .min = 1e-4,                                                                          \
-         .max = 0.1,                                                                           \
-         .fallback = "0.02",                                                                   \
-         .physics = true,                                                                      \
-         .help = "of the flow time"},                                                          \
-    {                                                                                          \
-        KEY(FlowSettings, time, KEY_REAL), .max = 1e3, .fallback = "4.0", .physics = true,     \
-                                           .help = "the flow time to reach"                    \
+#define FLOW_KEYS(is_physics)                                                                      \
+    {KEY(FlowSettings, action, KEY_CHOICE), .choices = FLOW_ACTIONS, .fallback = "\"wilson\"",     \
+     .physics = (is_physics), .help = "the action that drives the flow"},                          \
+        {KEY(FlowSettings, step, KEY_REAL),                                                        \
+         .min = 1e-4,                                                                              \
+         .max = 0.1,                                                                               \
+         .fallback = "0.02",                                                                       \
+         .physics = (is_physics),                                                                  \
+         .help = "of the flow time"},                                                              \
+    {                                                                                              \
+        KEY(FlowSettings, time, KEY_REAL), .max = 1e3, .fallback = "4.0", .physics = (is_physics), \
+                                           .help = "the flow time to reach"                        \
     }
 
 // Observables at t = 0 and after each step. The last step is shorter if it must be.

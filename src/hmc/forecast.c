@@ -1,7 +1,8 @@
 #include "hmc/forecast.h"
 
-#include "hmc/chain.h"
-#include "io/array.h"
+#include "hmc/online.h"
+#include "measure/correlator_file.h"
+#include "measure/gauge_observables.h"
 
 // In the history and the log together, for each trajectory.
 enum { BYTES_PER_ROW = 140, BYTES_PER_TERM = 40 };
@@ -16,8 +17,14 @@ static Integrator shortened(const RunSettings *settings) {
     return brief;
 }
 
-static void rehearse(Domain *domain, const void *context) {
-    RunSettings settings = *(const RunSettings *)context;
+typedef struct {
+    const RunSettings *settings;
+    int batch;
+} Workload;
+
+static void rehearse_with_batch(Domain *domain, const void *context) {
+    const Workload *work = context;
+    RunSettings settings = *work->settings;
     settings.integrator = shortened(&settings);
     settings.chain.reversibility_every = settings.chain.reversibility_every > 0;
     Chain chain = chain_create(domain, &settings);
@@ -26,7 +33,19 @@ static void rehearse(Domain *domain, const void *context) {
     Error ignored;
     if (chain_prepare(&chain, &silent, &ignored))
         chain_step(&chain, &trajectory, &silent, &ignored);
+    online_rehearse(&chain, work->batch);
     chain_destroy(&chain);
+}
+
+int forecast_online_batch(const Domain *domain, const RunSettings *settings) {
+    Workload work = {settings};
+    if (settings->online.correlators.given)
+        propagator_choose_batch(domain, (Work){rehearse_with_batch, &work}, &work.batch);
+    return work.batch;
+}
+
+static void rehearse(Domain *domain, const void *settings) {
+    rehearse_with_batch(domain, &(Workload){settings, forecast_online_batch(domain, settings)});
 }
 
 Work forecast_work(const RunSettings *settings) {
@@ -38,11 +57,20 @@ double forecast_state_bytes(const RunSettings *settings) {
     return field_file_bytes(settings->lattice.size, 4 * colours * colours);
 }
 
+static double online_bytes(const RunSettings *settings) {
+    const OnlineSettings *online = &settings->online;
+    const int total = settings->chain.trajectories, *size = settings->lattice.size;
+    const int flows = online->flow.given ? total / online->flow.every : 0;
+    const int correlators = online->correlators.given ? total / online->correlators.every : 0;
+    return flows * observables_bytes(&(ObservableSettings){online->flow}, size) +
+           correlators * correlator_file_bytes(&online->correlators.hadrons, size[3]);
+}
+
 double forecast_disk_bytes(const RunSettings *settings) {
     const int total = settings->chain.trajectories, every = settings->output.save_every;
     const int states = total / every + (total % every != 0) + (every > 1); // with a checkpoint
     const int terms =
         settings->algorithm == ALGORITHM_HMC ? action_plan(&settings->action).count : 0;
-    return states * forecast_state_bytes(settings) +
+    return states * forecast_state_bytes(settings) + online_bytes(settings) +
            (double)total * (BYTES_PER_ROW + BYTES_PER_TERM * terms);
 }

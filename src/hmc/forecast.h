@@ -7,6 +7,9 @@
 // Its work, for the memory that it takes. The settings must outlive the result.
 Work forecast_work(const RunSettings *settings);
 
+// Collective. The columns that its online correlators solve at once.
+int forecast_online_batch(const Domain *domain, const RunSettings *settings);
+
 // The bytes of one saved state, and of the whole directory at the end.
 double forecast_state_bytes(const RunSettings *settings);
 double forecast_disk_bytes(const RunSettings *settings);

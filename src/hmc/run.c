@@ -9,6 +9,7 @@
 #include "hmc/checkpoint.h"
 #include "hmc/forecast.h"
 #include "hmc/logbook.h"
+#include "hmc/online.h"
 #include "hmc/record.h"
 #include "hmc/start.h"
 #include "hmc/summary.h"
@@ -24,6 +25,7 @@ typedef struct {
     char *history_path;
     double history_time, state_time; // of the last saves
     Pause pause;
+    Online online;
 } Run;
 
 bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
@@ -47,7 +49,7 @@ static bool load_history(Run *run, Error *error) {
     return true;
 }
 
-// Brings links, history and log to the newest checkpoint, or to the start.
+// Brings links, history, measurements and log to the newest checkpoint, or to the start.
 static bool resume(Run *run, Error *error) {
     const RunJob *job = run->job;
     Chain *chain = &run->chain;
@@ -56,6 +58,7 @@ static bool resume(Run *run, Error *error) {
          !start_links(chain->gauge, job->settings, job->input, job->log, error)))
         return false;
     history_cut(&run->history, chain->done);
+    online_cut(&run->online);
     return logbook_open(&run->directory, chain->done, job->log, error);
 }
 
@@ -111,6 +114,8 @@ static bool next_trajectory(Run *run, Error *error) {
 static bool advance(Run *run, Error *error) {
     const int total = run->job->settings->chain.trajectories;
     Log *log = run->job->log;
+    if (!online_measure(&run->online, error)) // the last job may have ended before it
+        return false;
     if (!pause_allows_step(&run->pause))
         return FAIL_LOGGED(error, STATUS_PAUSED);
     if (!chain_prepare(&run->chain, log, error))
@@ -123,7 +128,7 @@ static bool advance(Run *run, Error *error) {
         if (!next_trajectory(run, error))
             return false;
         pause_end_step(&run->pause);
-        if (!save_what_is_due(run, error))
+        if (!save_what_is_due(run, error) || !online_measure(&run->online, error))
             return false;
         progress_advance(&progress, 1);
     }
@@ -138,7 +143,7 @@ static bool generate(Run *run, Error *error) {
     if (!save_history(run, error)) // with this job's total, and without rows that were lost
         return false;
     if (first >= settings->trajectories)
-        return true;
+        return online_measure(&run->online, error) || error->status == STATUS_PAUSED;
     if (first)
         log_line(log, "continuing %s after trajectory %" PRId64 " on %s", run->directory.path,
                  first, device);
@@ -177,6 +182,8 @@ bool run_to_total(const RunJob *job, Error *error) {
                .history_path = text_format("%s/history.h5", path), .state_time = clock_seconds(),
                .pause = pause_create(job->domain->comm, job->started, job->settings->chain.walltime,
                                      path)};
+    run.online = (Online){&run.chain, job->provenance, job->log,
+                          forecast_online_batch(job->domain, job->settings)};
     pause_expect_save(&run.pause, forecast_state_bytes(job->settings));
     job->domain->pause = &run.pause;
     const bool ok = run_directory_open(&run.directory, job->domain->comm, path, job->log, error) &&

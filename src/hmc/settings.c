@@ -69,6 +69,10 @@ static const Key OUTPUT_KEYS[] = {
         .members = SEA_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .optional = true, \
         .physics = true
 
+#define ONLINE_FLOW_KEY                                     \
+    NAMED_OPTIONAL_GROUP("flow", RunSettings, online.flow), \
+        .members = ONLINE_FLOW_KEYS, .help = "the gradient flow within the run; none if absent"
+
 const Key HMC_RUN_KEYS[] = {
     {KEY(RunSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(RunSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
@@ -77,6 +81,10 @@ const Key HMC_RUN_KEYS[] = {
     {ACTION_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
     {NAMED_KEY("hmc", RunSettings, chain, KEY_GROUP), .members = HMC_KEYS},
     {ACTION_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS_FOR_HMC},
+    {ONLINE_FLOW_KEY},
+    {NAMED_OPTIONAL_GROUP("correlators", RunSettings, online.correlators),
+     .members = ONLINE_CORRELATOR_KEYS,
+     .help = "the sea quarks' pion and PCAC correlators within the run; none if absent"},
     {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
@@ -87,6 +95,7 @@ const Key HEATBATH_RUN_KEYS[] = {
     {ACTION_KEY(gauge, KEY_GROUP), .members = GAUGE_KEYS},
     {QUARKS_KEY, .hidden = true}, // to refuse it with the reason
     {NAMED_KEY("heatbath", RunSettings, chain, KEY_GROUP), .members = HEATBATH_KEYS},
+    {ONLINE_FLOW_KEY},
     {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
@@ -136,6 +145,8 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
     return input_read(input, run_keys(algorithm), settings, error) &&
            gauge_settings_resolve(&action->gauge, input, error) &&
            quarks_check(action->quarks, action->quark_count, input, error) &&
+           online_settings_resolve(&settings->online, action, settings->lattice.size, input,
+                                   error) &&
            (algorithm == ALGORITHM_HMC ? resolve_integrator(settings, input, error)
                                        : check_heatbath(settings, input, error));
 }

@@ -3,6 +3,7 @@
 
 #include "device/catalogue.h"
 #include "hmc/levels.h"
+#include "hmc/online_settings.h"
 
 typedef enum { ALGORITHM_HMC, ALGORITHM_HEATBATH } Algorithm;
 
@@ -33,6 +34,7 @@ typedef struct {
     DeviceSettings device;
     ActionSettings action;
     ChainSettings chain;
+    OnlineSettings online;
     RunOutput output;
     Integrator integrator; // derived from `chain`
     bool start_unverified; // from the command line

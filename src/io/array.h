@@ -31,6 +31,13 @@ typedef struct {
     Axis axes[MAX_AXES];
 } Shape;
 
+static inline int shape_rank(const Shape *shape) {
+    int rank = 0;
+    while (rank < MAX_AXES && shape->axes[rank].name)
+        rank++;
+    return rank;
+}
+
 // Roughly, the bytes of a file without a field, and of one with these complex numbers on each site.
 enum { SMALL_FILE_BYTES = 8192 };
 

@@ -148,6 +148,27 @@ static bool holds(hid_t array, ValueType type) {
     return ok;
 }
 
+bool reader_has_shape(Reader *reader, const char *name, const Shape *shape) {
+    const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), space = H5Dget_space(array);
+    hsize_t stored[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(space, stored, NULL);
+    bool has = rank == shape_rank(shape) && holds(array, shape->type);
+    for (int axis = 0; has && axis < rank; axis++)
+        has = stored[axis] == shape->axes[axis].extent;
+    H5Sclose(space);
+    H5Dclose(array);
+    return has;
+}
+
+void reader_get_array(Reader *reader, const char *name, const Shape *shape, void *values) {
+    size_t count[MAX_AXES] = {0};
+    for (int axis = 0; axis < MAX_AXES; axis++)
+        count[axis] = shape->axes[axis].extent;
+    if (check(reader, reader_has_shape(reader, name, shape), name))
+        reader_get_block(reader, name, shape->type, shape_rank(shape), (size_t[MAX_AXES]){0}, count,
+                         values);
+}
+
 void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
                       const size_t *start, const size_t *count, void *values) {
     if (!reader_is_sound(reader))

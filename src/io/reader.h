@@ -35,6 +35,12 @@ bool reader_has_checksum(Reader *reader, const char *name);
 // small to hold that many values, so the caller may allocate them.
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]);
 
+// Whether there is an array with just these extents, and complex numbers if the shape has them.
+bool reader_has_shape(Reader *reader, const char *name, const Shape *shape);
+
+// Reads all of such an array.
+void reader_get_array(Reader *reader, const char *name, const Shape *shape, void *values);
+
 // Reads the part of an array that has `count` entries from `start` along each of its `rank` axes.
 void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
                       const size_t *start, const size_t *count, void *values);

@@ -112,6 +112,21 @@ bool writer_is_sound(const Writer *writer) {
     return comm_agree(writer->comm, !has_failed(writer), &ignored);
 }
 
+// The caller closes these properties.
+static hid_t with_parents(void) {
+    const hid_t link = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(link, true);
+    return link;
+}
+
+void writer_put_group(Writer *writer, const char *name) {
+    if (!is_writing(writer))
+        return;
+    const hid_t link = with_parents();
+    check(writer, H5Gclose(H5Gcreate2(writer->file, name, link, H5P_DEFAULT, H5P_DEFAULT)));
+    H5Pclose(link);
+}
+
 // Takes over `type`. A count of 0 means a scalar.
 static void put_attribute(Writer *writer, const char *owner, const char *name, hid_t type,
                           const void *values, hsize_t count) {
@@ -148,14 +163,13 @@ static hid_t create_array(Writer *writer, const char *name, const Shape *shape, 
                           bool is_field) {
     hsize_t extents[MAX_AXES];
     const char *labels[MAX_AXES];
-    int rank = 0;
-    for (; rank < MAX_AXES && shape->axes[rank].name; rank++) {
-        extents[rank] = shape->axes[rank].extent;
-        labels[rank] = shape->axes[rank].name;
+    const int rank = shape_rank(shape);
+    for (int axis = 0; axis < rank; axis++) {
+        extents[axis] = shape->axes[axis].extent;
+        labels[axis] = shape->axes[axis].name;
     }
     const hid_t space = H5Screate_simple(rank, extents, NULL);
-    const hid_t link = H5Pcreate(H5P_LINK_CREATE), creation = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_create_intermediate_group(link, true);
+    const hid_t link = with_parents(), creation = H5Pcreate(H5P_DATASET_CREATE);
     if (is_field) {
         H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);

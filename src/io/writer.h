@@ -23,6 +23,9 @@ void writer_discard(Writer *writer);
 // False once anything has failed, so that long work can end early.
 bool writer_is_sound(const Writer *writer);
 
+// An empty group, with those that lead to it.
+void writer_put_group(Writer *writer, const char *name);
+
 // Attributes of an existing group or array. A single number is stored as a scalar.
 void writer_put_numbers(Writer *writer, const char *owner, const char *name, ValueType type,
                         const void *values, int count);

@@ -17,6 +17,11 @@ bool campaign_has_finished(const Campaign *campaign, const Configuration *item) 
            (!measurement->has_the_rest || measurement->has_the_rest(campaign, item));
 }
 
+bool campaign_has_inputs(const Campaign *campaign, const Configuration *item, Error *error) {
+    const Measurement *measurement = campaign->measurement;
+    return !measurement->check_other_files || measurement->check_other_files(campaign, item, error);
+}
+
 static Verdict verdict_on(Status status) {
     return status == STATUS_PAUSED ? PAUSED : status == STATUS_NUMERICAL ? LEFT_OUT : FATAL;
 }
@@ -25,6 +30,8 @@ static Verdict measure(Campaign *campaign, const Configuration *item, Device *de
                        Error *error) {
     if (!pause_allows_step(&campaign->pause))
         return PAUSED;
+    if (!campaign_has_inputs(campaign, item, error))
+        return LEFT_OUT;
     Domain *domain = domain_create(device, &item->lattice);
     domain->pause = &campaign->pause;
     Gauge *gauge = gauge_create(domain, LINK_COLOURS);

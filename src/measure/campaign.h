@@ -51,6 +51,11 @@ typedef struct {
     // Checks the settings against some extents. May be NULL.
     bool (*check)(const CampaignSettings *settings, const Configuration *item, const Input *input,
                   Error *error);
+    // For the files that a configuration needs beside its own; both may be NULL. The first is
+    // collective. The second is a text that changes when they do, or NULL; the caller frees it.
+    bool (*check_other_files)(const Campaign *campaign, const Configuration *item, Error *error);
+    char *(*other_files_stamp)(const CampaignSettings *settings, const Configuration *item);
+
     // For one configuration.
     long (*units)(const CampaignSettings *settings);
     double (*disk_bytes)(const CampaignSettings *settings, const int size[4]);
@@ -76,6 +81,9 @@ struct Campaign {
 
 // Collective. Whether a configuration has all its results, sound and from the same settings.
 bool campaign_has_finished(const Campaign *campaign, const Configuration *item);
+
+// Collective. Whether the files that it needs beside its own are sound. Fails with STATUS_FILE.
+bool campaign_has_inputs(const Campaign *campaign, const Configuration *item, Error *error);
 
 // Collective. Passes over finished configurations, and those that another job is working on. One
 // that is damaged, or on which a solve fails, is logged and left out, and the job fails once the

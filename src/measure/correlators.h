@@ -4,30 +4,36 @@
 #include "measure/propagator.h"
 #include "measure/settings.h"
 
+#define CORRELATORS_FORMAT "lqcd correlators"
+
 typedef struct {
-    const InvertSettings *settings;
+    const HadronSettings *settings;
+    Channels channels;
+    const Lattice *lattice;
+    RandomStream stream; // of the sources
     int times, columns;
-    int done;          // propagators, in the order [quark][source]
-    double *pions;     // [quark][t], summed over sources
-    double *next_pion; // [t], of the propagator in progress
-    double *residuals; // [quark][source][column]
-    int *iterations;   // the same
+    int done;                            // propagators, in the order [source][quark]
+    double complex *values;              // [source][sink][pair][channel][momentum][t]
+    int8_t *reliable;                    // [quark][source][t]
+    double *residuals, *slice_residuals; // [quark][source][column]
+    int *iterations;                     // the same
 } Correlators;
 
-Correlators correlators_create(const InvertSettings *settings, const Gauge *gauge);
+Correlators correlators_create(const HadronSettings *settings, Channels channels,
+                               const Gauge *gauge, RandomStream stream);
 void correlators_destroy(Correlators *correlators);
 
-// Goes back to no propagators.
-void correlators_clear(Correlators *correlators);
+// The values [momentum][t] of a channel, which those of the next channel follow.
+double complex *correlators_at(const Correlators *correlators, int source, int sink, int pair,
+                               int channel);
 
-// Where the next propagator puts its results. They count only once they are accepted.
-PropagatorResult correlators_next(Correlators *correlators);
-void correlators_accept_next(Correlators *correlators);
+// Records a propagator's solves, and at which times they are precise enough.
+void correlators_note_solves(Correlators *correlators, int quark, int source,
+                             const PropagatorResult *result);
 
-// Collective. Puts the correlators, averaged over sources, and the record of the solves. Gives
-// notice of times at which a correlator is too small for the solver's tolerance.
-void correlators_put(const Correlators *correlators, Writer *file, Log *log);
+// Collective. Puts the record of the solves.
+void correlators_put_solves(const Correlators *correlators, Writer *file);
 
-// Collective. These store and restore the exact state. After a failure it must be cleared.
+// Collective. These store and restore the exact state. A failure leaves no propagators done.
 void correlators_put_partial(const Correlators *correlators, Writer *file);
 bool correlators_load_partial(Correlators *correlators, const Comm *comm, const char *path);

@@ -1,49 +1,44 @@
 #include "measure/invert.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "measure/correlators.h"
+#include "measure/correlator_file.h"
+#include "measure/hadrons.h"
 #include "measure/results.h"
+#include "measure/source_file.h"
 
 enum { COLUMNS = 4 * LINK_COLOURS, SECONDS_BETWEEN_PARTIALS = 600 };
 
 static const ResultKind PROPAGATOR = {"prop", "lqcd propagator"},
                         PARTIAL = {"partial", "lqcd partial correlators"};
 
-// The work on one configuration. Its propagators are numbered by quark, and within that by source.
+// The work on one configuration.
 typedef struct {
     Campaign *campaign;
-    const InvertSettings *settings;
     const Configuration *item;
-    Correlators correlators;
-    int batch;
+    Hadrons hadrons;
     int saved; // the propagators in the partial file
     double saved_at;
 } Inversion;
 
-static int propagator_count(const InvertSettings *settings) {
-    return settings->quark_count * settings->source_count;
-}
-
-static const QuarkSettings *quark_of(const InvertSettings *settings, int propagator) {
-    return &settings->quarks[propagator / settings->source_count];
+static const HadronSettings *wanted(const CampaignSettings *settings) {
+    return &invert_settings(settings)->hadrons;
 }
 
 // The caller frees it.
-static char *file_suffix(const InvertSettings *settings, int propagator) {
-    return text_format(".%s.%d", quark_of(settings, propagator)->name,
-                       propagator % settings->source_count);
+static char *file_suffix(const HadronSettings *settings, int propagator) {
+    return text_format(".%s.%d", settings->quarks[propagator % settings->quark_count].name,
+                       propagator / settings->quark_count);
 }
 
 // Of the first `count`, if they are wanted at all.
 static bool has_propagators(const Campaign *campaign, const Configuration *item, int count) {
     bool has = true;
     for (int i = 0; has && campaign->settings->output.propagators && i < count; i++) {
-        char *suffix = file_suffix(invert_settings(campaign->settings), i);
+        char *suffix = file_suffix(wanted(campaign->settings), i);
         has = result_is_current(campaign, item, PROPAGATOR, suffix, CHECK_HEADER);
         free(suffix);
     }
@@ -51,12 +46,12 @@ static bool has_propagators(const Campaign *campaign, const Configuration *item,
 }
 
 static bool has_all_propagators(const Campaign *campaign, const Configuration *item) {
-    return has_propagators(campaign, item, propagator_count(invert_settings(campaign->settings)));
+    return has_propagators(campaign, item, propagator_count(wanted(campaign->settings)));
 }
 
 static void resume(Inversion *inversion) {
     Campaign *campaign = inversion->campaign;
-    Correlators *correlators = &inversion->correlators;
+    Correlators *correlators = &inversion->hadrons.correlators;
     if (!result_is_current(campaign, inversion->item, PARTIAL, "", CHECK_WHOLE))
         return;
     char *path = result_path(campaign, inversion->item, PARTIAL, "");
@@ -64,95 +59,68 @@ static void resume(Inversion *inversion) {
         has_propagators(campaign, inversion->item, correlators->done))
         log_line(campaign->log, "  continuing after %d propagators", correlators->done);
     else
-        correlators_clear(correlators);
-    inversion->saved = correlators->done;
+        correlators->done = 0;
+    inversion->saved = inversion->hadrons.next = correlators->done;
     campaign->progress.total -= (long)COLUMNS * correlators->done;
     free(path);
 }
 
 static bool save_partial(Inversion *inversion, Error *error) {
-    if (inversion->correlators.done == inversion->saved)
+    const Correlators *correlators = &inversion->hadrons.correlators;
+    if (correlators->done == inversion->saved)
         return true;
-    inversion->saved = inversion->correlators.done;
+    inversion->saved = correlators->done;
     inversion->saved_at = clock_seconds();
     Writer *file = result_begin(inversion->campaign, inversion->item, PARTIAL, "");
-    correlators_put_partial(&inversion->correlators, file);
+    correlators_put_partial(correlators, file);
     return writer_publish(file, error);
 }
 
-static Writer *begin_propagator(const Inversion *inversion, const SourceSettings *source) {
-    const QuarkSettings *quark = quark_of(inversion->settings, inversion->correlators.done);
-    char *suffix = file_suffix(inversion->settings, inversion->correlators.done);
+static Writer *begin_propagator(const Inversion *inversion) {
+    const Hadrons *hadrons = &inversion->hadrons;
+    const HadronSettings *settings = hadrons->plan.settings;
+    const int index = hadrons->next % settings->quark_count;
+    const Source source = source_at(&settings->sources, hadrons->next / settings->quark_count,
+                                    inversion->item->header.size, hadrons->correlators.stream);
+    char *suffix = file_suffix(settings, hadrons->next);
     Writer *file = result_begin(inversion->campaign, inversion->item, PROPAGATOR, suffix);
-    writer_put_text(file, "/", "quark", quark->name);
-    writer_put_numbers(file, "/", "kappa", VALUE_REAL, &quark->kappa, 1);
-    writer_put_numbers(file, "/", "mu", VALUE_REAL, &quark->mu, 1);
-    writer_put_numbers(file, "/", "csw", VALUE_REAL, &quark->csw, 1);
-    writer_put_numbers(file, "/", "source_position", VALUE_INT, source->position, 4);
+    writer_put_text(file, "/", "quark", settings->quarks[index].name);
+    quark_put(settings, index, "/", file);
+    writer_put_text(file, "/", "source_type", SOURCE_NAMES[source.type]);
+    writer_put_numbers(file, "/", "source_position", VALUE_INT, source.position, 4);
     free(suffix);
     return file;
 }
 
-static void log_solves(Log *log, const char *label, const PropagatorResult *result,
-                       double seconds) {
-    double iterations = 0, residual = 0;
-    for (int column = 0; column < COLUMNS; column++) {
-        iterations += (double)result->iterations[column] / COLUMNS;
-        residual = fmax(residual, result->residuals[column]);
-    }
-    log_line(log, "  %s: %.0f iterations a column, residual %.2e, %.3f s", label, iterations,
-             residual, seconds);
-    solver_log_trouble(log, label, result->restarts, result->fallbacks);
+static bool next_propagator(Inversion *inversion, Error *error) {
+    Campaign *campaign = inversion->campaign;
+    Writer *file = campaign->settings->output.propagators ? begin_propagator(inversion) : NULL;
+    if (hadrons_advance(&inversion->hadrons, file, &campaign->progress, campaign->log, error))
+        return !file || writer_publish(file, error);
+    writer_discard(file);
+    return FAIL_WITHIN(error, "%s", inversion->item->path);
 }
 
-static bool next_propagator(Inversion *inversion, const Dirac *dirac, Error *error) {
-    const InvertSettings *settings = inversion->settings;
+// A step is a propagator, with those that it makes mesons with.
+static bool next_step(Inversion *inversion, Error *error) {
     Campaign *campaign = inversion->campaign;
-    Correlators *correlators = &inversion->correlators;
-    const int source = correlators->done % settings->source_count;
-    PropagatorTask task = {dirac, &settings->sources[source], &settings->solver, inversion->batch,
-                           .progress = &campaign->progress};
-    if (campaign->settings->output.propagators)
-        task.file = begin_propagator(inversion, task.source);
-    char label[MAX_QUARK_NAME + 32];
-    snprintf(label, sizeof label, "quark %s, source %d",
-             quark_of(settings, correlators->done)->name, source);
-    PropagatorResult result = correlators_next(correlators);
-    const double started = clock_seconds();
-    if (!propagator_compute(&task, &result, error)) {
-        writer_discard(task.file);
-        return FAIL_WITHIN(error, "%s: %s", inversion->item->path, label);
-    }
-    if (task.file && !writer_publish(task.file, error))
+    const bool is_due = clock_seconds() > inversion->saved_at + SECONDS_BETWEEN_PARTIALS;
+    if (comm_any(campaign->comm, is_due) && !save_partial(inversion, error))
         return false;
-    correlators_accept_next(correlators);
-    log_solves(campaign->log, label, &result, clock_seconds() - started);
+    if (!pause_allows_step(&campaign->pause))
+        return FAIL_LOGGED(error, STATUS_PAUSED);
+    do {
+        if (!next_propagator(inversion, error))
+            return false;
+    } while (inversion->hadrons.correlators.done < inversion->hadrons.next);
     pause_end_step(&campaign->pause);
     return true;
-}
-
-// Does what is left of the present quark's propagators.
-static bool finish_quark(Inversion *inversion, Hopping *hopping, Error *error) {
-    Campaign *campaign = inversion->campaign;
-    const QuarkSettings *quark = quark_of(inversion->settings, inversion->correlators.done);
-    Dirac dirac = dirac_create(hopping, quark);
-    bool ok = true;
-    while (ok && quark_of(inversion->settings, inversion->correlators.done) == quark) {
-        const bool is_due = clock_seconds() > inversion->saved_at + SECONDS_BETWEEN_PARTIALS;
-        ok = (!comm_any(campaign->comm, is_due) || save_partial(inversion, error)) &&
-             (pause_allows_step(&campaign->pause) || FAIL_LOGGED(error, STATUS_PAUSED)) &&
-             next_propagator(inversion, &dirac, error);
-    }
-    dirac_destroy(&dirac);
-    return ok;
 }
 
 static bool save_correlators(const Inversion *inversion, Loops loops, Error *error) {
     const Campaign *campaign = inversion->campaign;
     Writer *file = result_begin(campaign, inversion->item, INVERSION.result, "");
-    writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &loops.plaquette, 1);
-    writer_put_numbers(file, "/", "rectangle", VALUE_REAL, &loops.rectangle, 1);
-    correlators_put(&inversion->correlators, file, campaign->log);
+    correlator_file_put(&inversion->hadrons.correlators, loops, file, campaign->log);
     if (!writer_publish(file, error))
         return false;
     char *partial = result_path(campaign, inversion->item, PARTIAL, "");
@@ -162,63 +130,67 @@ static bool save_correlators(const Inversion *inversion, Loops loops, Error *err
     return true;
 }
 
+static void log_plan(const HadronPlan *plan, Log *log) {
+    if (plan->channels.meson_count < plan->settings->channels.meson_count)
+        log_notice(log, "memory is too short for the other hadrons, so only pions are computed; "
+                        "with correlators = {}; a job insists on all");
+    if (plan->batch < COLUMNS)
+        log_line(log, "  memory is short, so %d columns are solved at once", plan->batch);
+}
+
 static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
     const InvertSettings *settings = invert_settings(campaign->settings);
-    Inversion inversion = {
-        campaign,
-        settings,
-        item,
-        correlators_create(settings, gauge),
-        propagator_batch(gauge->domain, settings->quarks, settings->quark_count, &settings->solver),
-        .saved_at = clock_seconds()};
-    if (inversion.batch < COLUMNS)
-        log_line(campaign->log, "  memory is short, so %d columns are solved at once",
-                 inversion.batch);
+    const HadronPlan plan = hadrons_plan(gauge->domain, &settings->hadrons);
+    log_plan(&plan, campaign->log);
+    const RandomStream stream = {(Word)settings->seed, .trajectory = (Word)item->number};
+    Inversion inversion = {campaign, item, hadrons_create(gauge, &plan, stream),
+                           .saved_at = clock_seconds()};
     resume(&inversion);
-    Hopping *hopping = hopping_create(gauge, settings->boundary);
     bool ok = true;
-    while (ok && inversion.correlators.done < propagator_count(settings))
-        ok = finish_quark(&inversion, hopping, error);
+    while (ok && inversion.hadrons.next < propagator_count(plan.settings))
+        ok = next_step(&inversion, error);
     Error further;
     if (ok)
         ok = save_correlators(&inversion, stored->loops, error);
     else if (error->status != STATUS_FILE && !save_partial(&inversion, &further))
         *error = further;
-    correlators_destroy(&inversion.correlators);
-    hopping_destroy(hopping);
+    hadrons_destroy(&inversion.hadrons);
     return ok;
 }
 
-static void rehearse(Domain *domain, const void *context) {
-    const InvertSettings *settings = context;
-    propagator_rehearse(domain, settings->quarks, settings->quark_count, &settings->solver);
+static void rehearse(Domain *domain, const void *settings) {
+    const HadronPlan plan = hadrons_plan(domain, wanted(settings));
+    hadrons_work(&plan).rehearse(domain, &plan);
 }
 
 static long units(const CampaignSettings *settings) {
-    return (long)COLUMNS * propagator_count(invert_settings(settings));
+    return (long)COLUMNS * propagator_count(wanted(settings));
 }
 
 static double disk_bytes(const CampaignSettings *settings, const int size[4]) {
-    const InvertSettings *own = invert_settings(settings);
-    const double each = COLUMNS * (sizeof(double) + sizeof(int)) +
-                        settings->output.propagators * field_file_bytes(size, COLUMNS * COLUMNS);
-    return SMALL_FILE_BYTES * (1.0 + own->quark_count) + each * propagator_count(own);
+    return correlator_file_bytes(wanted(settings), size[3]) +
+           settings->output.propagators * field_file_bytes(size, COLUMNS * COLUMNS) *
+               propagator_count(wanted(settings));
 }
 
-static bool check(const CampaignSettings *settings, const Configuration *item, const Input *input,
-                  Error *error) {
-    const InvertSettings *own = invert_settings(settings);
-    return sources_check(own->sources, own->source_count, item->header.size, item->path, input,
-                         error);
+static bool check_other_files(const Campaign *campaign, const Configuration *item, Error *error) {
+    return source_files_check(&wanted(campaign->settings)->sources, item->number, item->header.size,
+                              campaign->comm, error);
+}
+
+static char *other_files_stamp(const CampaignSettings *settings, const Configuration *item) {
+    return source_files_stamp(&wanted(settings)->sources, item->number);
 }
 
 const Measurement INVERSION = {INVERT_KEYS,
-                               {"corr", "lqcd correlators"},
+                               {"corr", CORRELATORS_FORMAT},
                                (const char *const[]){"corr", "prop", "partial", NULL},
                                "columns",
                                .read = invert_settings_read,
-                               .check = check,
+                               .check = invert_settings_check,
+                               .check_other_files = check_other_files,
+                               .other_files_stamp = other_files_stamp,
                                .units = units,
                                .disk_bytes = disk_bytes,
                                .rehearse = rehearse,

@@ -14,7 +14,7 @@ static const Key OUTPUT_KEYS[] = {
     {0},
 };
 
-static const Key OWN_FLOW_KEYS[] = {FLOW_KEYS, {0}};
+static const Key OWN_FLOW_KEYS[] = {FLOW_KEYS(true), {0}};
 
 const Key OBSERVABLES_KEYS[] = {
     CAMPAIGN_KEYS,

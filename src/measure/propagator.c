@@ -2,26 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
-#include "field/footprint.h"
-#include "field/linear.h"
+#include "field/columns.h"
 #include "formats/link.h"
-#include "gauge/action.h"
+#include "measure/source_file.h"
 
 static const double MOST_LOAD = 0.85;
-
-static void reserve_file(Writer *file, const Gauge *gauge) {
-    const int *size = gauge->domain->lattice.size;
-    const Shape shape = {.axes = {{"source_spin", 4},
-                                  {"source_colour", gauge->colours},
-                                  {"t", size[3]},
-                                  {"z", size[2]},
-                                  {"y", size[1]},
-                                  {"x", size[0]},
-                                  {"spin", 4},
-                                  {"colour", gauge->colours}}};
-    writer_reserve_field(file, "propagator", &shape);
-}
 
 static void store_columns(Writer *file, const Spinor *x, int first_column) {
     const Field *even = &x->parity[EVEN];
@@ -33,89 +18,70 @@ static void store_columns(Writer *file, const Spinor *x, int first_column) {
 }
 
 static void add_pion(double *pion, const Spinor *x, int source_time) {
-    const int times = x->parity[EVEN].domain->lattice.size[3];
-    double *slices = allocate((size_t)times, sizeof *slices);
-    field_add_slice_norms(&x->parity[EVEN], slices);
-    field_add_slice_norms(&x->parity[ODD], slices);
+    const Field *even = &x->parity[EVEN];
+    const int times = even->domain->lattice.size[3];
+    PerColumn *slices = spinor_slice_norms(x);
     for (int t = 0; t < times; t++)
-        pion[t] += slices[(source_time + t) % times];
+        for (int column = 0; column < even->layout.columns; column++)
+            pion[t] += slices[(source_time + t) % times].of[column];
     free(slices);
 }
 
-static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, Spinor *b,
-                        PropagatorResult *result, Error *error) {
-    const int columns = b->parity[EVEN].layout.columns;
-    SolveReport report = {0};
-    source_fill(task->source, first, b);
-    if (!dirac_solve(task->dirac, x, b, task->solver, &report, error))
-        return false;
+static void add_report(SolveReport *all, int first, const SolveReport *batch, int columns) {
     for (int column = 0; column < columns; column++) {
-        result->residuals[first + column] = report.residual.of[column];
-        result->iterations[first + column] = report.iterations[column];
+        all->residual.of[first + column] = batch->residual.of[column];
+        all->slice_residual.of[first + column] = batch->slice_residual.of[column];
+        all->iterations[first + column] = batch->iterations[column];
     }
-    result->restarts += report.restarts;
-    result->fallbacks += report.fallbacks;
-    add_pion(result->pion, x, task->source->position[3]);
+    all->restarts += batch->restarts;
+    all->fallbacks += batch->fallbacks;
+}
+
+static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, PropagatorResult *result,
+                        Error *error) {
+    SolveReport report = {0};
+    Spinor b = spinor_like(x);
+    const bool ok = source_field_fill(task->source, first, &b, error) &&
+                    dirac_solve(task->dirac, x, &b, task->solver, &report, error);
+    spinor_destroy(&b);
+    if (!ok)
+        return false;
+    add_report(&result->report, first, &report, task->batch);
+    add_pion(result->pion, x, task->source->source.position[3]);
     if (task->file)
         store_columns(task->file, x, first);
-    progress_advance(task->progress, columns);
+    if (task->progress)
+        progress_advance(task->progress, task->batch);
     return true;
 }
 
 bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error) {
     const Gauge *gauge = hopping_gauge(task->dirac->hopping);
-    const int columns = 4 * gauge->colours, batch = task->batch;
+    const int columns = 4 * gauge->colours;
+    const Shape shape = propagator_shape(gauge->domain->lattice.size, gauge->colours);
     if (task->file)
-        reserve_file(task->file, gauge);
-    Spinor x = spinor_create(gauge, batch), b = spinor_create(gauge, batch);
+        writer_reserve_field(task->file, "propagator", &shape);
+    Spinor x = spinor_create(gauge, task->batch);
+    const bool is_assembled = task->whole && task->batch < columns;
+    if (task->whole)
+        *task->whole = is_assembled ? spinor_create(gauge, columns) : x;
     bool ok = true;
-    for (int first = 0; ok && first < columns; first += batch) {
+    for (int first = 0; ok && first < columns; first += task->batch) {
         if (task->file && !writer_is_sound(task->file))
             break;
-        ok = solve_batch(task, first, &x, &b, result, error);
+        ok = solve_batch(task, first, &x, result, error);
+        for (Subset parity = EVEN; is_assembled && parity <= ODD; parity++)
+            field_place_columns(&task->whole->parity[parity], first, &x.parity[parity]);
     }
-    spinor_destroy(&x);
-    spinor_destroy(&b);
+    if (is_assembled || !task->whole)
+        spinor_destroy(&x);
     return ok;
 }
 
-typedef struct {
-    const QuarkSettings *quarks;
-    int quark_count;
-    const SolverSettings *solver;
-    int batch;
-} Workload;
-
-static void rehearse(Domain *domain, const void *context) {
-    const Workload *work = context;
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
-    gauge_loops(gauge);
-    Hopping *hopping = hopping_create(gauge, (double[4]){0});
-    for (int quark = 0; quark < work->quark_count; quark++) {
-        Dirac dirac = dirac_create(hopping, &work->quarks[quark]);
-        Spinor x = spinor_create(gauge, work->batch), b = spinor_create(gauge, work->batch);
-        dirac_solve(&dirac, &x, &b, work->solver, &(SolveReport){0}, &(Error){0});
-        spinor_destroy(&x);
-        spinor_destroy(&b);
-        dirac_destroy(&dirac);
-    }
-    hopping_destroy(hopping);
-    gauge_destroy(gauge);
-}
-
-int propagator_batch(const Domain *domain, const QuarkSettings *quarks, int quark_count,
-                     const SolverSettings *solver) {
+void propagator_choose_batch(const Domain *domain, Work work, int *batch) {
     const int columns = 4 * LINK_COLOURS;
-    Workload work = {quarks, quark_count, solver, columns};
-    while (work.batch > 1 &&
-           (columns % work.batch ||
-            footprint_load(domain->device, &domain->lattice, (Work){rehearse, &work}) > MOST_LOAD))
-        work.batch--;
-    return work.batch;
-}
-
-void propagator_rehearse(Domain *domain, const QuarkSettings *quarks, int quark_count,
-                         const SolverSettings *solver) {
-    rehearse(domain, &(Workload){quarks, quark_count, solver,
-                                 propagator_batch(domain, quarks, quark_count, solver)});
+    *batch = columns;
+    while (*batch > 1 &&
+           (columns % *batch || footprint_load(domain->device, &domain->lattice, work) > MOST_LOAD))
+        --*batch;
 }

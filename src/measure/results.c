@@ -16,6 +16,13 @@ char *result_path(const Campaign *campaign, const Configuration *item, ResultKin
                        item->number, suffix);
 }
 
+// May be NULL. The caller frees it.
+static char *source_stamp(const Campaign *campaign, const Configuration *item) {
+    const Measurement *measurement = campaign->measurement;
+    return measurement->other_files_stamp ? measurement->other_files_stamp(campaign->settings, item)
+                                          : NULL;
+}
+
 Writer *result_begin(const Campaign *campaign, const Configuration *item, ResultKind kind,
                      const char *suffix) {
     char *path = result_path(campaign, item, kind, suffix);
@@ -23,6 +30,10 @@ Writer *result_begin(const Campaign *campaign, const Configuration *item, Result
     writer_put_text(file, "/", "configuration", item->path);
     writer_put_text(file, "/", "configuration_stamp", item->stamp);
     writer_put_numbers(file, "/", "number", VALUE_LONG, &item->number, 1);
+    char *stamp = source_stamp(campaign, item);
+    if (stamp)
+        writer_put_text(file, "/", "source_stamp", stamp);
+    free(stamp);
     free(path);
     return file;
 }
@@ -40,6 +51,14 @@ static void check_settings(const Campaign *campaign, Reader *reader, const char 
     input_destroy(input);
 }
 
+static void check_sources(const Campaign *campaign, const Configuration *item, Reader *reader) {
+    char *now = source_stamp(campaign, item), *before = reader_get_text(reader, "source_stamp");
+    if (now && (!before || strcmp(now, before) != 0))
+        reader_fail(reader, "its source files have changed");
+    free(now);
+    free(before);
+}
+
 static bool check_result(const Campaign *campaign, const Configuration *item, const char *path,
                          const char *format, CheckDepth depth, Error *error) {
     Reader *reader = reader_open(path, format);
@@ -49,6 +68,7 @@ static bool check_result(const Campaign *campaign, const Configuration *item, co
         check_settings(campaign, reader, settings);
     if (!stamp || strcmp(stamp, item->stamp) != 0)
         reader_fail(reader, stamp ? "it came from other links" : "it does not identify its links");
+    check_sources(campaign, item, reader);
     if (depth == CHECK_WHOLE)
         reader_verify(reader);
     free(stamp);

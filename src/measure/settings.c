@@ -1,7 +1,9 @@
 #include "measure/settings.h"
 
+#include <math.h>
+
 #include "base/memory.h"
-#include "dirac/hopping.h"
+#include "dirac/boundary.h"
 
 static const Key OUTPUT_KEYS[] = {
     {KEY(CampaignOutput, directory, KEY_TEXT), .fallback = "\"props\"", .help = "where results go"},
@@ -10,23 +12,110 @@ static const Key OUTPUT_KEYS[] = {
     {0},
 };
 
+#define HADRON_KEY(member, key_type) NAMED_KEY(#member, InvertSettings, hadrons.member, key_type)
+#define HADRON_GROUP(member) \
+    NAMED_OPTIONAL_GROUP(#member, InvertSettings, hadrons.member), .physics = true
+
 const Key INVERT_KEYS[] = {
     CAMPAIGN_KEYS,
-    {KEY(InvertSettings, quarks, KEY_GROUP), KEY_LIST(InvertSettings, quark_count, MAX_QUARKS),
+    {HADRON_KEY(quarks, KEY_GROUP), KEY_LIST(InvertSettings, hadrons.quark_count, MAX_QUARKS),
      .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .physics = true,
      .help = "the valence quarks, as ( { ... }, ... )"},
-    {KEY(InvertSettings, boundary, KEY_REAL), BOUNDARY_RULES},
-    {KEY(InvertSettings, sources, KEY_GROUP), KEY_LIST(InvertSettings, source_count, MAX_SOURCES),
-     .members = SOURCE_KEYS, .group_size = sizeof(SourceSettings), .fallback = "( {} )",
-     .physics = true, .help = "the sources, over which correlators are averaged"},
-    {KEY(InvertSettings, solver, KEY_GROUP), .members = SOLVER_KEYS},
+    {HADRON_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
+    {SOURCES_KEY(InvertSettings, hadrons.sources), .fallback = "( {} )", .physics = true,
+     .help = "correlators are averaged over those of each type"},
+    {KEY(InvertSettings, seed, KEY_LONG), .optional = true, .physics = true,
+     .help = "any 64-bit integer; needed for noise and random positions"},
+    {HADRON_GROUP(smearing), .members = QUARK_SMEARING_KEYS,
+     .help = "of Gaussian sources and sinks"},
+    {HADRON_GROUP(correlators), .members = CORRELATOR_KEYS, .help = "which ones are computed"},
+    {HADRON_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
 
+const double *boundary_of(const HadronSettings *settings, int quark) {
+    const double *own = settings->quarks[quark].boundary;
+    return isnan(own[0]) ? settings->boundary : own;
+}
+
+double correlator_numbers(const HadronSettings *settings, const Channels *channels, int times) {
+    return (double)settings->sources.count * channels->sink_count * channels->pair_count *
+           channel_count(channels) * channels->momentum_count * times;
+}
+
+int correlator_count(const HadronSettings *settings) {
+    const Channels *channels = &settings->channels;
+    double hadrons = 0;
+    for (SourceType type = 0; type < SOURCE_TYPES; type++) {
+        if (source_of_type(&settings->sources, type, 0) == settings->sources.count)
+            continue;
+        hadrons += channels->meson_count * channels->pair_count;
+        for (int quark = 0; quark < settings->quark_count; quark++)
+            hadrons += has_baryons(settings, quark, type) * 2 *
+                       (channels->baryons[NUCLEON] + channels->baryons[DELTA]);
+    }
+    return (int)fmin(1e9, hadrons * channels->sink_count * channels->momentum_count);
+}
+
+static bool check_source(const HadronSettings *settings, int entry, const Input *input,
+                         Error *error) {
+    const SourceSettings *source = &settings->sources.entries[entry];
+    const char *cause = NULL;
+    if (source->type == SOURCE_GAUSSIAN && !settings->smearing.given)
+        cause = NEEDS_SMEARING;
+    else if (source_is_noise(source->type) && settings->channels.needs_baryons)
+        cause = "this noise averages baryons to zero; leave correlators.baryons at \"auto\"";
+    else if (source_fills_slice(source->type) && !channels_are_at_rest(&settings->channels))
+        cause = "a whole time slice makes no hadrons with correlators.momenta; give a quark the "
+                "boundary 2 n, which is the momentum n, and list its pair";
+    if (cause)
+        return source_refuse("sources", entry, "type", cause, input, error);
+    return input_has(input, "seed") || !(source->random || source_is_noise(source->type)) ||
+           source_refuse("sources", entry, source->random ? "random" : "type",
+                         "needs a seed, as in seed = 1; outside any group", input, error);
+}
+
+static bool check_combinations(const HadronSettings *settings, const Input *input, Error *error) {
+    for (int i = 0; i < settings->sources.entry_count; i++)
+        if (!check_source(settings, i, input, error))
+            return false;
+    for (int i = 0; settings->channels.needs_baryons && i < settings->quark_count; i++)
+        if (settings->quarks[i].mu != 0)
+            return REFUSE(input, "correlators.baryons", error,
+                          "quark %s has a twisted mass, whose baryons would need the twist angle; "
+                          "\"auto\" leaves them out",
+                          settings->quarks[i].name);
+    return correlator_count(settings) <= MAX_CORRELATORS ||
+           REFUSE(input, "correlators", error, "these are %d in each file; the limit is %d",
+                  correlator_count(settings), MAX_CORRELATORS);
+}
+
+static bool resolve(HadronSettings *settings, Input *input, Error *error) {
+    if (!settings->correlators.given)
+        settings->correlators = correlator_defaults(false);
+    return quarks_check(settings->quarks, settings->quark_count, input, error) &&
+           sources_resolve(&settings->sources, "sources", input, error) &&
+           quark_smearing_resolve(&settings->smearing, input, error) &&
+           channels_resolve(&settings->channels, &settings->correlators, settings->quarks,
+                            settings->quark_count, settings->smearing.given, input, error) &&
+           check_combinations(settings, input, error);
+}
+
 const CampaignSettings *invert_settings_read(Input *input, Error *error) {
     InvertSettings *settings = input_own(input, allocate(1, sizeof *settings));
     const bool ok = input_read(input, INVERT_KEYS, settings, error) &&
-                    quarks_check(settings->quarks, settings->quark_count, input, error);
+                    resolve(&settings->hadrons, input, error);
     return ok ? &settings->campaign : NULL;
+}
+
+bool invert_settings_check(const CampaignSettings *settings, const Configuration *item,
+                           const Input *input, Error *error) {
+    const HadronSettings *own = &invert_settings(settings)->hadrons;
+    const double numbers = correlator_numbers(own, &own->channels, item->header.size[3]);
+    if (numbers > MAX_CORRELATOR_NUMBERS && !may_keep_to_pions(own))
+        return REFUSE(input, "correlators", error,
+                      "with all sources these are %.0f numbers on %s; the limit is %d", numbers,
+                      item->path, MAX_CORRELATOR_NUMBERS);
+    return sources_fit(&own->sources, "sources", item->header.size, item->path, input, error);
 }

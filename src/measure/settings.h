@@ -1,18 +1,47 @@
-// The input file of `lqcd invert`.
+// What is to be computed from quarks on each configuration, and the input file of `lqcd invert`.
 #pragma once
 
-#include "dirac/quark.h"
+#include "dirac/smearing.h"
 #include "measure/campaign.h"
+#include "measure/channels.h"
 #include "measure/source.h"
 #include "solver/solver.h"
 
 typedef struct {
-    CampaignSettings campaign;
     QuarkSettings *quarks;
-    SourceSettings *sources;
-    int quark_count, source_count;
+    int quark_count;
     double boundary[4];
+    SourceList sources;
+    QuarkSmearing smearing;
+    CorrelatorSettings correlators;
     SolverSettings solver;
+    Channels channels; // derived from `correlators`
+} HadronSettings;
+
+// The quark's own phases, or else the common ones.
+const double *boundary_of(const HadronSettings *settings, int quark);
+
+// Twisted-mass quarks and noise sources have none.
+static inline bool has_baryons(const HadronSettings *settings, int quark, SourceType source) {
+    return settings->quarks[quark].mu == 0 && !source_is_noise(source);
+}
+
+// The complex numbers in the correlators of all sources, and the most that a job may have.
+double correlator_numbers(const HadronSettings *settings, const Channels *channels, int times);
+enum { MAX_CORRELATOR_NUMBERS = 1 << 27 };
+
+// The correlators in a file, which averages over the sources of each type.
+int correlator_count(const HadronSettings *settings);
+
+// Without `correlators` and `smearing`, a job that is short of memory may compute only pions.
+static inline bool may_keep_to_pions(const HadronSettings *settings) {
+    return !settings->correlators.given && !settings->smearing.given;
+}
+
+typedef struct {
+    CampaignSettings campaign;
+    HadronSettings hadrons;
+    int64_t seed;
 } InvertSettings;
 
 extern const Key INVERT_KEYS[];
@@ -23,3 +52,7 @@ const CampaignSettings *invert_settings_read(Input *input, Error *error);
 static inline const InvertSettings *invert_settings(const CampaignSettings *settings) {
     return (const InvertSettings *)settings;
 }
+
+// A Measurement's `check`.
+bool invert_settings_check(const CampaignSettings *settings, const Configuration *item,
+                           const Input *input, Error *error);

@@ -1,37 +1,107 @@
 #include "measure/source.h"
 
-#include "field/transfer.h"
+#include <stdlib.h>
+#include <sys/param.h>
 
-static const char *const SOURCE_TYPES[] = {"point", NULL};
+#include "base/text.h"
+
+const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall", "z2", "z4", "file", NULL};
 
 const Key SOURCE_KEYS[] = {
-    {KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_TYPES, .fallback = "\"point\"",
+    {KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_NAMES, .fallback = "\"point\"",
      .physics = true, .help = "the kind of source"},
     {KEY(SourceSettings, position, KEY_INT), .length = 4, .max = MAX_EXTENT - 1,
      .fallback = "[0, 0, 0, 0]", .physics = true, .help = "x, y, z, t, counted from 0"},
+    {KEY(SourceSettings, count, KEY_INT), .min = 1, .max = MAX_SOURCES, .fallback = "1",
+     .physics = true, .help = "so many, evenly spaced in time from that position"},
+    {KEY(SourceSettings, random, KEY_BOOL), .fallback = "false", .physics = true,
+     .help = "whether a random shift moves them, on each configuration anew"},
+    {KEY(SourceSettings, file, KEY_TEXT), .optional = true, .physics = true,
+     .help = "for that type: an HDF5 file, where {number} is the configuration's"},
     {0},
 };
 
-bool sources_check(const SourceSettings *sources, int count, const int size[4], const char *file,
+bool source_refuse(const char *path, int entry, const char *key, const char *cause,
                    const Input *input, Error *error) {
-    for (int i = 0; i < count; i++) {
-        for (int mu = 0; mu < 4; mu++) {
-            if (sources[i].position[mu] < size[mu])
-                continue;
-            char path[64];
-            snprintf(path, sizeof path, "sources.[%d].position", i);
-            return REFUSE(input, path, error, "%c = %d lies outside %s, where it runs from 0 to %d",
-                          "xyzt"[mu], sources[i].position[mu], file, size[mu] - 1);
-        }
+    char *whole = text_format("%s.[%d].%s", path, entry, key);
+    input_refuse(input, whole, error, "%s", cause);
+    free(whole);
+    return false;
+}
+
+bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error) {
+    list->count = 0;
+    for (int i = 0; i < list->entry_count; i++) {
+        const SourceSettings *entry = &list->entries[i];
+        if ((entry->type == SOURCE_FILE) != (entry->file != NULL))
+            return source_refuse(path, i, entry->file ? "file" : "type",
+                                 "type = \"file\" and the key file go together", input, error);
+        if (entry->file && (entry->random || entry->count > 1))
+            return source_refuse(path, i, entry->random ? "random" : "count",
+                                 "a file holds one source, in one place", input, error);
+        list->count += entry->count;
+    }
+    return list->count <= MAX_SOURCES ||
+           REFUSE(input, path, error, "these are %d; the limit is %d", list->count, MAX_SOURCES);
+}
+
+// NULL if all is well. The caller frees it.
+static char *misfit(const SourceSettings *entry, const int size[4], const char *lattice,
+                    const char **key) {
+    *key = "position";
+    for (int mu = 0; mu < 4; mu++)
+        if (entry->position[mu] >= size[mu])
+            return text_format("%c = %d lies outside %s, where it runs from 0 to %d", "xyzt"[mu],
+                               entry -> position[mu], lattice, size[mu] - 1);
+    *key = "count";
+    const bool differ =
+        source_is_noise(entry->type) || (entry->random && entry->type != SOURCE_WALL);
+    if (entry->count > size[3] && !differ)
+        return text_format("%s has only %d times, so some would be the same", lattice, size[3]);
+    return NULL;
+}
+
+bool sources_fit(const SourceList *list, const char *path, const int size[4], const char *lattice,
+                 const Input *input, Error *error) {
+    for (int i = 0; i < list->entry_count; i++) {
+        const char *key = NULL;
+        char *cause = misfit(&list->entries[i], size, lattice, &key);
+        const bool ok = !cause || source_refuse(path, i, key, cause, input, error);
+        free(cause);
+        if (!ok)
+            return false;
     }
     return true;
 }
 
-void source_fill(const SourceSettings *source, int first_column, Spinor *b) {
-    for (Subset parity = EVEN; parity <= ODD; parity++) {
-        Field *field = &b->parity[parity];
-        field_zero(field);
-        for (int column = 0; column < field->layout.columns; column++)
-            field_set(field, source->position, column, first_column + column, 1);
+// Turns an index into the place within its entry.
+static const SourceSettings *entry_of(const SourceList *list, int *index) {
+    const SourceSettings *entry = list->entries;
+    for (; *index >= entry->count; entry++)
+        *index -= entry->count;
+    return entry;
+}
+
+int source_of_type(const SourceList *list, SourceType type, int first) {
+    for (int i = 0, start = 0; i < list->entry_count; start += list->entries[i++].count)
+        if (list->entries[i].type == type && start + list->entries[i].count > first)
+            return MAX(start, first);
+    return list->count;
+}
+
+// The sources of an entry share their shift in time, and so stay evenly spaced.
+Source source_at(const SourceList *list, int index, const int size[4], RandomStream stream) {
+    int place = index;
+    const SourceSettings *entry = entry_of(list, &place);
+    Source source = {entry->type, .noise = stream_for(stream, RANDOM_SOURCE_NOISE, index),
+                     .file = entry->file};
+    for (int mu = 0; mu < 4; mu++) {
+        const int owner = mu == 3 ? index - place : index;
+        const Word bits =
+            random_block(stream_for(stream, RANDOM_SOURCE_POSITION, owner), 0, 0).w[mu];
+        const int shift = entry->random ? (int)(bits % (Word)size[mu]) : 0;
+        const int spacing = mu == 3 ? place * size[3] / entry->count : 0;
+        source.position[mu] = (entry->position[mu] + shift + spacing) % size[mu];
     }
+    return source;
 }

@@ -1,24 +1,71 @@
-// The right-hand sides of a propagator. Column number colours * spin + colour is the source with
-// that spin and colour.
+// The sources of an input, and where they lie on a configuration. Nothing here needs a device.
 #pragma once
 
 #include "config/input.h"
-#include "dirac/spinor.h"
+#include "field/random.h"
 
 enum { MAX_SOURCES = 4096 };
 
-typedef enum { SOURCE_POINT } SourceType;
+typedef enum {
+    SOURCE_POINT,
+    SOURCE_GAUSSIAN,
+    SOURCE_WALL,
+    SOURCE_Z2,
+    SOURCE_Z4,
+    SOURCE_FILE,
+    SOURCE_TYPES
+} SourceType;
 
+extern const char *const SOURCE_NAMES[];
+
+static inline bool source_is_noise(SourceType type) {
+    return type == SOURCE_Z2 || type == SOURCE_Z4;
+}
+
+static inline bool source_fills_slice(SourceType type) {
+    return type == SOURCE_WALL || source_is_noise(type);
+}
+
+// An entry of the list `sources`, which stands for `count` of them.
 typedef struct {
     SourceType type;
-    int position[4];
+    int position[4], count;
+    bool random;
+    const char *file;
 } SourceSettings;
 
 extern const Key SOURCE_KEYS[];
 
-// Checks that every entry of an input's list `sources` lies within the extents of `file`.
-bool sources_check(const SourceSettings *sources, int count, const int size[4], const char *file,
+typedef struct {
+    SourceSettings *entries;
+    int entry_count;
+    int count; // of all their sources; sources_resolve sets it
+} SourceList;
+
+// The table entry of a key `sources` whose member is a SourceList.
+#define SOURCES_KEY(Struct, member)                                                \
+    NAMED_KEY("sources", Struct, member.entries, KEY_GROUP),                       \
+        KEY_LIST(Struct, member.entry_count, MAX_SOURCES), .members = SOURCE_KEYS, \
+                                                           .group_size = sizeof(SourceSettings)
+
+// Checks the list at `path` in an input by itself, and then against the extents of `lattice`.
+bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error);
+bool sources_fit(const SourceList *list, const char *path, const int size[4], const char *lattice,
+                 const Input *input, Error *error);
+
+// Records a fault of one entry's key, and returns false.
+bool source_refuse(const char *path, int entry, const char *key, const char *cause,
                    const Input *input, Error *error);
 
-// Collective. Fills the columns of b with the source's columns from `first_column` on.
-void source_fill(const SourceSettings *source, int first_column, Spinor *b);
+typedef struct {
+    SourceType type;
+    int position[4];
+    RandomStream noise;
+    const char *file; // as the input has it
+} Source;
+
+// The source with this index. The stream's trajectory is the configuration's number.
+Source source_at(const SourceList *list, int index, const int size[4], RandomStream stream);
+
+// The first index from `first` on that has this type, or else the count.
+int source_of_type(const SourceList *list, SourceType type, int first);

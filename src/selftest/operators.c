@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "dirac/solve.h"
 #include "field/transfer.h"
 #include "gauge/heatbath.h"
 #include "selftest/invariants.h"

@@ -29,6 +29,8 @@ const Key SOLVER_KEYS[] = {
     {PRECISION_KEY, .physics = true},
     {TOLERANCE_KEY(tolerance), .physics = true, .fallback = "1e-10",
      .help = "the bound on |b - D x| / |b|"},
+    {KEY(SolverSettings, slice_tolerance, KEY_REAL), .max = 1, .optional = true, .physics = true,
+     .help = "that on |b - D x| / |x| in each time slice; 1e4 tolerance if absent, 0 for none"},
     {ITERATIONS_KEY},
     {0},
 };
@@ -43,6 +45,11 @@ const Key SOLVER_KEYS_FOR_HMC[] = {
     {ITERATIONS_KEY},
     {0},
 };
+
+double solver_slice_tolerance(const SolverSettings *settings) {
+    const double given = settings->slice_tolerance;
+    return isnan(given) ? 1e4 * settings->tolerance : given > 0 ? given : INFINITY;
+}
 
 void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks) {
     if (restarts)

@@ -22,7 +22,12 @@ typedef struct {
     double force_tolerance; // takes its place in molecular dynamics; no solver reads it
     int max_iterations;
     int chronology; // solutions that molecular dynamics keeps for guesses; no solver reads it
+    double
+        slice_tolerance; // on |b - D x| / |x| in each time slice; 0 for none, NaN for the default
 } SolverSettings;
+
+// With the default resolved, and infinite for none.
+double solver_slice_tolerance(const SolverSettings *settings);
 
 // For propagators, and for the HMC.
 extern const Key SOLVER_KEYS[], SOLVER_KEYS_FOR_HMC[];
@@ -30,9 +35,10 @@ extern const Key SOLVER_KEYS[], SOLVER_KEYS_FOR_HMC[];
 // Solves add to a report that starts zeroed.
 typedef struct {
     int iterations[MAX_COLUMNS];
-    PerColumn residual; // relative, of the last solve
-    int restarts;       // after breakdowns
-    int fallbacks;      // to a more robust method or precision
+    PerColumn residual;       // relative, of the last solve
+    PerColumn slice_residual; // the largest of any time slice; only from dirac_solve
+    int restarts;             // after breakdowns
+    int fallbacks;            // to a more robust method or precision
 } SolveReport;
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.

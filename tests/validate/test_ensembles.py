@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from analysis import history_estimates
 from harness import lqcd
+from lqcd_analysis.history import history_estimates
 
 HERE = Path(__file__).parent
 REPLICAS = 4

@@ -1,0 +1,99 @@
+// Correlators at each site of one parity, as the columns of a density, whose sites for this parity
+// begin at `first`. One build serves all lattices.
+#include "common/access.cl"
+#include "common/colour.cl"
+#include "common/points.cl"
+#include "common/sum.cl"
+#include "measure/terms.h"
+
+#define DENSITY_LAYOUT LAYOUT(64, DENSITIES, 1)
+
+// It has a row for each source colour.
+INLINE Matrix load_block(global const void *propagator, int site, int block) {
+    Matrix m;
+    UNROLL
+    for (int c = 0; c < COLOURS; c++)
+        load_site(&AT(m, c, 0), LAYOUT(64, 16 * COLOURS, COLOURS), propagator, site,
+                  4 * (block / 4 * COLOURS + c) + block % 4);
+    return m;
+}
+
+INLINE Complex weight_of(global const WickTerm *term, int k) {
+    return complex_of(term->weights[k][0], term->weights[k][1]);
+}
+
+// Each column has 16 terms, of the form tr(A B^+).
+kernel void mesons(Output density, Input quark, Input antiquark, global const WickTerm *terms,
+                   int count, int sites, int first) {
+    const int site = (int)get_global_id(0), column = (int)get_global_id(1);
+    if (site >= sites || column >= count)
+        return;
+    Complex sum = complex_of(0, 0);
+    for (int i = 16 * column; i < 16 * (column + 1); i++) {
+        const Matrix a = load_block(quark, site, terms[i].blocks[0]);
+        const Matrix b = load_block(antiquark, site, terms[i].blocks[1]);
+        Complex overlap = complex_of(0, 0);
+        UNROLL
+        for (int k = 0; k < COLOURS * COLOURS; k++)
+            overlap = add_product(overlap, a.e[k], conjugate(b.e[k]));
+        sum = add_product(sum, weight_of(terms + i, 0), overlap);
+    }
+    store_site(&sum, DENSITY_LAYOUT, density, first + site, column);
+}
+
+// eps_ijk eps_lmn a_il b_jm c_kn
+INLINE Complex mixed_determinant(Matrix a, Matrix b, Matrix c) {
+    Complex sum = complex_of(0, 0);
+    UNROLL
+    for (int entry = 0; entry < 9; entry++) {
+        const int i = (entry / 3 + 1) % 3, j = (entry / 3 + 2) % 3;
+        const int l = (entry + 1) % 3, m = (entry + 2) % 3;
+        Complex cofactor = times(AT(a, i, l), AT(b, j, m));
+        cofactor = add_product(cofactor, AT(a, j, m), AT(b, i, l));
+        cofactor = add_product(cofactor, negated(AT(a, i, m)), AT(b, j, l));
+        cofactor = add_product(cofactor, negated(AT(a, j, l)), AT(b, i, m));
+        sum = add_product(sum, cofactor, c.e[entry]);
+    }
+    return sum;
+}
+
+// Several work-items share a site's terms, so that few sites at a time must fit into the cache.
+// Each leaves its own part of the baryons.
+kernel void baryons(Output density, Input quark, global const WickTerm *terms, int count, int sites,
+                    int first) {
+    const int site = (int)get_global_id(0), share = (int)get_global_id(1);
+    if (site >= sites)
+        return;
+    Complex sums[BARYONS] = {0};
+    for (int i = share; i < count; i += DENSITIES / BARYONS) {
+        global const int *blocks = terms[i].blocks;
+        const Complex value = mixed_determinant(load_block(quark, site, blocks[0]),
+                                                load_block(quark, site, blocks[1]),
+                                                load_block(quark, site, blocks[2]));
+        UNROLL
+        for (int k = 0; k < BARYONS; k++)
+            sums[k] = add_product(sums[k], weight_of(terms + i, k), value);
+    }
+    UNROLL
+    for (int k = 0; k < BARYONS; k++)
+        store_site(&sums[k], DENSITY_LAYOUT, density, first + site, BARYONS * share + k);
+}
+
+// Sums exp(-i pi wave . (x + offset)) density(x) over each time slice.
+SUMMING_KERNEL void project(global double *partials, Input density, double4 wave, int4 offset,
+                            int4 extents) {
+    local double scratch[2 * GROUP];
+    const int slice_sites = extents.x * extents.y * extents.z / 2;
+    Complex sum = complex_of(0, 0);
+    for (int parity = 0; parity < 2; parity++) {
+        FOR_SITES_OF_SLICE (site, slice_sites) {
+            Complex value;
+            load_site(&value, DENSITY_LAYOUT, density, parity * slice_sites * extents.w + site,
+                      (int)get_global_id(1));
+            sum = add_product(sum, plane_wave(-wave, local_point(site, parity, extents) + offset),
+                              value);
+        }
+    }
+    const double parts[2] = {sum.re, sum.im};
+    store_partials(ADD, parts, 2, scratch, partials);
+}

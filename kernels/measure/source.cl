@@ -1,0 +1,37 @@
+// A source's profile is its colour matrix at each site, with a column for each source colour.
+// One build serves all lattices.
+#include "common/access.cl"
+#include "common/philox.h"
+#include "common/points.cl"
+
+#define PROFILE_LAYOUT LAYOUT(64, COLOURS, COLOURS)
+
+// On the source's time slice: a plane wave, times a random one of the 1, 2 or 4 `roots` of 1.
+kernel void slice_profile(Output profile, int roots, RandomStream stream, double4 wave,
+                          int4 position, int sites, int parity, int4 extents, int4 origin,
+                          int4 size) {
+    const int site = (int)get_global_id(0), colour = (int)get_global_id(1);
+    if (site >= sites)
+        return;
+    const int4 x = local_point(site, parity, extents) + origin;
+    const int power = (int)(random_block(stream, global_site(x, size), colour).w[0] % roots);
+    const Complex value = rotate_by(4 / roots * power, plane_wave(wave, x - position));
+    Complex column[COLOURS];
+    UNROLL
+    for (int c = 0; c < COLOURS; c++)
+        column[c] = scale(c == colour && x.w == position.w, value);
+    store_site(column, PROFILE_LAYOUT, profile, site, colour);
+}
+
+// The columns of the source from `first` on: the profile, times the unit matrix in spin.
+kernel void spread_over_spin(Output b, Input profile, int first, int sites) {
+    const int site = (int)get_global_id(0), column = (int)get_global_id(1);
+    if (site >= sites)
+        return;
+    Complex colours[COLOURS], spinor[4 * COLOURS];
+    load_site(colours, PROFILE_LAYOUT, profile, site, (first + column) % COLOURS);
+    UNROLL
+    for (int k = 0; k < 4 * COLOURS; k++)
+        spinor[k] = scale(k / COLOURS == (first + column) / COLOURS, colours[k % COLOURS]);
+    store_site(spinor, LAYOUT(64, (int)get_global_size(1), 4 * COLOURS), b, site, column);
+}

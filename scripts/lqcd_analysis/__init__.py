@@ -1,0 +1,1 @@
+"""The parts of analysis.py. All errors and fits come from pyerrors."""

@@ -1,0 +1,10 @@
+// Solving the full Dirac equation through its Schur complement.
+#pragma once
+
+#include "dirac/dirac.h"
+
+// Collective. Solves D x = b until every column of the full system meets the tolerance, and fails
+// as solvers do. It then goes on until every time slice meets the slice tolerance; to miss that is
+// no failure. The report's residuals are those of the full system.
+bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSettings *settings,
+                 SolveReport *report, Error *error);

@@ -1,0 +1,148 @@
+#include "hmc/online.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "gauge/polyakov.h"
+#include "measure/correlator_file.h"
+#include "measure/gauge_observables.h"
+#include "measure/hadrons.h"
+
+#define FOLDER "%s/online"
+
+typedef struct {
+    const char *name;
+    bool (*measure)(const Online *online, const char *path, Error *error);
+} Kind;
+
+static Writer *begin_result(const Online *online, const char *path, const char *format) {
+    Writer *file =
+        writer_begin(online->chain->gauge->domain->comm, path, format, online->provenance);
+    writer_put_numbers(file, "/", "number", VALUE_LONG, &online->chain->done, 1);
+    return file;
+}
+
+static ObservableSettings wanted_observables(const Chain *chain) {
+    return (ObservableSettings){chain->settings->online.flow};
+}
+
+static bool measure_flow(const Online *online, const char *path, Error *error) {
+    Gauge *gauge = online->chain->gauge;
+    const ObservableSettings wanted = wanted_observables(online->chain);
+    Observables observables = {{gauge_loops(gauge), .polyakov = gauge_polyakov(gauge)}};
+    bool ok = observables_measure(&observables, gauge, &wanted, error);
+    if (ok) {
+        const Flow *flow = &observables.flow;
+        const double t = flow->t[flow->count - 1];
+        log_line(online->log, "flow of trajectory %" PRId64 " to t = %g: t^2 E %.6f, Q %.4f",
+                 online->chain->done, t, t * t * flow->clover_energy[flow->count - 1],
+                 flow->charge[flow->count - 1]);
+        Writer *file = begin_result(online, path, OBSERVABLES_FORMAT);
+        observables_put(&observables, file);
+        ok = writer_publish(file, error);
+    }
+    observables_destroy(&observables);
+    return ok;
+}
+
+static HadronPlan plan_of(const Chain *chain, int batch) {
+    const HadronSettings *settings = &chain->settings->online.correlators.hadrons;
+    return (HadronPlan){settings, settings->channels, batch};
+}
+
+static bool measure_correlators(const Online *online, const char *path, Error *error) {
+    const Chain *chain = online->chain;
+    const HadronPlan plan = plan_of(chain, online->batch);
+    Hadrons hadrons = hadrons_create(chain->gauge, &plan, chain_task(chain, chain->done).stream);
+    bool ok = true;
+    while (ok && hadrons.next < propagator_count(plan.settings))
+        ok = hadrons_advance(&hadrons, NULL, NULL, online->log, error);
+    if (ok) {
+        Writer *file = begin_result(online, path, CORRELATORS_FORMAT);
+        correlator_file_put(&hadrons.correlators, gauge_loops(chain->gauge), file, online->log);
+        ok = writer_publish(file, error);
+    } else if (error->status == STATUS_NUMERICAL) {
+        log_notice(online->log, "%s is left out: %s", path, error->text);
+        ok = true;
+    }
+    hadrons_destroy(&hadrons);
+    return ok;
+}
+
+static const Kind FLOW = {"gauge", measure_flow}, CORRELATORS = {"corr", measure_correlators};
+
+// The caller frees it.
+static char *path_of(const Online *online, Kind kind, int64_t number) {
+    return text_format(FOLDER "/%s.%06" PRId64 ".h5", online->chain->settings->output.directory,
+                       kind.name, number);
+}
+
+static void remove_if_later(const Online *online, Kind kind, const char *name) {
+    const char *dot = strchr(name, '.');
+    const int64_t number = dot ? strtoll(dot + 1, NULL, 10) : 0;
+    char *path = path_of(online, kind, number);
+    if (number > online->chain->done && strcmp(file_name(path), name) == 0)
+        unlink(path);
+    free(path);
+}
+
+void online_cut(const Online *online) {
+    char *folder = text_format(FOLDER, online->chain->settings->output.directory);
+    DIR *entries = comm_is_root(online->chain->gauge->domain->comm) ? opendir(folder) : NULL;
+    if (entries) {
+        for (const struct dirent *entry; (entry = readdir(entries));) {
+            remove_if_later(online, FLOW, entry->d_name);
+            remove_if_later(online, CORRELATORS, entry->d_name);
+        }
+        closedir(entries);
+        directory_remove_drafts(folder, FLOW.name);
+        directory_remove_drafts(folder, CORRELATORS.name);
+    }
+    free(folder);
+}
+
+static bool measure_as_step(const Online *online, Kind kind, const char *path, Error *error) {
+    const Domain *domain = online->chain->gauge->domain;
+    if (!pause_allows_step(domain->pause))
+        return FAIL_LOGGED(error, STATUS_PAUSED);
+    char *folder = text_format(FOLDER, online->chain->settings->output.directory);
+    const bool has_folder = !comm_is_root(domain->comm) || directory_create(folder, error);
+    free(folder);
+    if (!comm_agree(domain->comm, has_folder, error) || !kind.measure(online, path, error))
+        return false;
+    pause_end_step(domain->pause);
+    return true;
+}
+
+// `every` is 0 for a group that is absent.
+static bool measure_if_due(const Online *online, Kind kind, int every, Error *error) {
+    const Chain *chain = online->chain;
+    if (!every || chain->done == 0 || chain->done % every)
+        return true;
+    const Comm *comm = chain->gauge->domain->comm;
+    char *path = path_of(online, kind, chain->done);
+    const bool ok = comm_any(comm, comm_is_root(comm) && access(path, F_OK) == 0) ||
+                    measure_as_step(online, kind, path, error);
+    free(path);
+    return ok;
+}
+
+bool online_measure(const Online *online, Error *error) {
+    const OnlineSettings *settings = &online->chain->settings->online;
+    return measure_if_due(online, FLOW, settings->flow.every, error) &&
+           measure_if_due(online, CORRELATORS, settings->correlators.every, error);
+}
+
+void online_rehearse(const Chain *chain, int batch) {
+    const ObservableSettings wanted = wanted_observables(chain);
+    const HadronPlan plan = plan_of(chain, batch);
+    observables_rehearse(chain->gauge, &wanted);
+    if (chain->settings->online.correlators.given)
+        hadrons_rehearse(chain->gauge, &plan);
+}

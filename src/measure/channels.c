@@ -1,0 +1,194 @@
+#include "measure/channels.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "lattice/lattice.h"
+
+enum { MAX_MESONS = GAMMA_COUNT * GAMMA_COUNT, MAX_PAIRS = MAX_QUARKS * MAX_QUARKS };
+enum { BARYONS_AUTO = DELTA + 1 };
+
+const char *const SINK_NAMES[] = {"local", "gaussian", NULL};
+static const char *const BARYON_CHOICES[] = {"nucleon", "delta", "auto", NULL};
+static const int AT_REST[][3] = {{0, 0, 0}};
+
+#define LIST_KEY(member, key_type, count, limit)                                           \
+    KEY(CorrelatorSettings, member, key_type), KEY_LIST(CorrelatorSettings, count, limit), \
+        .physics = true
+
+const Key CORRELATOR_KEYS[] = {
+    {LIST_KEY(mesons, KEY_TEXT, meson_count, MAX_MESONS), .optional = true,
+     .fallback = "[\"all\", \"pcac\"]",
+     .help =
+         "beside the pion: as \"GammaX\", as \"<sink> <source>\", \"all\" 16, the \"pcac\" pair"},
+    {LIST_KEY(pairs, KEY_TEXT, pair_count, MAX_PAIRS), .optional = true,
+     .help = "mesons of two quarks, as \"<quark> <antiquark>\", or \"all\""},
+    {LIST_KEY(baryons, KEY_CHOICE, baryon_count, 3), .choices = BARYON_CHOICES, .optional = true,
+     .fallback = "[\"auto\"]", .help = "the last is both, wherever they exist"},
+    {LIST_KEY(momenta, KEY_INT, momentum_count, MAX_MOMENTA), .length = 3, .min = -MAX_EXTENT,
+     .max = MAX_EXTENT, .fallback = "( [0, 0, 0] )", .help = "in units of 2 pi / L"},
+    {LIST_KEY(sinks, KEY_CHOICE, sink_count, SINK_KINDS), .choices = SINK_NAMES, .optional = true,
+     .help = "both if absent and there is smearing"},
+    {0},
+};
+
+// A list of pairs of indices without repeats, and the names that they stand for.
+typedef struct {
+    int items[MAX_PAIRS][2];
+    int count;
+    const char *names[MAX_QUARKS];
+    int name_count;
+} PairList;
+
+static void add_once(PairList *list, int first, int second) {
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i][0] == first && list->items[i][1] == second)
+            return;
+    list->items[list->count][0] = first;
+    list->items[list->count++][1] = second;
+}
+
+// Moves past the next word, and gives its index among the names, or -1.
+static int take_name(const PairList *list, const char **text) {
+    const char *word = *text + strspn(*text, " ");
+    const size_t length = strcspn(word, " ");
+    *text = word + length + strspn(word + length, " ");
+    for (int i = 0; i < list->name_count; i++)
+        if (strlen(list->names[i]) == length && strncasecmp(word, list->names[i], length) == 0)
+            return i;
+    return -1;
+}
+
+// Two names, or one that stands for both.
+static bool add_named(PairList *list, const char *text) {
+    const int first = take_name(list, &text), second = *text ? take_name(list, &text) : first;
+    if (first < 0 || second < 0 || *text)
+        return false;
+    add_once(list, first, second);
+    return true;
+}
+
+static bool add_meson_entry(PairList *list, const char *text) {
+    if (strcasecmp(text, "all") == 0) {
+        for (int gamma = 0; gamma < GAMMA_COUNT; gamma++)
+            add_once(list, gamma, gamma);
+        return true;
+    }
+    if (strcasecmp(text, "pcac") == 0)
+        return add_named(list, "GammaTGamma5 Gamma5") && add_named(list, "Gamma5 GammaTGamma5");
+    return add_named(list, text);
+}
+
+static bool resolve_mesons(Channels *channels, const char *const *entries, int count, Input *input,
+                           Error *error) {
+    PairList list = {{{GAMMA_5, GAMMA_5}}, 1, .name_count = GAMMA_COUNT};
+    memcpy(list.names, GAMMA_NAMES, sizeof GAMMA_NAMES);
+    for (int i = 0; i < count; i++)
+        if (!add_meson_entry(&list, entries[i]))
+            return REFUSE(input, "correlators.mesons", error,
+                          "\"%s\" is not \"all\", \"pcac\", or one or two of Identity, Gamma5, "
+                          "GammaX to GammaT, GammaXGamma5 to GammaTGamma5, and SigmaXY to SigmaZT",
+                          entries[i]);
+    Meson *mesons = input_own(input, allocate((size_t)list.count, sizeof *mesons));
+    for (int i = 0; i < list.count; i++)
+        mesons[i] = (Meson){list.items[i][0], list.items[i][1]};
+    channels->mesons = mesons;
+    channels->meson_count = list.count;
+    return true;
+}
+
+static bool add_pair_entry(PairList *list, const char *text) {
+    if (strcasecmp(text, "all") != 0)
+        return strchr(text, ' ') && add_named(list, text);
+    for (int first = 0; first < list->name_count; first++)
+        for (int second = first + 1; second < list->name_count; second++)
+            add_once(list, first, second);
+    return true;
+}
+
+static bool resolve_pairs(Channels *channels, const CorrelatorSettings *settings,
+                          const QuarkSettings *quarks, int quark_count, Input *input,
+                          Error *error) {
+    PairList list = {.name_count = quark_count};
+    for (int i = 0; i < quark_count; i++) {
+        list.names[i] = quarks[i].name;
+        add_once(&list, i, i);
+    }
+    for (int i = 0; i < settings->pair_count; i++)
+        if (!add_pair_entry(&list, settings->pairs[i]))
+            return REFUSE(input, "correlators.pairs", error,
+                          "\"%s\" is not \"all\", or the names of two quarks with a blank between",
+                          settings->pairs[i]);
+    Pair *pairs = input_own(input, allocate((size_t)list.count, sizeof *pairs));
+    for (int i = 0; i < list.count; i++)
+        pairs[i] = (Pair){list.items[i][0], list.items[i][1]};
+    channels->pairs = pairs;
+    channels->pair_count = list.count;
+    return true;
+}
+
+static bool lists(const int *choices, int count, int choice) {
+    return count > 0 && (choices[0] == choice || lists(choices + 1, count - 1, choice));
+}
+
+static bool resolve_sinks(Channels *channels, const CorrelatorSettings *settings, bool has_smearing,
+                          const Input *input, Error *error) {
+    for (Sink sink = SINK_LOCAL; sink < SINK_KINDS; sink++)
+        if (settings->sink_count ? lists(settings->sinks, settings->sink_count, (int)sink)
+                                 : sink == SINK_LOCAL || has_smearing)
+            channels->sinks[channels->sink_count++] = sink;
+    return has_smearing || !lists(settings->sinks, settings->sink_count, SINK_GAUSSIAN) ||
+           REFUSE(input, "correlators.sinks", error, NEEDS_SMEARING);
+}
+
+static bool resolve_momenta(Channels *channels, const CorrelatorSettings *settings,
+                            const Input *input, Error *error) {
+    channels->momenta = settings->momenta;
+    channels->momentum_count = settings->momentum_count;
+    for (int i = 0; i < settings->momentum_count; i++) {
+        const int *n = settings->momenta[i];
+        for (int j = 0; j < i; j++)
+            if (memcmp(n, settings->momenta[j], sizeof *settings->momenta) == 0)
+                return REFUSE(input, "correlators.momenta", error, "has [%d, %d, %d] twice", n[0],
+                              n[1], n[2]);
+    }
+    return true;
+}
+
+CorrelatorSettings correlator_defaults(bool is_only_pcac) {
+    static const char *const MESONS[] = {"all", "pcac"};
+    static const int BARYON_DEFAULT[] = {BARYONS_AUTO};
+    return (CorrelatorSettings){.mesons = MESONS + is_only_pcac,
+                                .meson_count = 2 - is_only_pcac,
+                                .baryons = BARYON_DEFAULT,
+                                .baryon_count = !is_only_pcac,
+                                .momenta = AT_REST,
+                                .momentum_count = 1};
+}
+
+bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
+                      const QuarkSettings *quarks, int quark_count, bool has_smearing, Input *input,
+                      Error *error) {
+    *channels = (Channels){0};
+    for (Baryon baryon = NUCLEON; baryon <= DELTA; baryon++) {
+        const bool is_named = lists(settings->baryons, settings->baryon_count, (int)baryon);
+        channels->needs_baryons |= is_named;
+        channels->baryons[baryon] =
+            is_named || lists(settings->baryons, settings->baryon_count, BARYONS_AUTO);
+    }
+    return resolve_mesons(channels, settings->mesons, settings->meson_count, input, error) &&
+           resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
+           resolve_sinks(channels, settings, has_smearing, input, error) &&
+           resolve_momenta(channels, settings, input, error);
+}
+
+bool channels_are_at_rest(const Channels *channels) {
+    return channels->momentum_count == 1 && memcmp(channels->momenta, AT_REST, sizeof AT_REST) == 0;
+}
+
+bool channels_are_pions(const Channels *channels) {
+    const Pair last = channels->pairs[channels->pair_count - 1];
+    return channel_count(channels) == 1 && last.quark == last.antiquark &&
+           channels->sinks[channels->sink_count - 1] == SINK_LOCAL &&
+           channels_are_at_rest(channels);
+}

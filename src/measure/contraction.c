@@ -1,0 +1,120 @@
+#include "measure/contraction.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "dirac/boundary.h"
+#include "field/sums.h"
+
+// A work-group has a tile of sites in this many columns, which find them in the cache.
+enum { SHARERS = DENSITIES / BARYONS };
+
+// The correlators at each site, before they are summed. Column c is part of channel c mod channels.
+typedef struct {
+    Field field;
+    int colours, columns, channels;
+} Density;
+
+static Density density_create(const Spinor *quark, int columns, int channels) {
+    const Field *even = &quark->parity[EVEN];
+    return (Density){field_create(even->domain, ALL_SITES, (Layout){64, DENSITIES, 1}),
+                     even->layout.components / 4, columns, channels};
+}
+
+static Kernel contraction_kernel(const Density *density, const char *name) {
+    return (Kernel){"measure/contract.cl", name,
+                    .defines = {{"BITS", 64}, {"COLOURS", density->colours}}};
+}
+
+static Buffer *upload_terms(Device *device, const WickTerm *terms, int count) {
+    Buffer *buffer = buffer_acquire(device, count * sizeof *terms);
+    buffer_write(buffer, 0, count * sizeof *terms, terms);
+    return buffer;
+}
+
+// Fills slices[t][column], at global times. The boundary phases add to the momentum.
+static void sum_slices(const Density *density, const Projection *projection, const int momentum[3],
+                       double complex *slices) {
+    Domain *domain = density->field.domain;
+    const Lattice *lattice = &domain->lattice;
+    double wave[4] = {0};
+    int offset[4] = {0};
+    for (int mu = 0; mu < 3; mu++) {
+        wave[mu] = (2 * momentum[mu] + projection->boundary[mu]) / lattice->size[mu];
+        offset[mu] = lattice->origin[mu] - projection->position[mu];
+    }
+    Sums sums = sums_by_slices(domain, density->columns);
+    const Kernel kernel = contraction_kernel(density, "project");
+    LAUNCH(domain->device, kernel, slices_range(&sums), ARG_BUFFER(sums.partials),
+           ARG_FIELD(&density->field), ARG_VALUE(wave), ARG_VALUE(offset),
+           ARG_VALUE(lattice->local));
+    sums_of_slices(&sums, 2, (double *)slices);
+    sums_destroy(&sums);
+}
+
+// A time before the source's stands for one that is a period later, and so has the boundary phase.
+static void project(const Density *density, const Projection *projection, double complex *out) {
+    const int times = density->field.domain->lattice.size[3], first = projection->position[3];
+    const size_t stride = (size_t)projection->momentum_count * times;
+    const double complex wrapped = projection->factor * half_turns(projection->boundary[3]);
+    double complex *slices = allocate((size_t)times * density->columns, sizeof *slices);
+    memset(out, 0, density->channels * stride * sizeof *out);
+    for (int p = 0; p < projection->momentum_count; p++, out += times) {
+        sum_slices(density, projection, projection->momenta[p], slices);
+        for (int i = 0; i < times * density->columns; i++) {
+            const int t = i / density->columns, channel = i % density->channels;
+            out[channel * stride + (t - first + times) % times] +=
+                (t < first ? wrapped : projection->factor) * slices[i];
+        }
+    }
+    free(slices);
+}
+
+// For at most DENSITIES channels.
+static void contract_some(const Spinor *quark, const Spinor *antiquark, const Meson *mesons,
+                          int count, const Projection *projection, double complex *out) {
+    Density density = density_create(quark, count, count);
+    Device *device = density.field.domain->device;
+    WickTerm terms[DENSITIES][MESON_TERMS];
+    for (int i = 0; i < count; i++)
+        wick_meson(mesons[i], terms[i]);
+    Buffer *table = upload_terms(device, terms[0], count * MESON_TERMS);
+    const Kernel kernel = contraction_kernel(&density, "mesons");
+    const int sites = quark->parity[EVEN].sites;
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        LAUNCH(device, kernel, ((Range){{sites, count}, {TILE, SHARERS}}),
+               ARG_FIELD(&density.field), ARG_FIELD(&quark->parity[parity]),
+               ARG_FIELD(&antiquark->parity[parity]), ARG_BUFFER(table), ARG_INT(count),
+               ARG_INT(sites), ARG_INT(parity * sites));
+    project(&density, projection, out);
+    buffer_release(table);
+    field_destroy(&density.field);
+}
+
+void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *mesons, int count,
+                     const Projection *projection, double complex *out) {
+    const size_t stride =
+        (size_t)projection->momentum_count * quark->parity[EVEN].domain->lattice.size[3];
+    for (int first = 0; first < count; first += DENSITIES)
+        contract_some(quark, antiquark, mesons + first, MIN(DENSITIES, count - first), projection,
+                      out + first * stride);
+}
+
+void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out) {
+    Density density = density_create(quark, DENSITIES, BARYONS);
+    Device *device = density.field.domain->device;
+    WickTerm *terms = allocate(MAX_BARYON_TERMS, sizeof *terms);
+    const int count = wick_baryons(terms), sites = quark->parity[EVEN].sites;
+    Buffer *table = upload_terms(device, terms, count);
+    const Kernel kernel = contraction_kernel(&density, "baryons");
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        LAUNCH(device, kernel, ((Range){{sites, SHARERS}, {TILE, SHARERS}}),
+               ARG_FIELD(&density.field), ARG_FIELD(&quark->parity[parity]), ARG_BUFFER(table),
+               ARG_INT(count), ARG_INT(sites), ARG_INT(parity * sites));
+    project(&density, projection, out);
+    buffer_release(table);
+    field_destroy(&density.field);
+    free(terms);
+}

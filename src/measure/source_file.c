@@ -1,0 +1,122 @@
+#include "measure/source_file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "field/columns.h"
+#include "field/transfer.h"
+#include "formats/link.h"
+#include "io/reader.h"
+
+#define PLACEHOLDER "{number}"
+
+Shape propagator_shape(const int size[4], int colours) {
+    return (Shape){VALUE_COMPLEX,
+                   {{"source_spin", 4},
+                    {"source_colour", colours},
+                    {"t", size[3]},
+                    {"z", size[2]},
+                    {"y", size[1]},
+                    {"x", size[0]},
+                    {"spin", 4},
+                    {"colour", colours}}};
+}
+
+// The caller frees it.
+static char *path_of(const char *pattern, int64_t number) {
+    TextBuilder path;
+    text_begin(&path);
+    for (const char *mark; (mark = strstr(pattern, PLACEHOLDER));
+         pattern = mark + strlen(PLACEHOLDER))
+        fprintf(path.stream, "%.*s%06" PRId64, (int)(mark - pattern), pattern, number);
+    fputs(pattern, path.stream);
+    return text_end(&path);
+}
+
+static bool check_file(const char *path, const int size[4], Error *error) {
+    if (access(path, R_OK) != 0)
+        return FAIL(error, STATUS_FILE, "%s: cannot read: %s", path, strerror(errno));
+    const Shape shape = propagator_shape(size, LINK_COLOURS);
+    Reader *reader = reader_open(path, NULL);
+    const bool has_source = reader_has_shape(reader, "source", &shape);
+    if (!reader_close(reader, error))
+        return FAIL_WITHIN(error, "%s", path);
+    return has_source ||
+           FAIL(error, STATUS_FILE,
+                "%s: it needs a complex array /source of the shape [4,%d,%d,%d,%d,%d,4,%d]", path,
+                LINK_COLOURS, size[3], size[2], size[1], size[0], LINK_COLOURS);
+}
+
+bool source_files_check(const SourceList *list, int64_t number, const int size[4], const Comm *comm,
+                        Error *error) {
+    bool ok = true;
+    for (int i = 0; ok && comm_is_root(comm) && i < list->entry_count; i++) {
+        char *path = list->entries[i].file ? path_of(list->entries[i].file, number) : NULL;
+        ok = !path || check_file(path, size, error);
+        free(path);
+    }
+    return comm_agree(comm, ok, error);
+}
+
+char *source_files_stamp(const SourceList *list, int64_t number) {
+    TextBuilder builder;
+    text_begin(&builder);
+    bool are_there = true;
+    for (int i = 0; i < list->entry_count; i++) {
+        if (!list->entries[i].file)
+            continue;
+        char *path = path_of(list->entries[i].file, number);
+        struct stat status = {0};
+        are_there &= stat(path, &status) == 0;
+        fprintf(builder.stream, "%jd.%09ld ", (intmax_t)status.st_mtim.tv_sec,
+                status.st_mtim.tv_nsec);
+        free(path);
+    }
+    char *stamp = text_end(&builder);
+    if (are_there && *stamp)
+        return stamp;
+    free(stamp);
+    return NULL;
+}
+
+static void read_column(Reader *reader, const Lattice *lattice, int colours, int column,
+                        double complex *host) {
+    size_t start[MAX_AXES] = {column / colours, column % colours};
+    size_t count[MAX_AXES] = {1, 1, [6] = 4, colours};
+    for (int mu = 0; mu < 4; mu++) {
+        start[5 - mu] = (size_t)lattice->origin[mu];
+        count[5 - mu] = (size_t)lattice->local[mu];
+    }
+    reader_get_block(reader, "source", VALUE_COMPLEX, MAX_AXES, start, count, host);
+}
+
+bool source_file_read(const Source *source, int first_column, Spinor *b, Error *error) {
+    Domain *domain = b->parity[EVEN].domain;
+    const Layout layout = b->parity[EVEN].layout;
+    if (device_is_rehearsing(domain->device))
+        return true;
+    char *path = path_of(source->file, (int64_t)source->noise.trajectory);
+    Reader *reader = reader_open(path, NULL);
+    double complex *host =
+        allocate((size_t)domain->lattice.local_volume * layout.components, sizeof *host);
+    for (int column = 0; column < layout.columns; column++) {
+        read_column(reader, &domain->lattice, layout.components / 4, first_column + column, host);
+        for (Subset parity = EVEN; parity <= ODD; parity++) {
+            Field one = field_create(domain, parity, (Layout){64, 1, layout.components});
+            field_upload(&one, host);
+            field_place_columns(&b->parity[parity], column, &one);
+            field_destroy(&one);
+        }
+    }
+    const bool ok = comm_agree(domain->comm, reader_close(reader, error), error) ||
+                    FAIL_WITHIN(error, "%s", path);
+    free(host);
+    free(path);
+    return ok;
+}

@@ -1,0 +1,21 @@
+// Sources that the user wrote: the array /source of an HDF5 file, shaped like a propagator.
+// Failures have STATUS_FILE and name the file.
+#pragma once
+
+#include "dirac/spinor.h"
+#include "io/array.h"
+#include "measure/source.h"
+
+// That shape.
+Shape propagator_shape(const int size[4], int colours);
+
+// Collective. Checks the files of all sources of the configuration with this number.
+bool source_files_check(const SourceList *list, int64_t number, const int size[4], const Comm *comm,
+                        Error *error);
+
+// A text that changes when those files do. NULL if there are none, or if one is gone. The caller
+// frees it.
+char *source_files_stamp(const SourceList *list, int64_t number);
+
+// Collective. Fills the columns of b with the file's from `first_column` on.
+bool source_file_read(const Source *source, int first_column, Spinor *b, Error *error);
