@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import reference
+from hadrons import load_correlators
 from harness import NO_LANES, SIZE, array, default_device, lqcd, size_after
 
 PROPAGATOR = "prop.000007.light.0.h5"
@@ -74,9 +75,21 @@ def test_short_memory_gives_smaller_batches():
     expected, ample = invert("ample")
     limit = 0.7 * size_after("device memory per rank", ample)
     found, short = invert("short", **memory_for(limit), **NO_LANES)
-    assert "at once" not in ample and "6 columns are solved at once" in short
+    assert "at once" not in ample and "4 columns are solved at once" in short
     assert size_after("device memory per rank", short) < limit
     assert np.abs(found - expected).max() < 1e-11
+    nucleons = [array(f"{d}/corr.000007.h5", "baryon/baryon_0/corr") for d in ("short", "ample")]
+    assert nucleons[0] == pytest.approx(nucleons[1], rel=1e-7)
+
+
+def test_without_room_for_a_whole_propagator_there_are_pions_or_a_refusal():
+    invert("ample")
+    settings = memory_for(2.6e6) | NO_LANES
+    result = lqcd("invert", "prop.cfg", settings=settings)
+    assert "only pions are computed" in result.stderr
+    (pion,) = load_correlators("props/corr.000007.h5")
+    assert pion["corr"] == pytest.approx(array("ample/corr.000007.h5", "meson/meson_0/corr"))
+    lqcd("invert", "prop.cfg", settings=settings | {"correlators": "{}"}, code=5)
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -187,3 +187,16 @@ def test_results_of_format_version_1_are_reproduced():
     for name in (PION, "solves/true_residual"):
         expected = array(stored / "corr.000002.h5", name)
         assert array("props/corr.000002.h5", name) == pytest.approx(expected, abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("invert", "pion/corr"), ("invert", "hadrons/corr"), ("measure", "flow/gauge")],
+)
+def test_stored_results_stay_finished(command, name):
+    shutil.copytree(ROOT / "tests/formats/1", ".", dirs_exist_ok=True)
+    Path("stored.cfg").write_text(attributes(f"{name}.000002.h5")["settings"])
+    assert "of which 1 are finished" in lqcd(command, "stored.cfg", "--dry-run").stdout
+    if name == "pion/corr":
+        result = lqcd(command, "stored.cfg", "--dry-run", settings={"correlators": "{}"})
+        assert "correlators was absent" in result.stderr

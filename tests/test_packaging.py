@@ -1,5 +1,7 @@
+import importlib.util
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from harness import ROOT, array, lqcd
@@ -19,3 +21,7 @@ def test_a_program_installed_from_the_tarball_needs_no_source(tmp_path):
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1}, program=installed / "bin/lqcd")
     assert list(array("run/history.h5", "trajectory")) == [1]
     assert (installed / "share/lqcd/configs/demo-hmc.cfg").exists()
+    if importlib.util.find_spec("pyerrors"):
+        assert (
+            "masses" in lqcd(installed / "bin/lqcd-analysis", "-h", program=sys.executable).stdout
+        )

@@ -41,8 +41,9 @@ class Hadron:
     def __init__(self, file: h5py.File, kind: str, first: h5py.Group) -> None:
         self.file, self.kind = file, kind
         self.labels = {key: labels_of(first)[key] for key in Choice._fields}
-        self.reliable = first["reliable"][:] == 1
-        stored = file.get("quarks", {})  # files with only pions may lack them
+        # Files with only pions may lack the flags and the quarks.
+        self.reliable = np.asarray(first.get("reliable", np.ones(first["corr"].shape))) == 1
+        stored = file.get("quarks", {})
         self.quarks = [stored[q].attrs for q in self.labels["quarks"].split() if q in stored]
 
     def values(self, **labels: str) -> NDArray[np.complex128]:

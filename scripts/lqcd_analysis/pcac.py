@@ -8,7 +8,7 @@ from . import plateaus
 from .correlators import Choice, Hadron, load, reflected
 from .masses import meson
 from .pictures import panels
-from .results import AnalysisError, Results, Series, with_error
+from .results import AnalysisError, Results, Series
 from .scale import Spacing
 
 
@@ -39,9 +39,7 @@ def report(
     first, last = times or plateaus.plateau_times(points)
     if first > last or not all(t in points for t in range(first, last + 1)):
         raise AnalysisError(f"a fit needs reliable times from 2 to {ratio.T // 2}")
-    mass = (
-        with_error(ratio.plateau([first, last], auto_gamma=True)) if first < last else points[first]
-    )
+    mass = plateaus.weighted_mean([points[t] for t in range(first, last + 1)])
     print(f"{both.title()}, on {len(both.numbers)} configurations\n{'t':>3} {'a m(t)':>14}")
     for t, value in points.items():
         print(f"{t:3} {value!s:>14}")

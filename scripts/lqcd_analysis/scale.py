@@ -1,5 +1,6 @@
 """The scales t0 and w0 of the gradient flow, and the lattice spacing."""
 
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,7 +44,8 @@ class Flows(NamedTuple):
             self.t[i]: observable(curve[:, i] - LEVEL, self.numbers)
             for i in range(above - 2, above + 2)
         }
-        return with_error(fit_t0(near, 2))
+        with redirect_stdout(None):  # it has no way to be silent
+            return with_error(fit_t0(near, 2))
 
 
 def load(results: Results) -> Flows:
@@ -85,7 +87,9 @@ def spacing_from_flow(results: Results, sqrt_t0_fm: float) -> Spacing:
 
 def draw(flows: Flows, crossings: dict[str, pe.Obs], path: Path) -> None:
     formulas = ("$t^2 E$, clover", "$t^2 E$, plaquette", "$t \\, d(t^2 E)/dt$, clover")
-    with panels(path, f"{len(flows.numbers)} configurations", "flow time, t / a²", "") as (axes,):
+    with panels(
+        path, f"{len(flows.numbers)} configurations", "flow time, t / a²", "action density"
+    ) as (axes,):
         axes.axhline(LEVEL, color="grey", linewidth=1)
         for (name, curve), formula in zip(flows.curves().items(), formulas, strict=True):
             means, errors = np.transpose([(y.value, y.dvalue) for y in flows.means(curve).values()])
