@@ -37,16 +37,16 @@ typedef struct {
 extern const Key SOURCE_KEYS[];
 
 typedef struct {
-    SourceSettings *entries;
+    SourceSettings *entries; // first, so that the list's place is theirs
     int entry_count;
     int count; // of all their sources; sources_resolve sets it
 } SourceList;
 
 // The table entry of a key `sources` whose member is a SourceList.
-#define SOURCES_KEY(Struct, member)                                                \
-    NAMED_KEY("sources", Struct, member.entries, KEY_GROUP),                       \
-        KEY_LIST(Struct, member.entry_count, MAX_SOURCES), .members = SOURCE_KEYS, \
-                                                           .group_size = sizeof(SourceSettings)
+#define SOURCES_KEY(Struct, member)                                                   \
+    NAMED_KEY("sources", Struct, member, KEY_GROUP),                                  \
+        .count_offset = offsetof(Struct, member) + offsetof(SourceList, entry_count), \
+        .capacity = MAX_SOURCES, .members = SOURCE_KEYS, .group_size = sizeof(SourceSettings)
 
 // Checks the list at `path` in an input by itself, and then against the extents of `lattice`.
 bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error);
