@@ -96,6 +96,7 @@ def write_flows(time=5):
         rng = np.random.default_rng(number + 1)
         energy = (0.1 + 0.08 * t) / t**2 * rng.normal(1, 0.01)
         with h5py.File(f"gauge/gauge.{number:06}.h5", "w") as file:
+            file.attrs["settings"] = ""
             flow = file.create_group("flow")
             flow.attrs["action"] = "wilson"
             flow.update({"t": t, "E_clover": energy, "E_plaquette": 1.2 * energy})
@@ -182,6 +183,30 @@ def test_impossible_requests_are_refused(analyse, arguments, words):
     with pytest.raises(SystemExit) as refusal:
         analyse(*arguments)
     assert words in str(refusal.value)
+
+
+def test_a_flow_at_another_spacing_leaves_the_autocorrelation_in_the_error():
+    from lqcd_analysis.results import observable, with_error
+
+    slow = np.convolve(np.random.default_rng(1).normal(size=2000), 0.8 ** np.arange(50), "same")
+    mass = observable(10 + slow, range(0, 20000, 10))
+    spacing = observable(1 + 1e-6 * np.random.default_rng(2).normal(size=4000), range(0, 20000, 5))
+    assert with_error(mass / spacing).dvalue == pytest.approx(mass.dvalue, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("boundary", "command", "words"),
+    [([2, 0, 0, 0], "masses", "different boundary phases"), ([2, 0, 0, 1], "pcac", "at rest")],
+)
+def test_the_phases_of_a_pair_are_heeded(analyse, boundary, command, words):
+    write_correlators(numbers=NUMBERS[:5])
+    for path in Path("props").iterdir():
+        with h5py.File(path, "r+") as file:
+            file.create_group("quarks/v").attrs.update({"mu": 0, "boundary": boundary})
+            for group in file["meson"].values():
+                group.attrs["quarks"] = np.array(["v u"], "S")
+    with pytest.raises(SystemExit, match=words):
+        analyse(command, "props")
 
 
 def test_results_of_different_quarks_are_not_mixed(analyse):

@@ -171,6 +171,12 @@ def test_results_of_lost_trajectories_go_and_a_missing_last_one_comes(finished_r
     assert online_files() == ["corr.000006.h5", "gauge.000006.h5"]
 
 
+def test_no_other_job_writes_among_a_runs_own_results(finished_run):
+    shutil.copytree(finished_run, "run")
+    result = lqcd("measure", "flow.cfg", settings={"output.directory": "run/online/"}, code=2)
+    assert "own measurements" in only_error(result)
+
+
 def test_a_failed_online_solve_does_not_end_the_run(finished_run):
     shutil.copytree(finished_run, "run")
     result = lqcd("hmc", "run.cfg", settings=ONLINE | {"solver.max_iterations": 3})

@@ -100,7 +100,9 @@ MUTATIONS = {
 def build_with_fault(tmp_path, program, file, right, wrong):
     for folder in ("src", "kernels", "scripts", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copytree(BUILD, tmp_path / "build", ignore=shutil.ignore_patterns("lint", "fuzz", "python"))
+    shutil.copytree(
+        BUILD, tmp_path / "build", ignore=shutil.ignore_patterns("lint", "fuzz", "python")
+    )
     source = (tmp_path / file).read_text()
     assert source.count(right) == 1
     (tmp_path / file).write_text(source.replace(right, wrong))

@@ -1,6 +1,5 @@
 """Finding correlators in the files by their labels."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 import pyerrors as pe
 from numpy.typing import NDArray
 
-from .results import Results, Series, observable
+from .results import Results, Series, listed, notice, observable, physics_of
 
 
 class Choice(NamedTuple):
@@ -45,6 +44,9 @@ class Hadron:
         self.reliable = np.asarray(first.get("reliable", np.ones(first["corr"].shape))) == 1
         stored = file.get("quarks", {})
         self.quarks = [stored[q].attrs for q in self.labels["quarks"].split() if q in stored]
+        signs = [1, -1] if kind == "meson" else [1, 1, 1]
+        phases = (sign * q["boundary"] for sign, q in zip(signs, self.quarks, strict=False))
+        self.boundary = sum(phases, np.zeros(4))
 
     def values(self, **labels: str) -> NDArray[np.complex128]:
         """Raises LookupError if there are none."""
@@ -55,9 +57,8 @@ class Hadron:
 
     def physics(self) -> dict[str, Any]:
         """What must be the same in all files."""
-        pattern = r"^smearing = .*|\b(?:kappa|mu|csw|boundary) = [^;]*"
-        settings = re.findall(pattern, self.file.attrs["settings"], re.M)
-        return self.labels | {"T": len(self.reliable), "settings": settings}
+        own = {"T": len(self.reliable), "settings": physics_of(self.file)}
+        return self.labels | own | {"twist": " ".join(f"{turns:g}" for turns in self.boundary[:3])}
 
 
 def reflected(values: NDArray[Any]) -> NDArray[Any]:
@@ -107,4 +108,8 @@ def load(
     results.require_alike(sample.numbers, physics)
     always = np.all(reliable, axis=0)
     labels = {key: physics[0][key] for key in Choice._fields}
+    if physics[0]["twist"] != "0 0 0":
+        labels["and from the boundary, in pi / L,"] = physics[0]["twist"]
+    if doubtful := np.flatnonzero(~always).tolist():
+        notice(f"the solves were too imprecise for the {name} at the times {listed(doubtful)}")
     return Correlator(sample.numbers, np.array(values), always & reflected(always), labels)

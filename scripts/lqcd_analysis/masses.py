@@ -19,6 +19,8 @@ Times = tuple[int, int]
 
 
 def meson(hadron: Hadron, *gammas: str) -> Series:
+    if hadron.boundary[3] % 2:
+        raise AnalysisError("the two quarks have different boundary phases in time")
     mean: Series = np.mean([hadron.values(gamma_snk=g, gamma_src=g).real for g in gammas], axis=0)
     return np.asarray(mean + reflected(mean)) / 2
 
@@ -31,7 +33,7 @@ def rho(hadron: Hadron) -> Series:
 
 def baryon(name: str, hadron: Hadron) -> Series:
     """The same state runs backwards in the other parity, with the quarks' boundary phases."""
-    phase = np.exp(-1j * np.pi * sum(quark["boundary"][3] for quark in hadron.quarks))
+    phase = np.exp(-1j * np.pi * hadron.boundary[3])
     backward = phase * reflected(hadron.values(baryon=name, parity="-"))
     return np.asarray(hadron.values(baryon=name, parity="+") + backward).real / 2
 
@@ -129,6 +131,7 @@ def report(
     plot: Path | None,
 ) -> None:
     if names:
+        names = list(dict.fromkeys([*names, *ranges]))
         found = {name: measure(results, choice, name, ranges.get(name)) for name in names}
     else:
         found = measure_all(results, choice, ranges)

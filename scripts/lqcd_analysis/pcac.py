@@ -13,8 +13,9 @@ from .scale import Spacing
 
 
 def divergence_and_density(hadron: Hadron, improvement: float) -> Series:
-    if not hadron.labels["smearing"].endswith(" local") or hadron.labels["momentum"] != "0 0 0":
-        raise AnalysisError("the PCAC mass needs a local sink and the momentum 0 0 0")
+    moves = hadron.labels["momentum"] != "0 0 0" or hadron.boundary[:3].any()
+    if moves or not hadron.labels["smearing"].endswith(" local"):
+        raise AnalysisError("the PCAC mass needs a local sink, and a meson at rest")
     axial = hadron.values(gamma_snk="GammaTGamma5", gamma_src="Gamma5").real
     axial, density = (axial - reflected(axial)) / 2, meson(hadron, "Gamma5")
     slope = (np.roll(axial, -1) - np.roll(axial, 1)) / 2

@@ -45,10 +45,16 @@ def with_error(value: pe.Obs) -> pe.Obs:
 
 
 def observable(values: Series, numbers: Sequence[int]) -> pe.Obs:
-    """All have one ensemble, so that correlations between flow and hadrons count."""
+    """Observables on the same configurations count as correlated, and all others as independent.
+    To merge two spacings would hide the autocorrelation of the wider."""
     if len(values) < LEAST_SAMPLES:
         raise AnalysisError(f"errors need {LEAST_SAMPLES} configurations, not {len(values)}")
-    return with_error(pe.Obs([values], ["lqcd"], idl=[list(numbers)]))
+    return with_error(pe.Obs([values], [f"lqcd{hash(tuple(numbers))}"], idl=[list(numbers)]))
+
+
+def tau_of(value: pe.Obs) -> float:
+    (tau,) = value.e_tauint.values()
+    return float(tau)
 
 
 def estimate(values: Series, numbers: Sequence[int]) -> Estimate:
@@ -58,7 +64,7 @@ def estimate(values: Series, numbers: Sequence[int]) -> Estimate:
         error = values.std(ddof=1) / np.sqrt(count) if count > 1 else np.nan
         return Estimate(float(values.mean()), float(error), 0.5, count)
     mean = observable(values, numbers)
-    return Estimate(mean.value, mean.dvalue, mean.e_tauint["lqcd"], count)
+    return Estimate(mean.value, mean.dvalue, tau_of(mean), count)
 
 
 def gaps(numbers: Sequence[int]) -> list[int]:
@@ -66,6 +72,12 @@ def gaps(numbers: Sequence[int]) -> list[int]:
     steps = Counter(sorted(b - a for a, b in pairwise(numbers))).most_common(1)
     step = steps[0][0] if steps else 1
     return [n for a, b in pairwise(numbers) for n in range(a + step, b - step + 1, step)[:1000]]
+
+
+def physics_of(file: h5py.File) -> list[str]:
+    """The couplings among its settings. Only a run's own files have those of the ensemble."""
+    pattern = r"^smearing = .*|\b(?:beta|c1|kappa|mu|csw|boundary) = [^;]*"
+    return re.findall(pattern, file.attrs["settings"], re.M)
 
 
 class Sample(Generic[Value]):

@@ -10,7 +10,16 @@ import pyerrors as pe
 from pyerrors.input.misc import fit_t0
 
 from .pictures import panels
-from .results import AnalysisError, Results, Series, notice, observable, with_error
+from .results import (
+    AnalysisError,
+    Results,
+    Series,
+    notice,
+    observable,
+    physics_of,
+    tau_of,
+    with_error,
+)
 
 SQRT_T0_FM = 0.1445  # roughly that of QCD with 2+1 flavours
 HBAR_C = 197.3269804  # MeV fm
@@ -54,6 +63,7 @@ def load(results: Results) -> Flows:
             return None
         rows = np.array([file["flow"][name] for name in ("t", "E_clover", "E_plaquette", "Q")])
         return rows, {
+            "settings": physics_of(file),
             "action": file["flow"].attrs["action"],
             "first steps": rows[0, :2].tolist(),
             "time": float(rows[0, -1]),
@@ -117,7 +127,7 @@ def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
     print(f"flow to t = {flows.t[-1]:g} on {len(flows.numbers)} configurations, in lattice units")
     print(f"{'':15} {'mean':>10} {'error':>10} {'tau':>6}")
     for name, value in (crossings | table).items():
-        print(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {value.e_tauint['lqcd']:6.1f}")
+        print(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {tau_of(value):6.1f}")
     if "t0" in crossings:
         print(spacing_from_t0(crossings["t0"], sqrt_t0_fm))
     if plot:

@@ -1,6 +1,8 @@
 // The two commands that work through a set of configurations.
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -113,8 +115,22 @@ static bool run_with(Invocation *invocation, const Measurement *measurement,
     return ok;
 }
 
+// Its files have the same names as a campaign's.
+static bool is_online_folder(const Comm *comm, const char *directory) {
+    char *path = text_format("%s", directory), *name = text_format("%s", directory);
+    char *history = text_format("%s/history.h5", dirname(path));
+    const bool is_online = strcmp(basename(name), "online") == 0 && access(history, F_OK) == 0;
+    free(history);
+    free(name);
+    free(path);
+    return comm_any(comm, is_online);
+}
+
 static bool run(Invocation *invocation, const Measurement *measurement, Error *error) {
     const CampaignSettings *settings = measurement->read(invocation->input, error);
+    if (settings && is_online_folder(invocation->comm, settings->output.directory))
+        return REFUSE(invocation->input, "output.directory", error,
+                      "holds a run's own measurements; choose another");
     return settings && run_with(invocation, measurement, settings, error);
 }
 

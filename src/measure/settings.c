@@ -68,7 +68,7 @@ static bool check_source(const HadronSettings *settings, int entry, const Input 
         cause = "this noise averages baryons to zero; leave correlators.baryons at \"auto\"";
     else if (source_fills_slice(source->type) && !channels_are_at_rest(&settings->channels))
         cause = "a whole time slice makes no hadrons with correlators.momenta; give a quark the "
-                "boundary 2 n, which is the momentum n, and list its pair";
+                "boundary [2, 0, 0, 1] for the momentum [1, 0, 0], and list its pair";
     if (cause)
         return source_refuse("sources", entry, "type", cause, input, error);
     return input_has(input, "seed") || !(source->random || source_is_noise(source->type)) ||
