@@ -9,7 +9,9 @@
 // For long bodies. A CPU has few registers anyway, and is slowed by code that outgrows its cache.
 #if GPU
 #define UNROLL_ON_GPU UNROLL
+#define UNROLL_BY_6_ON_GPU _Pragma("unroll 6")
 #else
+#define UNROLL_BY_6_ON_GPU _Pragma("unroll 1")
 #define UNROLL_ON_GPU _Pragma("unroll 1")
 #endif
 

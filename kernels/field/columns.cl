@@ -1,27 +1,28 @@
-// Parts of the columns of 64-bit fields. The layouts are arguments, so one build serves all.
+// Parts of the columns of fields whose sites are whole words. The layouts are arguments, so one
+// build serves all.
 #include "common/storage.h"
 
-size_t first_word(int site, int column, int columns, int components) {
-    return ((size_t)(site / TILE) * columns + column) * components * TILE + site % TILE;
+size_t first_word(int site, int column, int columns, int words) {
+    return ((size_t)(site / TILE) * columns + column) * words * TILE + site % TILE;
 }
 
-// Into a field of `columns` columns, from its column `first` on.
-kernel void place_columns(global ulong2 *to, global const ulong2 *from, int first, int columns,
-                          int components, int sites) {
+// `to_place` and `from_place` are the first column, and the number that the field has.
+kernel void copy_columns(global ulong2 *to, global const ulong2 *from, int2 to_place,
+                         int2 from_place, int words, int sites) {
     const int site = (int)get_global_id(0), column = (int)get_global_id(1);
-    to += first_word(site, first + column, columns, components);
-    from += first_word(site, column, (int)get_global_size(1), components);
-    for (int k = 0; site < sites && k < components; k++)
+    to += first_word(site, to_place.x + column, to_place.y, words);
+    from += first_word(site, from_place.x + column, from_place.y, words);
+    for (int k = 0; site < sites && k < words; k++)
         to[k * TILE] = from[k * TILE];
 }
 
 // Bit c of kept[t] spares column c at the local time t.
-kernel void clear_slices(global ulong2 *field, global const uint *kept, int slice_sites,
-                         int components, int sites) {
+kernel void clear_slices(global ulong2 *field, global const uint *kept, int slice_sites, int words,
+                         int sites) {
     const int site = (int)get_global_id(0), column = (int)get_global_id(1);
     if (site >= sites || (kept[site / slice_sites] >> column & 1))
         return;
-    field += first_word(site, column, (int)get_global_size(1), components);
-    for (int k = 0; k < components; k++)
+    field += first_word(site, column, (int)get_global_size(1), words);
+    for (int k = 0; k < words; k++)
         field[k * TILE] = 0;
 }

@@ -3,8 +3,9 @@
 
 #include "solver/krylov.cl"
 
-#define FINISH_PARAMETERS int finish, States states, Input other, Partials partials
-#define FINISH_ARGUMENTS finish, states, other, partials
+#define FINISH_PARAMETERS \
+    int finish, States states, Input other, Partials partials, float relaxation
+#define FINISH_ARGUMENTS finish, states, other, partials, relaxation
 
 // Given a site of M in and of `in`, returns what to store in `out`. state.h lists the sums.
 INLINE Site finished(Site image, Site in, global const void *out, int site, FINISH_PARAMETERS) {
@@ -27,6 +28,10 @@ INLINE Site finished(Site image, Site in, global const void *out, int site, FINI
         const real sums[] = {site_norm2(r), -alpha * site_dot(r, image).re};
         store_sums(sums, 2, partials, site);
         image = r;
+    } else if (finish == FINISH_RELAX) {
+        image = site_add_scaled(in, -(scalar)relaxation, image);
+        if (other)
+            image = site_add_scaled(image, (scalar)relaxation, load(other, site));
     }
     return image;
 }

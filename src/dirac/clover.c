@@ -45,6 +45,10 @@ void clover_destroy(Clover *clover) {
     free(clover);
 }
 
+double clover_weight(const Clover *clover) {
+    return clover->weight;
+}
+
 static Kernel clover_kernel(const Clover *clover, const char *file, const char *name, int columns) {
     Kernel kernel = gauge_kernel(clover->gauge, NULL, file, name);
     kernel_define(&kernel, "COLUMNS", columns);

@@ -12,6 +12,8 @@ Clover *clover_create(Gauge *gauge, double weight, double twist);
 // Accepts NULL.
 void clover_destroy(Clover *clover);
 
+double clover_weight(const Clover *clover);
+
 // C and A^-1, as the blocks of a SiteMatrix.
 const Field *clover_blocks(Clover *clover, int bits, Subset parity);
 const Field *clover_even_inverse(Clover *clover, int bits);

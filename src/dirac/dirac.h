@@ -8,13 +8,32 @@
 #include "dirac/quark.h"
 #include "solver/solver.h"
 
-// Copies share the clover term of the original, which alone is destroyed.
+typedef struct Dirac Dirac;
+
+// M x = b, or M^+ x = b, for 64-bit fields.
 typedef struct {
+    Field *x;
+    const Field *b;
+    const SolverSettings *settings;
+    Adjoint adjoint;
+    Start start;
+} SchurSystem;
+
+// A solver that knows more of M than its Operator. It is collective, and fails as `solve` does.
+typedef struct {
+    void *context;
+    bool (*solve)(void *context, const Dirac *dirac, SchurSystem system, SolveReport *report,
+                  Error *error);
+} SchurSolver;
+
+// Copies share the clover term of the original, which alone is destroyed.
+struct Dirac {
     Hopping *hopping; // shared by all quarks with the same boundary phases
     Clover *clover;   // NULL without a clover term
     double kappa;
-    double twist[2]; // the coefficient of i gamma5 in A, on each parity
-} Dirac;
+    double twist[2];    // the coefficient of i gamma5 in A, on each parity
+    SchurSolver solver; // if set, it takes the place of the Krylov methods
+};
 
 Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark);
 void dirac_destroy(Dirac *dirac);

@@ -42,6 +42,10 @@ Gauge *hopping_gauge(const Hopping *hopping) {
     return hopping->gauge;
 }
 
+const Phases *hopping_phases(const Hopping *hopping) {
+    return &hopping->phases;
+}
+
 void hopping_prepare(Hopping *hopping, int bits) {
     for (Subset parity = EVEN; parity <= ODD; parity++)
         hop_links_get(&hopping->links, bits, parity, false);
@@ -205,6 +209,22 @@ void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint) {
     Field ghosts = exchange_projected(hopping, hop.in, adjoint);
     pass.ghosts = ghosts.sites ? &ghosts : NULL;
     launch(&pass, tuned_choice(pass));
+    field_destroy(&ghosts);
+}
+
+void hopping_apply_way(Hopping *hopping, Field *out, const Field *in, Way way, Adjoint adjoint) {
+    const Field *links = hop_links_get(&hopping->links, in->layout.bits, out->subset, false);
+    Field ghosts = exchange_projected(hopping, in, adjoint);
+    const Kernel kernel =
+        spinor_kernel(hopping, in, "dirac/one_way.cl", "hop_one_way", ghosts.sites);
+    const Range range = {{way.count, in->layout.columns},
+                         {16, in->layout.columns},
+                         1 - (double)way.count / in->sites};
+    const float factor = (float)way.factor;
+    LAUNCH(in->domain->device, kernel, range, ARG_FIELD(out), ARG_FIELD(in), ARG_FIELD(&ghosts),
+           ARG_FIELD(links), ARG_BUFFER(way.sites), ARG_VALUE(way.count), ARG_VALUE(way.way),
+           ARG_VALUE(factor), ARG_INT(out->subset), ARG_INT(adjoint_sign(adjoint)),
+           ARG_VALUE(hopping->phases));
     field_destroy(&ghosts);
 }
 

@@ -19,6 +19,7 @@ void hopping_set_boundary(Hopping *hopping, const double boundary[4]);
 void hopping_destroy(Hopping *hopping);
 
 Gauge *hopping_gauge(const Hopping *hopping);
+const Phases *hopping_phases(const Hopping *hopping);
 
 // factor H in + diagonal, with a site matrix that multiplies either the diagonal or the whole.
 typedef struct {
@@ -36,6 +37,17 @@ void hopping_prepare(Hopping *hopping, int bits);
 // Collective. Evaluates a hop in one pass, in the precision of the fields, with the adjoints of H
 // and the site matrix if asked. `out` is none of the hop's fields.
 void hopping_apply(Hopping *hopping, Field *out, Hop hop, Adjoint adjoint);
+
+// A multiple of one of the eight terms of H, in the order +x, -x, +y, and so on.
+typedef struct {
+    int way;
+    double factor;
+    const Buffer *sites; // those on which it is wanted; entries of -1 are skipped
+    int count;
+} Way;
+
+// Collective. For 32-bit fields. It leaves the other sites of `out` as they are.
+void hopping_apply_way(Hopping *hopping, Field *out, const Field *in, Way way, Adjoint adjoint);
 
 // Collective. Adds the force of the action factor Re(y^+ H x), summed over columns, at fixed x and
 // y, to an algebra field.

@@ -2,21 +2,37 @@
 
 #include <assert.h>
 
+static int words_of(const Field *field) {
+    assert(field->layout.bits > 16 && !field->layout.bounded);
+    return site_units(field->layout.bits, field->layout.components, false) / 4;
+}
+
+static void copy_columns(Field *y, int to, const Field *x, int from, int count) {
+    assert(x->layout.bits == y->layout.bits && x->sites == y->sites);
+    const int to_place[] = {to, y->layout.columns}, from_place[] = {from, x->layout.columns};
+    const Kernel kernel = {"field/columns.cl", "copy_columns"};
+    const Range range = {
+        {x->sites, count}, {GROUP, 1}, 1 - 2.0 * count / (to_place[1] + from_place[1])};
+    LAUNCH(y->domain->device, kernel, range, ARG_FIELD(y), ARG_FIELD(x), ARG_VALUE(to_place),
+           ARG_VALUE(from_place), ARG_INT(words_of(x)), ARG_INT(x->sites));
+}
+
 void field_place_columns(Field *y, int first, const Field *x) {
-    assert(x->layout.bits == 64 && y->layout.bits == 64);
-    const Kernel kernel = {"field/columns.cl", "place_columns"};
-    LAUNCH(y->domain->device, kernel, field_range(x), ARG_FIELD(y), ARG_FIELD(x), ARG_INT(first),
-           ARG_INT(y->layout.columns), ARG_INT(x->layout.components), ARG_INT(x->sites));
+    copy_columns(y, first, x, 0, x->layout.columns);
+}
+
+void field_copy_column(Field *y, int to, const Field *x, int from) {
+    copy_columns(y, to, x, from, 1);
 }
 
 void field_keep_slices(Field *y, const uint32_t *kept) {
-    assert(y->layout.bits == 64 && y->subset != ALL_SITES);
+    assert(y->subset != ALL_SITES);
     const Lattice *lattice = &y->domain->lattice;
     const size_t bytes = sizeof *kept * (size_t)lattice->local[3];
     Buffer *own = buffer_acquire(y->domain->device, bytes);
     buffer_write(own, 0, bytes, kept + lattice->origin[3]);
     const Kernel kernel = {"field/columns.cl", "clear_slices"};
     LAUNCH(y->domain->device, kernel, field_range(y), ARG_FIELD(y), ARG_BUFFER(own),
-           ARG_INT(y->sites / lattice->local[3]), ARG_INT(y->layout.components), ARG_INT(y->sites));
+           ARG_INT(y->sites / lattice->local[3]), ARG_INT(words_of(y)), ARG_INT(y->sites));
     buffer_release(own);
 }

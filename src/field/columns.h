@@ -1,10 +1,12 @@
-// Moving and clearing parts of 64-bit fields. Both calls are collective.
+// Moving and clearing parts of fields in 64 or 32 bit. All calls are collective.
 #pragma once
 
 #include "field/field.h"
 
 // Copies all columns of x to those of y from `first` on.
 void field_place_columns(Field *y, int first, const Field *x);
+
+void field_copy_column(Field *y, int to, const Field *x, int from);
 
 // For a field of one parity. Keeps column c at the global time t only if kept[t] has bit c.
 void field_keep_slices(Field *y, const uint32_t *kept);

@@ -1,23 +1,27 @@
 #include "field/field.h"
 
-Field field_create(Domain *domain, Subset subset, Layout layout) {
-    const int sites = lattice_sites(&domain->lattice, subset);
+Field field_with_sites(Domain *domain, Subset subset, Layout layout, int sites) {
     return (Field){domain, subset, layout, sites,
                    buffer_acquire(domain->device, layout_bytes(layout, sites))};
 }
 
+Field field_create(Domain *domain, Subset subset, Layout layout) {
+    return field_with_sites(domain, subset, layout, lattice_sites(&domain->lattice, subset));
+}
+
 Field field_like(const Field *model) {
-    return field_create(model->domain, model->subset, model->layout);
+    return field_in_precision(model, model->layout.bits);
 }
 
 Field field_in_precision(const Field *model, int bits) {
     Layout layout = model->layout;
     layout.bits = bits;
-    return field_create(model->domain, model->subset, layout);
+    return field_with_sites(model->domain, model->subset, layout, model->sites);
 }
 
 Field field_on_other_parity(const Field *model) {
-    return field_create(model->domain, other_parity(model->subset), model->layout);
+    return field_with_sites(model->domain, other_parity(model->subset), model->layout,
+                            model->sites);
 }
 
 void field_destroy(Field *field) {

@@ -21,6 +21,8 @@ typedef struct {
 
 // Fields come from the device's pool with undefined content, and are cheap to make as work space.
 Field field_create(Domain *domain, Subset subset, Layout layout);
+Field field_with_sites(Domain *domain, Subset subset, Layout layout,
+                       int sites); // not the lattice's
 Field field_like(const Field *model);
 Field field_in_precision(const Field *model, int bits);
 Field field_on_other_parity(const Field *model);

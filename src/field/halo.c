@@ -42,9 +42,7 @@ void halos_destroy(Halo *first) {
 }
 
 Field halo_field(const Halo *halo, Layout layout) {
-    const int slots = halo->ghosts.slots;
-    return (Field){halo->domain, halo->stencil.subset, layout, slots,
-                   buffer_acquire(halo->domain->device, layout_bytes(layout, slots))};
+    return field_with_sites(halo->domain, halo->stencil.subset, layout, halo->ghosts.slots);
 }
 
 // The ghosts at an offset come from the rank at that offset, so this rank serves the opposite one.

@@ -15,6 +15,7 @@ typedef enum {
     RANDOM_SPECTRUM = 7,
     RANDOM_SOURCE_POSITION = 8,
     RANDOM_SOURCE_NOISE = 9,
+    RANDOM_MULTIGRID = 10,
 } RandomPurpose;
 
 // The stream with this purpose; `index` tells apart several uses within one trajectory.

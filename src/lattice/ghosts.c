@@ -69,6 +69,16 @@ GhostSource *ghosts_sources(const Lattice *lattice, Stencil stencil, const Ghost
     return sources;
 }
 
+int ghosts_face_slot(const Lattice *lattice, const Ghosts *ghosts, const int x[4], int mu,
+                     int step) {
+    int region = 0, index = 0;
+    for (int nu = 3; nu >= 0; nu--) {
+        region = 3 * region + 1 + (nu == mu ? step : 0);
+        index = nu == mu ? index : index * lattice->local[nu] + x[nu];
+    }
+    return ghosts->regions[region].start + index / 2;
+}
+
 char *ghosts_definitions(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts) {
     TextBuilder text;
     text_begin(&text);

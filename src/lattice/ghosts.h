@@ -37,5 +37,10 @@ Ghosts ghosts_plan(const Lattice *lattice, Stencil stencil);
 // What this rank packs into each slot. The caller frees them.
 GhostSource *ghosts_sources(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts);
 
+// For one parity and a depth of 1: the slot of the ghost beyond the face that a step along mu
+// leaves by. The ghost's coordinate in mu is ignored.
+int ghosts_face_slot(const Lattice *lattice, const Ghosts *ghosts, const int x[4], int mu,
+                     int step);
+
 // The #define lines that kernels/common/ghosts.cl needs, the lattice's too. The caller frees them.
 char *ghosts_definitions(const Lattice *lattice, Stencil stencil, const Ghosts *ghosts);

@@ -13,12 +13,13 @@ typedef struct {
     const Buffer *states; // a ColumnState for each column
     const Field *other;
     const Sums *sums; // by granules
+    float relaxation;
 } Finish;
 
 #define ARG_FINISH(finish)                                          \
     ARG_INT((finish).kind), ARG_BUFFER((finish).states),            \
         ARG_BUFFER((finish).other ? (finish).other->buffer : NULL), \
-        ARG_BUFFER((finish).kind ? (finish).sums->partials : NULL)
+        ARG_BUFFER((finish).sums ? (finish).sums->partials : NULL), ARG_VALUE((finish).relaxation)
 
 typedef struct {
     const void *context;

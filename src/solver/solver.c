@@ -9,12 +9,12 @@
 #include "solver/chronology.h"
 #include "solver/reliable.h"
 
-const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", NULL};
+const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", "multigrid", NULL};
 static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
 
 #define METHOD_KEY                                                                              \
     KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \
-                                             .help = "the Krylov method"
+                                             .help = "the solver"
 #define PRECISION_KEY                                                         \
     KEY(SolverSettings, precision, KEY_CHOICE), .choices = SOLVER_PRECISIONS, \
                                                 .fallback = "\"mixed\"",      \
@@ -115,7 +115,7 @@ static Outcome run_cg(Attempt attempt, const Operator *m, Field *x, const Field 
 
 static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
                        const SolverSettings *settings, SolveReport *report, Error *error) {
-    if (settings->method == METHOD_BICGSTAB || (settings->method == METHOD_AUTO && !m->needs_cg)) {
+    if (settings->method == METHOD_BICGSTAB || (settings->method != METHOD_CG && !m->needs_cg)) {
         const Outcome outcome =
             run_rising(attempt_of(&BICGSTAB, settings, start), 32, m, x, b, report);
         if (!merits_fallback(outcome))

@@ -5,7 +5,12 @@
 #include "config/schema.h"
 #include "solver/operator.h"
 
-typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB } SolverMethod;
+typedef enum {
+    METHOD_AUTO,
+    METHOD_CG,
+    METHOD_BICGSTAB,
+    METHOD_MULTIGRID
+} SolverMethod; // here the last is "auto"
 // Iterations begin in 16, 64 or 32 bit.
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE, PRECISION_SINGLE } SolverPrecision;
 
@@ -39,6 +44,8 @@ typedef struct {
     PerColumn slice_residual; // the largest of any time slice; only from dirac_solve
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
+    int improvements;         // of a multigrid's subspace
+    int retreats;             // from a multigrid to a Krylov method
 } SolveReport;
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.

@@ -1,0 +1,93 @@
+#include "multigrid/blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+typedef struct {
+    const Lattice *fine, *coarse;
+    const int *block;
+    int *members[2][WAYS], *block_of[2];
+} Tables;
+
+// The most sites of one parity in a block, or on one of its faces.
+static int member_count(const int block[4], int way) {
+    const int volume = block[0] * block[1] * block[2] * block[3];
+    return (volume / (way == OWN_WAY ? 1 : block[way / 2]) + 1) / 2;
+}
+
+static bool leaves(const int block[4], const int inside[4], int way) {
+    return way == OWN_WAY || inside[way / 2] == (way % 2 ? 0 : block[way / 2] - 1);
+}
+
+static void list_block(const Tables *tables, int number) {
+    const int *block = tables->block;
+    int corner[4], next[2][WAYS];
+    lattice_coordinates(tables->coarse, ALL_SITES, number, corner);
+    for (int way = 0; way < WAYS; way++)
+        next[EVEN][way] = next[ODD][way] = number * member_count(block, way);
+    for (int inside[4] = {0}; inside[3] < block[3];) {
+        int x[4];
+        for (int mu = 0; mu < 4; mu++)
+            x[mu] = corner[mu] * block[mu] + inside[mu];
+        const Subset parity = site_parity(x);
+        const int site = lattice_index(tables->fine, parity, x);
+        tables->block_of[parity][site] = number;
+        for (int way = 0; way < WAYS; way++)
+            if (leaves(block, inside, way))
+                tables->members[parity][way][next[parity][way]++] = site;
+        for (int mu = 0; ++inside[mu] == block[mu] && mu < 3; mu++)
+            inside[mu] = 0;
+    }
+}
+
+static int *blank_table(size_t bytes) {
+    return memset(allocate(bytes, 1), -1, bytes);
+}
+
+static void fill(const Blocks *blocks, Tables tables) {
+    const size_t site_bytes = sizeof(int) * lattice_sites(tables.fine, EVEN);
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        tables.block_of[parity] = blank_table(site_bytes);
+        for (int way = 0; way < WAYS; way++)
+            tables.members[parity][way] =
+                blank_table(sizeof(int) * blocks->count * member_count(tables.block, way));
+    }
+    for (int number = 0; number < blocks->count; number++)
+        list_block(&tables, number);
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        buffer_write(blocks->block_of[parity], 0, site_bytes, tables.block_of[parity]);
+        free(tables.block_of[parity]);
+        for (int way = 0; way < WAYS; way++) {
+            const Members *members = &blocks->members[parity][way];
+            buffer_write(members->sites, 0, sizeof(int) * blocks->count * members->count,
+                         tables.members[parity][way]);
+            free(tables.members[parity][way]);
+        }
+    }
+}
+
+Blocks blocks_create(const Domain *fine, const Lattice *coarse, const int block[4]) {
+    Blocks blocks = {.count = coarse->local_volume};
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        blocks.block_of[parity] =
+            buffer_acquire(fine->device, sizeof(int) * lattice_sites(&fine->lattice, parity));
+        for (int way = 0; way < WAYS; way++) {
+            const int count = member_count(block, way);
+            blocks.members[parity][way] =
+                (Members){buffer_acquire(fine->device, sizeof(int) * blocks.count * count), count};
+        }
+    }
+    if (!device_is_rehearsing(fine->device))
+        fill(&blocks, (Tables){&fine->lattice, coarse, block});
+    return blocks;
+}
+
+void blocks_destroy(Blocks *blocks) {
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        buffer_release(blocks->block_of[parity]);
+        for (int way = 0; way < WAYS; way++)
+            buffer_release(blocks->members[parity][way].sites);
+    }
+}

@@ -1,0 +1,82 @@
+// The columns of a coarse operator are its images of the unit vectors. A hop between two blocks is
+// the fine hop in that way, on the sites of one face.
+#include "multigrid/coarse.h"
+
+#define FILE_NAME "multigrid/galerkin.cl"
+
+typedef struct {
+    const Transfer *transfer;
+    const LevelMatrix *fine;
+    Buffer *raw[2];
+    Spinor coarse, basis, image; // the last two are fine
+} Builder;
+
+static void prolong_units(Builder *builder, int first) {
+    const Space space = builder->transfer->coarse;
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        Field *units = &builder->coarse.parity[parity];
+        const Kernel kernel = coarse_kernel(space, units, FILE_NAME, "unit_columns");
+        LAUNCH(space.domain->device, kernel, field_range(units), ARG_FIELD(units), ARG_INT(first),
+               ARG_INT(units->sites / space.cells));
+    }
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        transfer_prolong(builder->transfer, &builder->basis.parity[parity], &builder->coarse,
+                         false);
+}
+
+static void find_image(Builder *builder, int way) {
+    const LevelMatrix *fine = builder->fine;
+    const Blocks *blocks = &builder->transfer->blocks;
+    if (way == OWN_WAY)
+        fine->apply(fine->schur.context, &builder->image, &builder->basis);
+    for (Subset here = EVEN; way < OWN_WAY && here <= ODD; here++) {
+        const Members *face = &blocks->members[here][way];
+        fine->apply_way(fine->schur.context, &builder->image.parity[here],
+                        &builder->basis.parity[other_parity(here)], way, face->sites,
+                        blocks->count * face->count);
+    }
+    transfer_restrict_way(builder->transfer, &builder->coarse, &builder->image, way);
+}
+
+static void store_image(const Builder *builder, int way, int first) {
+    const Space space = builder->transfer->coarse;
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        const Field *image = &builder->coarse.parity[parity];
+        const Kernel kernel = coarse_kernel(space, image, FILE_NAME, "store_columns");
+        LAUNCH(space.domain->device, kernel, field_range(image), ARG_BUFFER(builder->raw[parity]),
+               ARG_FIELD(image), ARG_INT(way), ARG_INT(first), ARG_INT(image->sites / space.cells));
+    }
+}
+
+void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *fine, double twist,
+                  int width) {
+    const Space space = coarse->space;
+    Device *device = space.domain->device;
+    const size_t bytes = sizeof(float complex) * coarse_entries(space);
+    Builder builder = {transfer,
+                       fine,
+                       {buffer_acquire(device, bytes), buffer_acquire(device, bytes)},
+                       space_spinor(space, width),
+                       space_spinor(transfer->fine, width),
+                       space_spinor(transfer->fine, width)};
+    for (int first = 0; first < 2 * space.cells; first += width) {
+        prolong_units(&builder, first);
+        for (int way = 0; way < WAYS; way++) {
+            find_image(&builder, way);
+            store_image(&builder, way, first);
+        }
+    }
+    const Kernel kernel =
+        coarse_kernel(space, &builder.coarse.parity[EVEN], FILE_NAME, "precondition");
+    const Range range = {{DENSE_ITEMS * lattice_sites(&space.domain->lattice, EVEN), 1},
+                         {DENSE_ITEMS, 1}};
+    const float added = (float)twist;
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        LAUNCH(device, kernel, range, ARG_BUFFER(coarse->matrices[parity]),
+               ARG_BUFFER(builder.raw[parity]), ARG_VALUE(added));
+        buffer_release(builder.raw[parity]);
+    }
+    spinor_destroy(&builder.coarse);
+    spinor_destroy(&builder.basis);
+    spinor_destroy(&builder.image);
+}

@@ -1,0 +1,43 @@
+// The levels of a multigrid, and the cycle through them. All calls that take fields are collective.
+#pragma once
+
+#include "field/random.h"
+#include "multigrid/coarse.h"
+#include "multigrid/settings.h"
+#include "solver/flexible.h"
+
+double knob(const char *name, double usual);
+
+typedef struct Level Level;
+
+struct Level {
+    const MultigridPlan *plan;
+    Space space;
+    LevelMatrix matrix;
+    Coarse coarse; // behind the matrix, on all but the finest
+    int bits;      // of its smoother
+    // The rest is only on levels that have a coarser one.
+    const Level *finer;
+    Level *coarser;
+    Transfer transfer;
+    Field vectors[MAX_VECTORS]; // near the kernel of M; of one column each
+    double relaxation;
+    bool is_ready; // its vectors and the coarser matrix exist
+    bool flips;    // the coarser matrix is of gamma5 D gamma5
+};
+
+// Steps of x += relaxation (b - M x), where b may be NULL for 0. It swaps x with a field like it.
+void level_relax(const Level *level, Field *x, const Field *b, int steps);
+
+// A coarse correction, and then smoothing. It refers to the level.
+Preconditioner level_cycle(const Level *level);
+
+// Collective. Finds the vectors of a level from noise, and then sets up the coarser ones.
+// `twist` is for the coarsest. Fails with STATUS_PAUSED.
+bool level_set_up(Level *level, RandomStream stream, double twist, Error *error);
+
+// Collective. The same, but it starts from the vectors that the level has.
+bool level_improve(Level *level, int passes, RandomStream stream, double twist, Error *error);
+
+// Collective. Builds all coarser matrices anew, from the same vectors.
+void level_rebuild(Level *level, double twist);

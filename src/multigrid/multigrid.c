@@ -1,0 +1,219 @@
+#include "multigrid/multigrid.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+
+enum { RESTART = 8, PATIENCE = 80, PASSES_AFTER_FAILURE = 2 };
+
+// In iterations for each tenfold fall of the residual: what counts as slow in any case, and how
+// much worse than after the setup it may get as the links move.
+static const double SLOW_PACE = 4, DECAY = 1.3;
+
+// On the same links, more than this would not help.
+enum { MOST_IMPROVEMENTS = 2 };
+
+// What the coarse matrices are of.
+typedef struct {
+    uint64_t version;
+    double kappa, twist[2], clover;
+    Phases phases;
+} Identity;
+
+struct Multigrid {
+    MultigridPlan plan;
+    Level levels[1 + MAX_COARSE_LEVELS];
+    FineOperator fine;
+    Identity built;
+    Adjoint built_adjoint;
+    RandomStream stream;
+    uint64_t adapted_version; // of the links that the vectors last saw
+    int improvements;         // on those
+    double first_pace;        // after the setup; 0 until it is known
+    bool has_decayed;
+};
+
+static void add_level(Level *level, const Coarsening *step) {
+    Level *coarser = level->coarser = level + 1;
+    const Lattice lattice = coarse_lattice(&level->space.domain->lattice, step->block);
+    const Space space = {domain_create(level->space.domain->device, &lattice), step->vectors, 2};
+    *coarser = (Level){level->plan,          space, coarse_matrix(&coarser->coarse),
+                       coarse_create(space), 32,    level};
+    level->transfer = transfer_create(level->space, space, step->block);
+    for (int i = 0; i < step->vectors; i++)
+        level->vectors[i] = space_field(level->space, ODD, 32, 1);
+}
+
+Multigrid *multigrid_create(const Gauge *gauge, const MultigridPlan *plan,
+                            SolverPrecision precision) {
+    Multigrid *multigrid = allocate(1, sizeof *multigrid);
+    multigrid->plan = *plan;
+    multigrid->levels[0] = (Level){&multigrid->plan,
+                                   {gauge->domain, 1, 4 * gauge->colours},
+                                   .bits = MIN(32, precision_bits(precision))};
+    for (int i = 0; i < plan->coarse_levels; i++)
+        add_level(&multigrid->levels[i], &plan->steps[i]);
+    return multigrid;
+}
+
+void multigrid_destroy(Multigrid *multigrid) {
+    for (int i = multigrid ? multigrid->plan.coarse_levels - 1 : -1; i >= 0; i--) {
+        Level *level = &multigrid->levels[i];
+        for (int k = 0; k < MAX_VECTORS; k++)
+            field_destroy(&level->vectors[k]);
+        transfer_destroy(&level->transfer);
+        coarse_destroy(&level->coarser->coarse);
+        domain_destroy(level->coarser->space.domain);
+    }
+    free(multigrid);
+}
+
+const Level *multigrid_finest(const Multigrid *multigrid) {
+    return multigrid->levels;
+}
+
+static Identity identity_of(const Dirac *dirac) {
+    return (Identity){hopping_gauge(dirac->hopping)->version,
+                      dirac->kappa,
+                      {dirac->twist[EVEN], dirac->twist[ODD]},
+                      dirac->clover ? clover_weight(dirac->clover) : 0,
+                      *hopping_phases(dirac->hopping)};
+}
+
+// A twisted mass spreads the coarsest eigenvalues along the imaginary axis, where its solver is
+// slow unless they keep well away from 0. This is what is added to it there.
+static double coarsest_twist(const Multigrid *multigrid) {
+    const Dirac *dirac = &multigrid->fine.dirac;
+    const double twist = (dirac->twist[EVEN] + dirac->twist[ODD]) / 2,
+                 mu = fabs(twist) / (2 * dirac->kappa);
+    double factor = knob("factor", multigrid->plan.twist_factor);
+    if (isnan(factor))
+        factor = fmax(1, fmin(5, 0.02 / mu));
+    return (factor - 1) * (multigrid->fine.adjoint == ADJOINT ? -twist : twist);
+}
+
+static void point_at(Multigrid *multigrid, const Dirac *dirac, Adjoint adjoint) {
+    multigrid->fine = (FineOperator){*dirac, adjoint};
+    multigrid->levels[0].matrix = fine_matrix(&multigrid->fine);
+}
+
+static void note_built(Multigrid *multigrid) {
+    multigrid->built = identity_of(&multigrid->fine.dirac);
+    multigrid->built_adjoint = multigrid->fine.adjoint;
+}
+
+// Without a twist, D^+ = gamma5 D gamma5 has the same coarse matrices.
+static void follow(Multigrid *multigrid, const Dirac *dirac, Adjoint adjoint) {
+    const Identity now = identity_of(dirac);
+    const bool is_twisted = now.twist[EVEN] != 0 || now.twist[ODD] != 0;
+    point_at(multigrid, dirac, adjoint);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a rebuild
+    if (memcmp(&now, &multigrid->built, sizeof now) != 0 || knob("rebuild", 0) ||
+        (is_twisted && adjoint != multigrid->built_adjoint)) {
+        level_rebuild(multigrid->levels, coarsest_twist(multigrid));
+        note_built(multigrid);
+    }
+    multigrid->levels[0].flips = adjoint != multigrid->built_adjoint;
+}
+
+bool multigrid_set_up(Multigrid *multigrid, const Dirac *dirac, RandomStream stream, Error *error) {
+    point_at(multigrid, dirac, PLAIN);
+    note_built(multigrid);
+    multigrid->stream = stream;
+    multigrid->adapted_version = multigrid->built.version;
+    multigrid->improvements = 0;
+    multigrid->first_pace = 0;
+    multigrid->has_decayed = false;
+    return level_set_up(multigrid->levels, stream, coarsest_twist(multigrid), error);
+}
+
+static bool may_improve(const Multigrid *multigrid) {
+    return multigrid->adapted_version != multigrid->built.version ||
+           multigrid->improvements < MOST_IMPROVEMENTS;
+}
+
+// The vectors are always those of D, never of its adjoint.
+static bool improve(Multigrid *multigrid, int passes, SolveReport *report, Error *error) {
+    const FineOperator wanted = multigrid->fine;
+    follow(multigrid, &wanted.dirac, PLAIN);
+    if (multigrid->adapted_version != multigrid->built.version)
+        multigrid->improvements = 0;
+    multigrid->adapted_version = multigrid->built.version;
+    multigrid->improvements++;
+    multigrid->has_decayed = false;
+    report->improvements++;
+    if (!level_improve(multigrid->levels, passes, multigrid->stream, coarsest_twist(multigrid),
+                       error))
+        return false;
+    note_built(multigrid);
+    follow(multigrid, &wanted.dirac, wanted.adjoint);
+    return true;
+}
+
+// Short solves tell too little.
+static void note_pace(Multigrid *multigrid, int iterations, double tolerance) {
+    const double pace = iterations / -log10(tolerance);
+    if (tolerance > 1e-4)
+        return;
+    if (multigrid->first_pace == 0)
+        multigrid->first_pace = pace;
+    const bool has_moved = multigrid->adapted_version != multigrid->built.version;
+    multigrid->has_decayed =
+        pace > SLOW_PACE || (has_moved && pace > knob("decay", DECAY) * multigrid->first_pace);
+}
+
+static bool attempt(Multigrid *multigrid, SchurSystem system, SolveReport *report) {
+    const Level *finest = multigrid->levels;
+    const SolveReport before = *report;
+    int done = 0, taken = 0;
+    for (int c = 0; c < MAX_COLUMNS; c++)
+        done = MAX(done, report->iterations[c]);
+    const Flexible outer = {&finest->matrix.schur, level_cycle(finest),
+                            (int)knob("restart", RESTART), system.settings->tolerance,
+                            MIN(done + PATIENCE, system.settings->max_iterations)};
+    if (!flexible_solve(&outer, system.x, system.b, system.start, report))
+        return false;
+    for (int c = 0; c < MAX_COLUMNS; c++)
+        taken = MAX(taken, report->iterations[c] - before.iterations[c]);
+    note_pace(multigrid, taken, outer.tolerance);
+    return true;
+}
+
+// Whether x is worth going on from.
+static Start restart_from(const SolveReport *report) {
+    for (int c = 0; c < MAX_COLUMNS; c++)
+        if (!(report->residual.of[c] <= 1))
+            return FROM_ZERO;
+    return FROM_GUESS;
+}
+
+static bool solve_system(void *context, const Dirac *dirac, SchurSystem system, SolveReport *report,
+                         Error *error) {
+    Multigrid *multigrid = context;
+    Pause *pause = system.x->domain->pause;
+    follow(multigrid, dirac, system.adjoint);
+    if (multigrid->has_decayed && may_improve(multigrid) &&
+        !improve(multigrid, (int)knob("refresh", 1), report, error))
+        return false;
+    if (attempt(multigrid, system, report))
+        return true;
+    if (!pause_allows_more(pause, error))
+        return false;
+    if (may_improve(multigrid)) {
+        system.start = restart_from(report);
+        if (!improve(multigrid, PASSES_AFTER_FAILURE, report, error))
+            return false;
+        if (attempt(multigrid, system, report))
+            return true;
+    }
+    report->retreats++;
+    return solve(&multigrid->levels[0].matrix.schur, system.x, system.b, system.settings, report,
+                 error);
+}
+
+SchurSolver multigrid_solver(Multigrid *multigrid) {
+    return (SchurSolver){multigrid, solve_system};
+}

@@ -1,0 +1,27 @@
+// Adaptive aggregation multigrid, as a solver of a Dirac operator's Schur complement. Its coarse
+// matrices follow the links and the couplings of the operator that it is asked to solve.
+#pragma once
+
+#include "dirac/dirac.h"
+#include "multigrid/level.h"
+
+typedef struct Multigrid Multigrid;
+
+// Its smoother works in 16 bit for mixed precision, else in 32.
+Multigrid *multigrid_create(const Gauge *gauge, const MultigridPlan *plan,
+                            SolverPrecision precision);
+
+// Accepts NULL.
+void multigrid_destroy(Multigrid *multigrid);
+
+// Collective. Finds the subspace for an operator from noise, which is drawn from the stream. The
+// result depends on nothing that came before. Fails with STATUS_PAUSED.
+bool multigrid_set_up(Multigrid *multigrid, const Dirac *dirac, RandomStream stream, Error *error);
+
+// For a Dirac operator's `solver`, once it is set up. Where convergence has decayed or fails, it
+// improves the subspace; if that is not enough it falls back to a Krylov method. The report counts
+// both.
+SchurSolver multigrid_solver(Multigrid *multigrid);
+
+// For tests.
+const Level *multigrid_finest(const Multigrid *multigrid);

@@ -1,0 +1,85 @@
+#include "multigrid/transfer.h"
+
+#include <sys/param.h>
+
+Transfer transfer_create(Space fine, Space coarse, const int block[4]) {
+    Transfer transfer = {fine, coarse, blocks_create(fine.domain, &coarse.domain->lattice, block)};
+    const size_t rows =
+        (size_t)lattice_sites(&fine.domain->lattice, EVEN) * fine.cells * fine.components;
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        transfer.prolongator[parity] =
+            buffer_acquire(fine.domain->device, sizeof(float complex) * rows * coarse.cells);
+    return transfer;
+}
+
+void transfer_destroy(Transfer *transfer) {
+    blocks_destroy(&transfer->blocks);
+    buffer_release(transfer->prolongator[EVEN]);
+    buffer_release(transfer->prolongator[ODD]);
+}
+
+static Kernel transfer_kernel(const Transfer *transfer, const Field *fine, const char *name) {
+    Kernel kernel = coarse_kernel(transfer->coarse, fine, "multigrid/transfer.cl", name);
+    kernel_define(&kernel, "FINE_BITS", fine->layout.bits);
+    kernel_define(&kernel, "CELLS", transfer->fine.cells);
+    kernel_define(&kernel, "COMPONENTS", transfer->fine.components);
+    return kernel;
+}
+
+// The columns of a cell read the same part of the prolongator, so they share a work-group.
+static Range by_columns(const Field *fine) {
+    const int columns = fine->layout.columns;
+    return (Range){{fine->sites, columns}, {columns > 6 ? 8 : 32, columns}};
+}
+
+void transfer_set_vectors(Transfer *transfer, int first, const Spinor *vectors) {
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        const Field *fine = &vectors->parity[parity];
+        const Kernel kernel = transfer_kernel(transfer, fine, "set_vectors");
+        LAUNCH(fine->domain->device, kernel, by_columns(fine),
+               ARG_BUFFER(transfer->prolongator[parity]), ARG_FIELD(fine), ARG_INT(first),
+               ARG_INT(fine->sites));
+    }
+}
+
+void transfer_orthonormalise(Transfer *transfer) {
+    const Blocks *blocks = &transfer->blocks;
+    const Members *even = &blocks->members[EVEN][OWN_WAY], *odd = &blocks->members[ODD][OWN_WAY];
+    const Kernel kernel = {"multigrid/orthonormalise.cl", "orthonormalise",
+                           .defines = {{"BITS", 64}, {"VECTORS", transfer->coarse.cells}}};
+    const Range range = {{blocks->count * DENSE_ITEMS, 2}, {DENSE_ITEMS, 1}};
+    LAUNCH(transfer->fine.domain->device, kernel, range, ARG_BUFFER(transfer->prolongator[EVEN]),
+           ARG_BUFFER(transfer->prolongator[ODD]), ARG_BUFFER(even->sites), ARG_BUFFER(odd->sites),
+           ARG_INT(even->count), ARG_INT(transfer->fine.cells * transfer->fine.components / 2));
+}
+
+static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int way,
+                            bool adds, float sign) {
+    const Members *members = &transfer->blocks.members[fine->subset][way];
+    const int items = SLICES * transfer->coarse.cells;
+    const Kernel kernel = transfer_kernel(transfer, fine, "restrict_to_blocks");
+    const Range range = {{transfer->blocks.count * items, 1}, {items, 1}};
+    LAUNCH(fine->domain->device, kernel, range, ARG_FIELD(&coarse->parity[EVEN]),
+           ARG_FIELD(&coarse->parity[ODD]), ARG_FIELD(fine),
+           ARG_BUFFER(transfer->prolongator[fine->subset]), ARG_BUFFER(members->sites),
+           ARG_VALUE(members->count), ARG_INT(adds), ARG_VALUE(sign));
+}
+
+void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine, bool flips) {
+    restrict_parity(transfer, coarse, fine, OWN_WAY, false, flips ? -1 : 1);
+}
+
+void transfer_restrict_way(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int way) {
+    restrict_parity(transfer, coarse, &fine->parity[EVEN], way, false, 1);
+    restrict_parity(transfer, coarse, &fine->parity[ODD], way, true, 1);
+}
+
+void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips) {
+    const Kernel kernel = transfer_kernel(transfer, fine, "prolong");
+    const float sign = flips ? -1 : 1;
+    LAUNCH(fine->domain->device, kernel, by_columns(fine), ARG_FIELD(fine),
+           ARG_FIELD(&coarse->parity[EVEN]), ARG_FIELD(&coarse->parity[ODD]),
+           ARG_BUFFER(transfer->prolongator[fine->subset]),
+           ARG_BUFFER(transfer->blocks.block_of[fine->subset]), ARG_INT(transfer->blocks.count / 2),
+           ARG_VALUE(sign), ARG_INT(fine->sites));
+}
