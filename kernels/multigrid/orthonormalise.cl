@@ -7,12 +7,12 @@
 typedef struct {
     global float2 *prolongator;
     global const int *members;
-    int count, rows; // of members, and of each in one chirality
+    int count;
 } Part;
 
 // Null for a member that is absent.
 INLINE global float2 *row_of(Part part, int member, int row) {
-    const size_t place = (2 * (size_t)part.members[member] + get_group_id(1)) * part.rows + row;
+    const size_t place = (2 * (size_t)part.members[member] + get_group_id(1)) * CHIRAL_ROWS + row;
     return part.members[member] < 0 ? 0 : part.prolongator + place * VECTORS;
 }
 
@@ -23,8 +23,10 @@ INLINE Complex widened(float2 z) {
 INLINE Complex add_overlap(Complex sum, Part part, int i, int j) {
     for (int member = 0; member < part.count; member++) {
         global const float2 *row = row_of(part, member, 0);
-        for (int k = 0; row && k < part.rows; k++, row += VECTORS)
-            sum = add_product(sum, conjugate(widened(row[i])), widened(row[j]));
+        if (!row)
+            continue;
+        UNROLL_BY_6_ON_GPU for (int k = 0; k < CHIRAL_ROWS; k++, row += VECTORS) sum =
+            add_product(sum, conjugate(widened(row[i])), widened(row[j]));
     }
     return sum;
 }
@@ -49,8 +51,8 @@ INLINE void factorise(local Complex *r) {
 }
 
 INLINE void divide(Part part, local const Complex *r) {
-    for (int n = (int)get_local_id(0); n < part.count * part.rows; n += DENSE_ITEMS) {
-        global float2 *row = row_of(part, n / part.rows, n % part.rows);
+    for (int n = (int)get_local_id(0); n < part.count * CHIRAL_ROWS; n += DENSE_ITEMS) {
+        global float2 *row = row_of(part, n / CHIRAL_ROWS, n % CHIRAL_ROWS);
         if (!row)
             continue;
         Complex q[VECTORS];
@@ -66,11 +68,11 @@ INLINE void divide(Part part, local const Complex *r) {
 
 kernel __attribute__((reqd_work_group_size(DENSE_ITEMS, 1, 1))) void
 orthonormalise(global float2 *even, global float2 *odd, global const int *even_members,
-               global const int *odd_members, int count, int rows) {
+               global const int *odd_members, int count) {
     local Complex r[VECTORS * (VECTORS + 1) / 2];
     const size_t first = get_group_id(0) * count;
-    const Part on_even = {even, even_members + first, count, rows};
-    const Part on_odd = {odd, odd_members + first, count, rows};
+    const Part on_even = {even, even_members + first, count};
+    const Part on_odd = {odd, odd_members + first, count};
     for (int e = (int)get_local_id(0); e < VECTORS * (VECTORS + 1) / 2; e += DENSE_ITEMS) {
         int i = e, j = 0;
         while (i > j)

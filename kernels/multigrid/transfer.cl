@@ -61,10 +61,11 @@ PRODUCT_KERNEL void restrict_to_blocks(Output even, Output odd, Input fine,
     }
 }
 
-// fine = P coarse, with the same sign.
+// fine = P coarse, with the same sign. Neighbouring work-items are the columns of one cell, which
+// read the same part of the prolongator.
 kernel void prolong(Output fine, Input even, Input odd, global const float4 *prolongator,
                     global const int *blocks, int half_count, float sign, int cells) {
-    const int cell = (int)get_global_id(0), column = (int)get_global_id(1);
+    const int cell = (int)get_global_id(0) / COLUMNS, column = (int)get_global_id(0) % COLUMNS;
     if (cell >= cells)
         return;
     const int block = blocks[cell / CELLS], first_row = cell % CELLS * COMPONENTS;

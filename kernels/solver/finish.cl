@@ -4,7 +4,7 @@
 #include "solver/krylov.cl"
 
 #define FINISH_PARAMETERS \
-    int finish, States states, Input other, Partials partials, float relaxation
+    int finish, States states, Input other, Partials partials, float2 relaxation
 #define FINISH_ARGUMENTS finish, states, other, partials, relaxation
 
 // Given a site of M in and of `in`, returns what to store in `out`. state.h lists the sums.
@@ -29,9 +29,10 @@ INLINE Site finished(Site image, Site in, global const void *out, int site, FINI
         store_sums(sums, 2, partials, site);
         image = r;
     } else if (finish == FINISH_RELAX) {
-        image = site_add_scaled(in, -(scalar)relaxation, image);
         if (other)
-            image = site_add_scaled(image, (scalar)relaxation, load(other, site));
+            image = site_add_scaled(image, -1, load(other, site));
+        image =
+            site_add_product(in, complex_of(-(scalar)relaxation.x, -(scalar)relaxation.y), image);
     }
     return image;
 }

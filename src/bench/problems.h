@@ -3,6 +3,7 @@
 
 #include "bench/results.h"
 #include "gauge/action.h"
+#include "multigrid/settings.h"
 #include "solver/solver.h"
 
 // Which rows of a problem are wanted. A zero, or a method of -1, means all.
@@ -25,8 +26,10 @@ BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps
 // one rank. Leaves no file behind.
 bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error);
 
-// Point-source solves by each method: of one column in each precision, and of 12 in the default.
-bool bench_solve(Gauge *gauge, double kappa, Rows rows, BenchResults *results, Error *error);
+// Point-source solves by each Krylov method: of one column in each precision, and of 12 in the
+// default. Then 12 by multigrid, if the lattice can be blocked.
+bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
+                 BenchResults *results, Error *error);
 
 // Two-flavour trajectories, after so many that thermalise.
 bool bench_trajectory(Domain *domain, bool with_clover, int thermalise, int timed,

@@ -8,8 +8,8 @@
 #include "base/text.h"
 
 const char *const PROBLEM_NAMES[] = {
-    "hop",  "heatbath", "solve",   "save", "trajectory", "clover-trajectory",
-    "halo", "lanes",    "volumes", NULL};
+    "hop",  "heatbath", "solve",   "save",   "trajectory", "clover-trajectory",
+    "halo", "lanes",    "volumes", "masses", NULL};
 
 static double speed(const BenchResult *result) {
     return result->gflops ? result->gflops : 1 / result->seconds;
@@ -39,9 +39,12 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
                 100 * r->gbs / r->plain_gbs);
     if (r->problem == PROBLEM_SOLVE)
         fprintf(stream,
-                ", %.0f %s iterations of %.3f ns a site, residual %.1e, %.2f GB, %d at once",
-                r->iterations, r->method, 1e9 * r->seconds / r->iterations / sites, r->residual,
-                1e-9 * (double)r->device_bytes, r->batch);
+                " at kappa %g, %.0f %s iterations of %.3f ns a site, residual %.1e, %.2f GB, %d at "
+                "once",
+                r->kappa, r->iterations, r->method, 1e9 * r->seconds / r->iterations / sites,
+                r->residual, 1e-9 * (double)r->device_bytes, r->batch);
+    if (r->setup_seconds)
+        fprintf(stream, ", set up in %.2f s", r->setup_seconds);
     if (r->problem == PROBLEM_TRAJECTORY)
         fprintf(stream,
                 ", %.0f%% outside the solvers, %.0f iterations, acceptance %.2f, plaquette %.6f",
@@ -81,6 +84,7 @@ static void print_result(const BenchResult *r, FILE *stream) {
                    {"plain_gbs", r->plain_gbs},
                    {"seconds", r->seconds},
                    {"solver_seconds", r->solver_seconds},
+                   {"setup_seconds", r->setup_seconds},
                    {"kappa", r->kappa},
                    {"iterations", r->iterations},
                    {"true_residual", r->residual},

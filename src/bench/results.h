@@ -15,6 +15,7 @@ typedef enum {
     PROBLEM_HALO,
     PROBLEM_LANES,
     PROBLEM_VOLUMES,
+    PROBLEM_MASSES,
 } Problem;
 
 extern const char *const PROBLEM_NAMES[];
@@ -28,6 +29,7 @@ typedef struct {
     double plain_gbs;   // beside the `gbs` of a save
     double kappa, plaquette, iterations, residual, acceptance;
     double seconds, solver_seconds; // for each sweep, trajectory, save, or column of a solve
+    double setup_seconds;           // of a multigrid
     size_t device_bytes;
     double relative_speed; // of a variant, over that of the same row without one
 } BenchResult;

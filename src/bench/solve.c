@@ -7,6 +7,7 @@
 #include "formats/link.h"
 #include "gauge/action.h"
 #include "measure/propagator.h"
+#include "multigrid/multigrid.h"
 
 enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
 
@@ -46,72 +47,117 @@ static bool time_propagator(const Dirac *dirac, const SolverSettings *solver, Be
     return ok;
 }
 
-// A rough solve comes first, to build and tune the kernels.
-static bool time_solver(Gauge *gauge, const QuarkSettings *quark, SolverSettings solver,
-                        BenchResult *result, Error *error) {
-    Hopping *hopping = hopping_create(gauge, BOUNDARY);
-    Dirac dirac = dirac_create(hopping, quark);
-    const bool alone = result->columns == 1;
-    BenchResult rough = *result;
-    solver.tolerance = 1e-3;
-    bool ok = (alone ? time_columns : time_propagator)(&dirac, &solver, &rough, error);
-    solver.tolerance = 1e-10;
+typedef struct {
+    QuarkSettings quark;
+    SolverSettings solver;
+    MultigridPlan multigrid; // for that method
+    int columns, batch;
+} Row;
+
+static bool time_row(const Dirac *dirac, const Row *row, BenchResult *result, Error *error) {
+    const Gauge *gauge = hopping_gauge(dirac->hopping);
+    Dirac own = *dirac;
+    Multigrid *multigrid = NULL;
+    bool ok = true;
+    if (row->solver.method == METHOD_MULTIGRID) {
+        const double started = clock_seconds();
+        MultigridPlan plan = row->multigrid;
+        plan.width = row->batch;
+        multigrid = multigrid_create(gauge, &plan, row->solver.precision);
+        own.solver = multigrid_solver(multigrid);
+        ok = multigrid_set_up(multigrid, dirac, (RandomStream){0}, error);
+        device_finish(gauge->domain->device);
+        result->setup_seconds = clock_seconds() - started;
+    }
+    const bool alone = row->columns == 1;
     const double started = clock_seconds();
-    ok = ok && (alone ? time_columns : time_propagator)(&dirac, &solver, result, error);
+    ok = ok && (alone ? time_columns : time_propagator)(&own, &row->solver, result, error);
     result->seconds = (clock_seconds() - started) / (alone ? TIMED_COLUMNS : ALL_COLUMNS);
+    multigrid_destroy(multigrid);
+    return ok;
+}
+
+// A rough solve comes first, to build and tune the kernels.
+static bool time_solver(Gauge *gauge, const Row *row, BenchResult *result, Error *error) {
+    Hopping *hopping = hopping_create(gauge, BOUNDARY);
+    Dirac dirac = dirac_create(hopping, &row->quark);
+    Row rough = *row;
+    rough.solver.tolerance = 1e-3;
+    rough.solver.slice_tolerance = 0;
+    rough.multigrid.passes = 1;
+    BenchResult ignored = *result;
+    const bool ok =
+        time_row(&dirac, &rough, &ignored, error) && time_row(&dirac, row, result, error);
     dirac_destroy(&dirac);
     hopping_destroy(hopping);
     return ok;
 }
 
-typedef struct {
-    const QuarkSettings *quark;
-    const SolverSettings *solver;
-    int batch;
-} Row;
-
 static void rehearse(Domain *domain, const void *context) {
     const Row *row = context;
     Gauge *gauge = gauge_create(domain, LINK_COLOURS);
     gauge_loops(gauge);
-    time_solver(gauge, row->quark, *row->solver, &(BenchResult){.batch = row->batch}, &(Error){0});
+    time_solver(gauge, row, &(BenchResult){.batch = row->batch}, &(Error){0});
     gauge_destroy(gauge);
 }
 
-static bool add_row(Gauge *gauge, double kappa, SolverSettings solver, int columns,
-                    BenchResults *results, Error *error) {
+static bool add_row(Gauge *gauge, Row row, BenchResults *results, Error *error) {
     Domain *domain = gauge->domain;
-    const QuarkSettings quark = {.kappa = kappa};
-    Row row = {&quark, &solver, 1};
-    if (columns > 1)
-        propagator_choose_batch(domain, (Work){rehearse, &row}, &row.batch);
+    const Work work = {rehearse, &row};
+    if (row.columns > 1)
+        propagator_choose_batch(domain, work, &row.batch);
+    if (row.solver.method == METHOD_MULTIGRID &&
+        footprint_load(domain->device, &domain->lattice, work) > 1) {
+        log_notice(results->log, "the multigrid is left out, since memory is too short for it");
+        return true;
+    }
     BenchResult result = {PROBLEM_SOLVE,
-                          .bits = precision_bits(solver.precision),
-                          .columns = columns,
+                          .bits = precision_bits(row.solver.precision),
+                          .columns = row.columns,
                           .batch = row.batch,
-                          .method = SOLVER_METHODS[solver.method],
-                          .kappa = kappa,
+                          .method = SOLVER_METHODS[row.solver.method],
+                          .kappa = row.quark.kappa,
                           .plaquette = gauge_loops(gauge).plaquette};
     device_trim(domain->device);
-    if (!time_solver(gauge, &quark, solver, &result, error))
+    if (!time_solver(gauge, &row, &result, error))
         return false;
     result.device_bytes = device_memory_use(domain->device).taken;
     results_add(results, domain, result);
     return true;
 }
 
-bool bench_solve(Gauge *gauge, double kappa, Rows rows, BenchResults *results, Error *error) {
-    static const SolverMethod METHODS[] = {METHOD_BICGSTAB, METHOD_CG};
-    static const SolverPrecision PRECISIONS[] = {PRECISION_DOUBLE, PRECISION_SINGLE,
-                                                 PRECISION_MIXED, PRECISION_MIXED};
+bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
+                 BenchResults *results, Error *error) {
+    static const struct {
+        SolverMethod method;
+        SolverPrecision precision;
+        int columns;
+    } KINDS[] = {
+        {METHOD_BICGSTAB, PRECISION_DOUBLE, 1},
+        {METHOD_BICGSTAB, PRECISION_SINGLE, 1},
+        {METHOD_BICGSTAB, PRECISION_MIXED, 1},
+        {METHOD_BICGSTAB, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_CG, PRECISION_DOUBLE, 1},
+        {METHOD_CG, PRECISION_SINGLE, 1},
+        {METHOD_CG, PRECISION_MIXED, 1},
+        {METHOD_CG, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_MULTIGRID, PRECISION_MIXED, ALL_COLUMNS},
+    };
     bool ok = true;
-    for (int i = 0; ok && i < 8; i++) {
-        const SolverSettings solver = {METHODS[i / 4], PRECISIONS[i % 4], .tolerance = 1e-10,
-                                       .max_iterations = 50000, .slice_tolerance = NAN};
-        const int columns = i % 4 == 3 ? ALL_COLUMNS : 1;
-        if (rows_include(rows, precision_bits(solver.precision), columns) &&
-            (rows.method < 0 || rows.method == (int)solver.method))
-            ok = add_row(gauge, kappa, solver, columns, results, error);
+    for (int i = 0; ok && i < COUNT_OF(KINDS); i++) {
+        Row row = {{.kappa = kappa},
+                   {KINDS[i].method, KINDS[i].precision, 1e-10, .max_iterations = 50000,
+                    .slice_tolerance = NAN},
+                   .columns = KINDS[i].columns,
+                   .batch = 1};
+        if (!rows_include(rows, precision_bits(row.solver.precision), row.columns) ||
+            (rows.method >= 0 && rows.method != (int)row.solver.method))
+            continue;
+        if (row.solver.method == METHOD_MULTIGRID &&
+            !multigrid_plan(&row.multigrid, multigrid, &gauge->domain->lattice, error))
+            log_notice(results->log, "the multigrid is left out: %s", error->text);
+        else
+            ok = add_row(gauge, row, results, error);
     }
     return ok;
 }

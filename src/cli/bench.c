@@ -9,6 +9,7 @@
 typedef struct {
     LatticeSettings lattice;
     DeviceSettings device;
+    MultigridSettings multigrid;
     int only, thermalise, trajectories;
     Rows rows;
     double kappa;
@@ -31,6 +32,7 @@ static const Key KEYS[] = {
      .help = "how many are timed"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
      .help = "the hopping parameter of the solve"},
+    {KEY(BenchSettings, multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
     {KEY(BenchSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
     {KEY(BenchSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
     {0},
@@ -49,11 +51,25 @@ static bool is_wanted(const Bench *bench, Problem problem) {
     return only < 0 || only == (int)problem ||
            (only == PROBLEM_HALO && problem != PROBLEM_HEATBATH) ||
            (only == PROBLEM_LANES && problem == PROBLEM_HOP) ||
-           (only == PROBLEM_VOLUMES && problem == PROBLEM_SOLVE);
+           ((only == PROBLEM_VOLUMES || only == PROBLEM_MASSES) && problem == PROBLEM_SOLVE);
 }
 
 static int thermalise_or(const Bench *bench, int on_gpu) {
     return bench->settings.thermalise ? bench->settings.thermalise : bench->on_gpu ? on_gpu : 20;
+}
+
+// The two fastest methods, from a heavy quark to a light one.
+static bool run_masses(Bench *bench, Gauge *gauge, Error *error) {
+    static const double KAPPAS[] = {0.15, 0.153, 0.155, 0.156, 0.1565};
+    const BenchSettings *settings = &bench->settings;
+    bool ok = true;
+    for (int i = 0; ok && i < 2 * COUNT_OF(KAPPAS); i++) {
+        const Rows rows = {16, 12, i % 2 ? METHOD_MULTIGRID : METHOD_BICGSTAB};
+        if (settings->rows.method < 0 || settings->rows.method == rows.method)
+            ok = bench_solve(gauge, KAPPAS[i / 2], rows, &settings->multigrid, &bench->results,
+                             error);
+    }
+    return ok;
 }
 
 static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
@@ -63,8 +79,13 @@ static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
                                              thermalise_or(bench, 200), results->log);
     if (is_wanted(bench, PROBLEM_HEATBATH))
         results_add(results, domain, sweep);
-    const bool ok = !is_wanted(bench, PROBLEM_SOLVE) ||
-                    bench_solve(gauge, bench->settings.kappa, bench->settings.rows, results, error);
+    const BenchSettings *settings = &bench->settings;
+    bool ok = true;
+    if (settings->only == PROBLEM_MASSES)
+        ok = run_masses(bench, gauge, error);
+    else if (is_wanted(bench, PROBLEM_SOLVE))
+        ok = bench_solve(gauge, settings->kappa, settings->rows, &settings->multigrid, results,
+                         error);
     gauge_destroy(gauge);
     return ok;
 }
@@ -120,14 +141,16 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
 // Spatial and temporal extents, ending in zeros.
 static const int *default_extents(const Bench *bench) {
     static const int SMALL[] = {8, 8, 0}, FOR_LANES[] = {16, 16, 0}, FOR_HMC[] = {24, 32, 0},
-                     FOR_HALOS[] = {32, 64, 0}, USUAL[] = {32, 64, 16, 32, 0},
+                     LARGE[] = {32, 64, 0}, USUAL[] = {32, 64, 16, 32, 0},
                      RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
     const int only = bench->settings.only;
     if (only == PROBLEM_LANES || !bench->on_gpu)
         return only == PROBLEM_LANES ? FOR_LANES : SMALL;
     if (only == PROBLEM_TRAJECTORY || only == PROBLEM_CLOVER_TRAJECTORY)
         return FOR_HMC;
-    return only == PROBLEM_HALO ? FOR_HALOS : only == PROBLEM_VOLUMES ? RISING : USUAL;
+    if (only == PROBLEM_HALO || only == PROBLEM_MASSES)
+        return LARGE;
+    return only == PROBLEM_VOLUMES ? RISING : USUAL;
 }
 
 static bool run_lattices(Bench *bench, Error *error) {

@@ -42,6 +42,9 @@ static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
         return false;
     settings.start_unverified = invocation->arguments.gauge.unverified;
     if (!invocation_plan(invocation, &settings.lattice, &lattice, error) ||
+        !multigrid_check(&settings.action.multigrid,
+                         settings.action.solver.method == METHOD_MULTIGRID, &lattice,
+                         invocation->input, error) ||
         !run_check(invocation->comm, &settings, invocation->input, error))
         return false;
     invocation_log_lattice(invocation, &lattice);

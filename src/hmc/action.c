@@ -10,11 +10,24 @@
 #include "hmc/pseudofermion.h"
 #include "hmc/rational.h"
 
-static Term *create_quark_term(const TermPlan *plan, const Dirac *dirac,
+static void add_multigrid(Action *action, int term, int quark, const ActionSettings *settings) {
+    MultigridPlan plan;
+    const bool is_planned =
+        multigrid_plan(&plan, &settings->multigrid, &action->gauge->domain->lattice, &(Error){0});
+    action->multigrid =
+        is_planned ? multigrid_create(action->gauge, &plan, settings->solver.precision) : NULL;
+    action->multigrid_term = term;
+    action->multigrid_quark = quark;
+}
+
+static Term *create_quark_term(const Action *action, const TermPlan *plan,
                                const ActionSettings *settings) {
+    const Dirac *dirac = &action->diracs[plan->quark];
     const QuarkSettings *quark = &settings->quarks[plan->quark];
     const double unit = copysign(2 * quark->kappa, quark->mu); // a shift adds to the twisted mass
-    const Dirac shifted = dirac_shifted(dirac, unit * plan->shift);
+    Dirac shifted = dirac_shifted(dirac, unit * plan->shift);
+    if (plan->by_multigrid && action->multigrid)
+        shifted.solver = multigrid_solver(action->multigrid);
     const Dirac heavier = dirac_shifted(dirac, unit * plan->next_shift);
     if (plan->kind == TERM_EVEN_SITES)
         return determinant_term_create(*dirac, quark->flavours);
@@ -34,9 +47,10 @@ Action action_create(Gauge *gauge, const ActionSettings *settings) {
         action.diracs[i] = dirac_create(action.hopping, &settings->quarks[i]);
     for (int i = 0; i < plan.count; i++) {
         const TermPlan *term = &plan.terms[i];
-        action.terms[i] = term->kind == TERM_GAUGE
-                              ? gauge_term_create(gauge, &settings->gauge)
-                              : create_quark_term(term, &action.diracs[term->quark], settings);
+        if (term->by_multigrid && !action.multigrid)
+            add_multigrid(&action, i, term->quark, settings);
+        action.terms[i] = term->kind == TERM_GAUGE ? gauge_term_create(gauge, &settings->gauge)
+                                                   : create_quark_term(&action, term, settings);
         memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
     }
     return action;
@@ -52,7 +66,21 @@ void action_destroy(Action *action) {
     }
     for (int i = 0; i < MAX_QUARKS; i++)
         dirac_destroy(&action->diracs[i]);
+    multigrid_destroy(action->multigrid);
     hopping_destroy(action->hopping);
+}
+
+bool action_begin(const Action *action, RandomStream stream, Error *error) {
+    if (!action->multigrid)
+        return true;
+    const double started = clock_seconds();
+    const bool ok = multigrid_set_up(action->multigrid, &action->diracs[action->multigrid_quark],
+                                     stream, error);
+    device_finish(action->gauge->domain->device);
+    TermUsage *usage = &action->terms[action->multigrid_term]->usage;
+    usage->seconds += clock_seconds() - started;
+    usage->solver_seconds += clock_seconds() - started;
+    return ok;
 }
 
 bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,

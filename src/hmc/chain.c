@@ -48,6 +48,7 @@ static void log_trouble(const Chain *chain, Log *log, const char *sequel) {
     for (int i = 0; i < chain->action.term_count; i++) {
         const Term *term = chain->action.terms[i];
         solver_log_trouble(log, term->name, term->usage.restarts, term->usage.fallbacks);
+        multigrid_log_retreats(log, term->name, term->usage.retreats);
         if (term->usage.widened)
             log_notice(
                 log, "%s: the spectrum [%.3e, %.3e] left the approximation's range%s; it is now %s",

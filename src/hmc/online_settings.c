@@ -46,7 +46,7 @@ bool online_settings_resolve(OnlineSettings *settings, const ActionSettings *act
         hadrons->quarks[i] = action->quarks[i];
         memcpy(hadrons->quarks[i].boundary, action->boundary, sizeof action->boundary);
     }
-    hadrons->solver = action->solver;
+    hadrons->solver = action->solver; // their plan has no multigrid, so that means "auto"
     hadrons->solver.tolerance = TOLERANCE;
     hadrons->solver.slice_tolerance = NAN;
     hadrons->correlators = correlator_defaults(true);

@@ -1,5 +1,7 @@
 #include "hmc/plan.h"
 
+#include "multigrid/choice.h"
+
 static void add_term(ActionPlan *plan, TermPlan term, const char *quark, int number) {
     snprintf(term.name, sizeof term.name, "%s.%d", quark, number);
     if (plan->count < MAX_TERMS)
@@ -22,10 +24,25 @@ static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
         add_term(plan, (TermPlan){TERM_EVEN_SITES, index}, quark->name, number);
 }
 
+// The unshifted term of each pair of flavours, of the lightest quark that has pairs.
+static void assign_multigrid(ActionPlan *plan, const ActionSettings *settings) {
+    bool has_pairs[MAX_QUARKS] = {0};
+    for (int i = 0; i < settings->quark_count; i++)
+        has_pairs[i] = settings->quarks[i].flavours > 1;
+    const int lightest = lightest_quark(settings->quarks, settings->quark_count, has_pairs);
+    for (int i = 0; i < plan->count && i < MAX_TERMS; i++) {
+        TermPlan *term = &plan->terms[i];
+        term->by_multigrid = (term->kind == TERM_RATIO || term->kind == TERM_PAIR) &&
+                             term->quark == lightest && term->shift == 0;
+    }
+}
+
 ActionPlan action_plan(const ActionSettings *settings) {
     ActionPlan plan = {{{TERM_GAUGE, .name = "gauge"}}, .count = 1};
     for (int i = 0; i < settings->quark_count; i++)
         add_quark(&plan, &settings->quarks[i], i);
+    if (settings->solver.method == METHOD_MULTIGRID)
+        assign_multigrid(&plan, settings);
     return plan;
 }
 
@@ -42,5 +59,7 @@ void action_plan_log(const ActionSettings *settings, Log *log, const char *prefi
             log_line(log, "%sterm %s: %s", prefix, term->name,
                      term->kind == TERM_RATIONAL ? "one flavour, by a rational approximation"
                                                  : "the clover determinant of the even sites");
+        if (term->by_multigrid)
+            log_line(log, "%sterm %s is solved by multigrid", prefix, term->name);
     }
 }

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "gauge/action.h"
 #include "hmc/term.h"
+#include "multigrid/settings.h"
 
 enum { MAX_TERMS = 256 };
 
@@ -13,6 +14,7 @@ typedef struct {
     int quark_count;
     double boundary[4];
     SolverSettings solver;
+    MultigridSettings multigrid;
 } ActionSettings;
 
 typedef enum { TERM_GAUGE, TERM_RATIO, TERM_PAIR, TERM_RATIONAL, TERM_EVEN_SITES } TermKind;
@@ -22,6 +24,7 @@ typedef struct {
     int quark;
     double shift, next_shift; // Hasenbusch's, in the units of mu
     char name[MAX_TERM_NAME];
+    bool by_multigrid;
 } TermPlan;
 
 // "gauge" comes first. A quark's terms are "<quark>.0", "<quark>.1", and so on: for each pair of

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "dirac/force.h"
+#include "dirac/solve.h"
 #include "solver/chronology.h"
 
 typedef struct {
@@ -18,10 +19,9 @@ typedef struct {
 
 static bool invert(Pseudofermion *self, const Dirac *dirac, Field *x, const Field *b,
                    Error *error) {
-    const Operator m = dirac_schur(dirac);
     SolveReport report = {0};
     const double started = usage_begin_solve(dirac, precision_bits(self->solver.precision));
-    const bool ok = solve(&m, x, b, &self->solver, &report, error);
+    const bool ok = dirac_solve_schur(dirac, x, b, &self->solver, &report, error);
     usage_add_solve(&self->term.usage, &report, started);
     return ok;
 }
@@ -70,7 +70,7 @@ static bool solve_for_force(Pseudofermion *self, Field *y, Field *x, Error *erro
     const double started = usage_begin_solve(&self->dirac, precision_bits(solver.precision));
     const Start start = chronology_guess(&self->past, &m, y, &source) ? FROM_GUESS : FROM_ZERO;
     SolveReport report = {0};
-    const bool ok = solve_normal(&m, y, x, &source, start, &solver, &report, error);
+    const bool ok = dirac_solve_normal(&self->dirac, y, x, &source, start, &solver, &report, error);
     usage_add_solve(&self->term.usage, &report, started);
     chronology_remember(&self->past, y);
     field_destroy(&source);

@@ -38,6 +38,9 @@ int64_t record_trajectory(History *history, const Chain *chain, const Trajectory
     int64_t iterations = 0;
     for (int i = 0; i < chain->action.term_count; i++) {
         record_term(history, chain->action.terms[i]);
+        if (chain->action.multigrid)
+            history_set_for_term(history, chain->action.terms[i]->name, "multigrid_refreshes",
+                                 VALUE_LONG, chain->action.terms[i]->usage.improvements);
         iterations += chain->action.terms[i]->usage.iterations;
     }
     return iterations;

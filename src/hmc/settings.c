@@ -81,6 +81,7 @@ const Key HMC_RUN_KEYS[] = {
     {ACTION_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
     {NAMED_KEY("hmc", RunSettings, chain, KEY_GROUP), .members = HMC_KEYS},
     {ACTION_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS_FOR_HMC},
+    {ACTION_KEY(multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
     {ONLINE_FLOW_KEY},
     {NAMED_OPTIONAL_GROUP("correlators", RunSettings, online.correlators),
      .members = ONLINE_CORRELATOR_KEYS,

@@ -11,7 +11,7 @@ enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 // What a term has done in this trajectory. A force's size is sqrt(F_a F_a) of a link.
 typedef struct {
     int64_t iterations;
-    int restarts, fallbacks, forces;
+    int restarts, fallbacks, improvements, retreats, forces;
     double force_mean, force_max, seconds, solver_seconds;
     bool widened; // its range did not cover the spectrum
 } TermUsage;

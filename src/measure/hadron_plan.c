@@ -1,6 +1,10 @@
-// How much of the work in src/measure/hadrons.h a device can take at once.
+// How the work of src/measure/hadrons.h is done: how much at once, and by which solver.
 #include "gauge/action.h"
 #include "measure/hadrons.h"
+#include "multigrid/choice.h"
+
+// With fewer columns at once, "auto" keeps to Krylov methods.
+enum { LEAST_MULTIGRID_BATCH = 4 };
 
 void hadrons_rehearse(Gauge *gauge, const HadronPlan *plan) {
     const SourceList *sources = &plan->settings->sources;
@@ -25,19 +29,58 @@ Work hadrons_work(const HadronPlan *plan) {
     return (Work){rehearse, plan};
 }
 
-static bool fits_at_all(const Domain *domain, const HadronPlan *plan) {
-    const double numbers =
-        correlator_numbers(plan->settings, &plan->channels, domain->lattice.size[3]);
-    return numbers <= MAX_CORRELATOR_NUMBERS &&
-           footprint_load(domain->device, &domain->lattice, hadrons_work(plan)) <= 1;
+static double load_of(const Domain *domain, const HadronPlan *plan) {
+    return footprint_load(domain->device, &domain->lattice, hadrons_work(plan));
 }
 
-HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings) {
+static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings) {
     HadronPlan plan = {settings, settings->channels, 1};
-    if (may_keep_to_pions(settings) && !fits_at_all(domain, &plan)) {
+    const double numbers = correlator_numbers(settings, &plan.channels, domain->lattice.size[3]);
+    if (may_keep_to_pions(settings) &&
+        (numbers > MAX_CORRELATOR_NUMBERS || load_of(domain, &plan) > 1)) {
         plan.channels.meson_count = 1;
         plan.channels.baryons[NUCLEON] = plan.channels.baryons[DELTA] = false;
     }
     propagator_choose_batch(domain, hadrons_work(&plan), &plan.batch);
     return plan;
+}
+
+HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings) {
+    const HadronPlan krylov = by_krylov(domain, settings);
+    const SolverMethod method = settings->solver.method;
+    const bool is_asked = method == METHOD_MULTIGRID;
+    HadronPlan plan = {settings, krylov.channels, 1};
+    if (!(is_asked ||
+          (method == METHOD_AUTO && multigrid_is_candidate(domain, &settings->solver))) ||
+        !multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
+        return krylov;
+    for (int quark = 0; quark < settings->quark_count; quark++)
+        plan.by_multigrid[quark] = true;
+    bool may_shrink = is_asked;
+    while (may_shrink && load_of(domain, &plan) > MOST_LOAD)
+        may_shrink = multigrid_plan_shrink(&plan.multigrid, &settings->multigrid);
+    propagator_choose_batch(domain, hadrons_work(&plan), &plan.batch);
+    return is_asked || plan.batch >= LEAST_MULTIGRID_BATCH ? plan : krylov;
+}
+
+bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error) {
+    const HadronSettings *settings = plan->settings;
+    if (settings->solver.method != METHOD_AUTO || !plan->multigrid.coarse_levels)
+        return true;
+    Hopping *hopping = hopping_create(gauge, settings->boundary);
+    double total = 0;
+    bool ok = true;
+    for (int quark = 0; ok && quark < settings->quark_count; quark++) {
+        hopping_set_boundary(hopping, boundary_of(settings, quark));
+        Dirac dirac = dirac_create(hopping, &settings->quarks[quark]);
+        double saving = 0;
+        ok = multigrid_saving(&dirac, &settings->solver, &saving, error);
+        plan->by_multigrid[quark] = saving > 0;
+        total += saving > 0 ? saving * settings->sources.count : 0;
+        dirac_destroy(&dirac);
+    }
+    hopping_destroy(hopping);
+    if (total < MULTIGRID_SETUP_COST)
+        *plan = by_krylov(gauge->domain, settings);
+    return ok;
 }

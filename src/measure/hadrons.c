@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "measure/contraction.h"
+#include "multigrid/choice.h"
 
 // The propagator in progress.
 typedef struct {
@@ -27,6 +28,7 @@ void hadrons_destroy(Hadrons *hadrons) {
     for (int i = 0; i < SINK_KINDS * MAX_QUARKS; i++)
         spinor_destroy(&hadrons->held[i / MAX_QUARKS][i % MAX_QUARKS]);
     correlators_destroy(&hadrons->correlators);
+    multigrid_destroy(hadrons->multigrid);
     smearer_destroy(&hadrons->smearer);
     hopping_destroy(hadrons->hopping);
 }
@@ -109,12 +111,37 @@ static bool release_unneeded(Hadrons *hadrons, int present) {
     return holds;
 }
 
+// One setup, on the lightest quark, serves all.
+static bool set_up_multigrid(Hadrons *hadrons, Log *log, Error *error) {
+    const double started = clock_seconds();
+    const HadronSettings *settings = hadrons->plan.settings;
+    const Gauge *gauge = hopping_gauge(hadrons->hopping);
+    const int quark =
+        lightest_quark(settings->quarks, settings->quark_count, hadrons->plan.by_multigrid);
+    MultigridPlan plan = hadrons->plan.multigrid;
+    plan.width = hadrons->plan.batch;
+    hadrons->multigrid = multigrid_create(gauge, &plan, settings->solver.precision);
+    hopping_set_boundary(hadrons->hopping, boundary_of(settings, quark));
+    Dirac dirac = dirac_create(hadrons->hopping, &settings->quarks[quark]);
+    const bool ok = multigrid_set_up(hadrons->multigrid, &dirac, (RandomStream){0}, error);
+    dirac_destroy(&dirac);
+    device_finish(gauge->domain->device);
+    char *text = multigrid_plan_text(&plan);
+    if (ok)
+        log_line(log, "  multigrid for quark %s: %s, set up in %.3f s",
+                 settings->quarks[quark].name, text, clock_seconds() - started);
+    free(text);
+    return ok;
+}
+
 static bool solve_step(Hadrons *hadrons, const Step *step, PropagatorTask task,
                        PropagatorResult *result, Error *error) {
     const HadronSettings *settings = hadrons->plan.settings;
     const double *boundary = boundary_of(settings, step->quark);
     hopping_set_boundary(hadrons->hopping, boundary);
     Dirac dirac = dirac_create(hadrons->hopping, &settings->quarks[step->quark]);
+    if (hadrons->plan.by_multigrid[step->quark])
+        dirac.solver = multigrid_solver(hadrons->multigrid);
     SourceField source = source_field_create(step->source, hopping_gauge(hadrons->hopping),
                                              boundary, &hadrons->smearer);
     task.dirac = &dirac;
@@ -150,15 +177,22 @@ static void log_solves(Log *log, const char *label, const SolveReport *report, i
     log_line(log, "  %s: %.0f iterations a column, residual %.2e, %.3f s", label, iterations,
              residual, seconds);
     solver_log_trouble(log, label, report->restarts, report->fallbacks);
+    if (report->improvements)
+        log_notice(log, "%s: the multigrid converged slowly, and improved its setup %d times",
+                   label, report->improvements);
+    multigrid_log_retreats(log, label, report->retreats);
 }
 
 bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *log, Error *error) {
-    const double started = clock_seconds();
     const HadronSettings *settings = hadrons->plan.settings;
     const Correlators *correlators = &hadrons->correlators;
     Step step = {hadrons->next % settings->quark_count, hadrons->next / settings->quark_count};
     step.source =
         source_at(&settings->sources, step.index, correlators->lattice->size, correlators->stream);
+    if (hadrons->plan.by_multigrid[step.quark] && !hadrons->multigrid &&
+        !set_up_multigrid(hadrons, log, error))
+        return false;
+    const double started = clock_seconds();
     char label[MAX_QUARK_NAME + 32];
     snprintf(label, sizeof label, "quark %s, source %d", settings->quarks[step.quark].name,
              step.index);

@@ -2,16 +2,23 @@
 #pragma once
 
 #include "measure/correlators.h"
+#include "multigrid/multigrid.h"
 
 // What the device has room for.
 typedef struct {
     const HadronSettings *settings;
     Channels channels; // those of the settings, or only their pions
     int batch;
+    MultigridPlan multigrid;
+    bool by_multigrid[MAX_QUARKS];
 } HadronPlan;
 
-// For a job that has nothing else on the device but the links.
+// For a job that has nothing else on the device but the links. Where "auto" could take the
+// multigrid, it is for that.
 HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings);
+
+// Under "auto", keeps the multigrid only where it pays on these links. Fails with STATUS_PAUSED.
+bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error);
 
 // The work of such a job, which refers to the plan.
 Work hadrons_work(const HadronPlan *plan);
@@ -23,6 +30,7 @@ typedef struct {
     HadronPlan plan;
     Hopping *hopping;
     Smearer smearer;
+    Multigrid *multigrid; // from the first solve that needs it
     Correlators correlators;
     int next; // the propagator; it is ahead of those done while any are held
     Spinor held[SINK_KINDS][MAX_QUARKS]; // for their pairs with later quarks

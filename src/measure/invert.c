@@ -141,7 +141,9 @@ static void log_plan(const HadronPlan *plan, Log *log) {
 static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
     const InvertSettings *settings = invert_settings(campaign->settings);
-    const HadronPlan plan = hadrons_plan(gauge->domain, &settings->hadrons);
+    HadronPlan plan = hadrons_plan(gauge->domain, &settings->hadrons);
+    if (!hadrons_choose_solver(&plan, gauge, error))
+        return false;
     log_plan(&plan, campaign->log);
     const RandomStream stream = {(Word)settings->seed, .trajectory = (Word)item->number};
     Inversion inversion = {campaign, item, hadrons_create(gauge, &plan, stream),

@@ -6,8 +6,6 @@
 #include "formats/link.h"
 #include "measure/source_file.h"
 
-static const double MOST_LOAD = 0.85;
-
 static void store_columns(Writer *file, const Spinor *x, int first_column) {
     const Field *even = &x->parity[EVEN];
     for (int column = 0; column < even->layout.columns; column++) {
@@ -35,6 +33,8 @@ static void add_report(SolveReport *all, int first, const SolveReport *batch, in
     }
     all->restarts += batch->restarts;
     all->fallbacks += batch->fallbacks;
+    all->improvements += batch->improvements;
+    all->retreats += batch->retreats;
 }
 
 static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, PropagatorResult *result,

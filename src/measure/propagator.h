@@ -27,7 +27,10 @@ typedef struct {
 // and writer_publish tells the cause.
 bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error);
 
-// Collective. The largest batch with which some work, whose context holds `*batch`, leaves the
-// device room for a step up in precision; 1 if there is none. It changes rounding, so it follows
-// from the device's size, never from what is free.
+// The share of a device's memory that leaves room for a step up in precision.
+#define MOST_LOAD 0.85
+
+// Collective. The largest batch with which some work, whose context holds `*batch`, keeps to that;
+// 1 if there is none. It changes rounding, so it follows from the device's size, never from what is
+// free.
 void propagator_choose_batch(const Domain *domain, Work work, int *batch);

@@ -30,6 +30,7 @@ const Key INVERT_KEYS[] = {
      .help = "of Gaussian sources and sinks"},
     {HADRON_GROUP(correlators), .members = CORRELATOR_KEYS, .help = "which ones are computed"},
     {HADRON_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS},
+    {HADRON_KEY(multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
@@ -117,5 +118,7 @@ bool invert_settings_check(const CampaignSettings *settings, const Configuration
         return REFUSE(input, "correlators", error,
                       "with all sources these are %.0f numbers on %s; the limit is %d", numbers,
                       item->path, MAX_CORRELATOR_NUMBERS);
-    return sources_fit(&own->sources, "sources", item->header.size, item->path, input, error);
+    return sources_fit(&own->sources, "sources", item->header.size, item->path, input, error) &&
+           multigrid_check(&own->multigrid, own->solver.method == METHOD_MULTIGRID, &item->lattice,
+                           input, error);
 }

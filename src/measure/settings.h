@@ -5,6 +5,7 @@
 #include "measure/campaign.h"
 #include "measure/channels.h"
 #include "measure/source.h"
+#include "multigrid/settings.h"
 #include "solver/solver.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     QuarkSmearing smearing;
     CorrelatorSettings correlators;
     SolverSettings solver;
+    MultigridSettings multigrid;
     Channels channels; // derived from `correlators`
 } HadronSettings;
 

@@ -7,13 +7,13 @@ double knob(const char *name, double usual) {
 }
 long COUNTS[3];
 
-void level_relax(const Level *level, Field *x, const Field *b, int steps) {
+void level_relax(const GridLevel *level, Field *x, const Field *b, int steps) {
     const Operator *m = &level->matrix.schur;
-    const double omega = knob(level->finer ? "omega1" : "omega", 1.65) * level->relaxation;
+    const double omega = knob(level->finer ? "omega1" : "omega", 1.1) * level->relaxation;
     Field next = field_like(x);
     for (int i = 0; i < steps; i++) {
-        const double wobble = level->finer ? 0 : knob("wobble", 0) * (i % 2 ? -1 : 1);
-        const Finish finish = {FINISH_RELAX, .other = b, .relaxation = omega / (1 - wobble)};
+        const double wobble = level->finer ? 0 : knob("phi", 0) * (i % 2 ? -1 : 1);
+        const Finish finish = {FINISH_RELAX, .other = b, .relaxation = omega * cexp(I * wobble)};
         m->apply(m->context, &next, x, PLAIN, finish);
         field_swap(x, &next);
     }
@@ -21,7 +21,7 @@ void level_relax(const Level *level, Field *x, const Field *b, int steps) {
 }
 
 // Roughly solves (X + Y) x = b, in place.
-static void solve_coarse(const Level *level, Spinor *vector) {
+static void solve_coarse(const GridLevel *level, Spinor *vector) {
     const Coarse *coarse = &level->coarse;
     Field *even = &vector->parity[EVEN], *odd = &vector->parity[ODD];
     Spinor divided = spinor_like(vector);
@@ -53,7 +53,7 @@ static void solve_coarse(const Level *level, Spinor *vector) {
 
 // M z = r is D z = r with nothing on the even sites, so only odd ones need transfers.
 static void cycle(const void *context, Field *z, const Field *r) {
-    const Level *level = context;
+    const GridLevel *level = context;
     Field narrow = {0};
     if (level->bits < r->layout.bits) {
         narrow = field_like(z);
@@ -70,6 +70,6 @@ static void cycle(const void *context, Field *z, const Field *r) {
     field_destroy(&narrow);
 }
 
-Preconditioner level_cycle(const Level *level) {
+Preconditioner level_cycle(const GridLevel *level) {
     return (Preconditioner){level, cycle, level->bits};
 }

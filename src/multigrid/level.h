@@ -8,17 +8,17 @@
 
 double knob(const char *name, double usual);
 
-typedef struct Level Level;
+typedef struct GridLevel GridLevel;
 
-struct Level {
+struct GridLevel {
     const MultigridPlan *plan;
     Space space;
     LevelMatrix matrix;
     Coarse coarse; // behind the matrix, on all but the finest
     int bits;      // of its smoother
     // The rest is only on levels that have a coarser one.
-    const Level *finer;
-    Level *coarser;
+    const GridLevel *finer;
+    GridLevel *coarser;
     Transfer transfer;
     Field vectors[MAX_VECTORS]; // near the kernel of M; of one column each
     double relaxation;
@@ -27,17 +27,17 @@ struct Level {
 };
 
 // Steps of x += relaxation (b - M x), where b may be NULL for 0. It swaps x with a field like it.
-void level_relax(const Level *level, Field *x, const Field *b, int steps);
+void level_relax(const GridLevel *level, Field *x, const Field *b, int steps);
 
 // A coarse correction, and then smoothing. It refers to the level.
-Preconditioner level_cycle(const Level *level);
+Preconditioner level_cycle(const GridLevel *level);
 
 // Collective. Finds the vectors of a level from noise, and then sets up the coarser ones.
 // `twist` is for the coarsest. Fails with STATUS_PAUSED.
-bool level_set_up(Level *level, RandomStream stream, double twist, Error *error);
+bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *error);
 
 // Collective. The same, but it starts from the vectors that the level has.
-bool level_improve(Level *level, int passes, RandomStream stream, double twist, Error *error);
+bool level_improve(GridLevel *level, int passes, RandomStream stream, double twist, Error *error);
 
 // Collective. Builds all coarser matrices anew, from the same vectors.
-void level_rebuild(Level *level, double twist);
+void level_rebuild(GridLevel *level, double twist);

@@ -25,7 +25,7 @@ typedef struct {
 
 struct Multigrid {
     MultigridPlan plan;
-    Level levels[1 + MAX_COARSE_LEVELS];
+    GridLevel levels[1 + MAX_COARSE_LEVELS];
     FineOperator fine;
     Identity built;
     Adjoint built_adjoint;
@@ -36,12 +36,12 @@ struct Multigrid {
     bool has_decayed;
 };
 
-static void add_level(Level *level, const Coarsening *step) {
-    Level *coarser = level->coarser = level + 1;
+static void add_level(GridLevel *level, const Coarsening *step) {
+    GridLevel *coarser = level->coarser = level + 1;
     const Lattice lattice = coarse_lattice(&level->space.domain->lattice, step->block);
     const Space space = {domain_create(level->space.domain->device, &lattice), step->vectors, 2};
-    *coarser = (Level){level->plan,          space, coarse_matrix(&coarser->coarse),
-                       coarse_create(space), 32,    level};
+    *coarser = (GridLevel){level->plan,          space, coarse_matrix(&coarser->coarse),
+                           coarse_create(space), 32,    level};
     level->transfer = transfer_create(level->space, space, step->block);
     for (int i = 0; i < step->vectors; i++)
         level->vectors[i] = space_field(level->space, ODD, 32, 1);
@@ -51,9 +51,9 @@ Multigrid *multigrid_create(const Gauge *gauge, const MultigridPlan *plan,
                             SolverPrecision precision) {
     Multigrid *multigrid = allocate(1, sizeof *multigrid);
     multigrid->plan = *plan;
-    multigrid->levels[0] = (Level){&multigrid->plan,
-                                   {gauge->domain, 1, 4 * gauge->colours},
-                                   .bits = MIN(32, precision_bits(precision))};
+    multigrid->levels[0] = (GridLevel){&multigrid->plan,
+                                       {gauge->domain, 1, 4 * gauge->colours},
+                                       .bits = MIN(32, precision_bits(precision))};
     for (int i = 0; i < plan->coarse_levels; i++)
         add_level(&multigrid->levels[i], &plan->steps[i]);
     return multigrid;
@@ -61,7 +61,7 @@ Multigrid *multigrid_create(const Gauge *gauge, const MultigridPlan *plan,
 
 void multigrid_destroy(Multigrid *multigrid) {
     for (int i = multigrid ? multigrid->plan.coarse_levels - 1 : -1; i >= 0; i--) {
-        Level *level = &multigrid->levels[i];
+        GridLevel *level = &multigrid->levels[i];
         for (int k = 0; k < MAX_VECTORS; k++)
             field_destroy(&level->vectors[k]);
         transfer_destroy(&level->transfer);
@@ -71,7 +71,7 @@ void multigrid_destroy(Multigrid *multigrid) {
     free(multigrid);
 }
 
-const Level *multigrid_finest(const Multigrid *multigrid) {
+const GridLevel *multigrid_finest(const Multigrid *multigrid) {
     return multigrid->levels;
 }
 
@@ -166,7 +166,7 @@ static void note_pace(Multigrid *multigrid, int iterations, double tolerance) {
 }
 
 static bool attempt(Multigrid *multigrid, SchurSystem system, SolveReport *report) {
-    const Level *finest = multigrid->levels;
+    const GridLevel *finest = multigrid->levels;
     const SolveReport before = *report;
     int done = 0, taken = 0;
     for (int c = 0; c < MAX_COLUMNS; c++)
@@ -216,4 +216,10 @@ static bool solve_system(void *context, const Dirac *dirac, SchurSystem system, 
 
 SchurSolver multigrid_solver(Multigrid *multigrid) {
     return (SchurSolver){multigrid, solve_system};
+}
+
+void multigrid_log_retreats(Log *log, const char *label, int retreats) {
+    if (retreats)
+        log_notice(log, "%s: the multigrid failed %d times, and fell back to a Krylov method",
+                   label, retreats);
 }

@@ -23,5 +23,8 @@ bool multigrid_set_up(Multigrid *multigrid, const Dirac *dirac, RandomStream str
 // both.
 SchurSolver multigrid_solver(Multigrid *multigrid);
 
+// Gives notice of any such retreats in the solves that `label` names.
+void multigrid_log_retreats(Log *log, const char *label, int retreats);
+
 // For tests.
-const Level *multigrid_finest(const Multigrid *multigrid);
+const GridLevel *multigrid_finest(const Multigrid *multigrid);

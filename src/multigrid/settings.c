@@ -101,7 +101,8 @@ bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, cons
     *plan = (MultigridPlan){.smoothing = settings->smoothing,
                             settings->passes,
                             settings->coarse_tolerance,
-                            settings->twist_factor};
+                            settings->twist_factor,
+                            .width = 12};
     const int listed = MAX(settings->block_count, settings->vector_count);
     if (settings->levels && listed >= settings->levels)
         return FAIL(error, STATUS_INPUT, "two levels have only one entry of blocks and vectors");
@@ -119,12 +120,12 @@ bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, cons
     return true;
 }
 
-bool multigrid_check(const MultigridSettings *settings, const Lattice *lattice, const Input *input,
-                     Error *error) {
+bool multigrid_check(const MultigridSettings *settings, bool is_needed, const Lattice *lattice,
+                     const Input *input, Error *error) {
     const bool is_shaped = settings->levels || settings->block_count || settings->vector_count;
     MultigridPlan plan;
     Error cause;
-    return multigrid_plan(&plan, settings, lattice, &cause) ||
+    return !(is_needed || is_shaped) || multigrid_plan(&plan, settings, lattice, &cause) ||
            REFUSE(input, is_shaped ? "multigrid" : "solver.method", error, "%s%s", cause.text,
                   is_shaped ? "" : "; use another process grid, or \"auto\"");
 }

@@ -28,16 +28,17 @@ typedef struct {
     Coarsening steps[MAX_COARSE_LEVELS];
     int smoothing, passes;
     double coarse_tolerance, twist_factor;
-    int width; // the columns that its setup takes at once; set by the caller
+    int width; // the columns that its setup takes at once, at most 12
 } MultigridPlan;
 
 // Fails with STATUS_INPUT and the cause, without a place in the input.
 bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, const Lattice *lattice,
                     Error *error);
 
-// The same for its refusal alone, which points to the group, or else to `solver.method`.
-bool multigrid_check(const MultigridSettings *settings, const Lattice *lattice, const Input *input,
-                     Error *error);
+// Refuses a group that does not fit the lattice and, if the multigrid is needed, a lattice that
+// cannot be blocked.
+bool multigrid_check(const MultigridSettings *settings, bool is_needed, const Lattice *lattice,
+                     const Input *input, Error *error);
 
 // Saves memory by fewer vectors, unless the input gave them. False if there is nothing to save.
 bool multigrid_plan_shrink(MultigridPlan *plan, const MultigridSettings *settings);

@@ -8,12 +8,12 @@
 
 enum { POWER_STEPS = 8 };
 
-static int vector_count(const Level *level) {
+static int vector_count(const GridLevel *level) {
     return level->coarser->space.cells;
 }
 
 // On the odd sites. Coarse levels take it from the finest.
-static Field create_noise(const Level *level, RandomStream stream, int index) {
+static Field create_noise(const GridLevel *level, RandomStream stream, int index) {
     const int width = level->plan->width;
     if (!level->finer) {
         Field noise = space_field(level->space, ODD, 32, width);
@@ -29,7 +29,7 @@ static Field create_noise(const Level *level, RandomStream stream, int index) {
 }
 
 // The smoother's step follows from the largest eigenvalues of M.
-static void find_relaxation(Level *level, RandomStream stream) {
+static void find_relaxation(GridLevel *level, RandomStream stream) {
     Field x = create_noise(level, stream, 0), image = field_like(&x);
     for (int i = 0; i < POWER_STEPS; i++) {
         field_swap(&x, i ? &image : &x);
@@ -41,7 +41,7 @@ static void find_relaxation(Level *level, RandomStream stream) {
 }
 
 // The vectors from `first` on as the columns of one field, and back.
-static Field create_batch(const Level *level, int first) {
+static Field create_batch(const GridLevel *level, int first) {
     Field batch = space_field(level->space, ODD, 32, level->plan->width);
     field_zero(&batch);
     for (int i = first; i < MIN(first + level->plan->width, vector_count(level)); i++)
@@ -49,7 +49,7 @@ static Field create_batch(const Level *level, int first) {
     return batch;
 }
 
-static void take_batch(Level *level, int first, const Field *narrow) {
+static void take_batch(GridLevel *level, int first, const Field *narrow) {
     Field batch = field_in_precision(narrow, 32);
     field_copy(&batch, narrow);
     for (int i = first; i < MIN(first + level->plan->width, vector_count(level)); i++)
@@ -58,7 +58,7 @@ static void take_batch(Level *level, int first, const Field *narrow) {
 }
 
 // Over the whole lattice. Without it, all would turn towards the few lowest modes.
-static void orthonormalise(Level *level) {
+static void orthonormalise(GridLevel *level) {
     for (int i = 0; i < vector_count(level); i++) {
         Field *vector = &level->vectors[i];
         double norm2 = field_total_norm2(vector);
@@ -71,20 +71,20 @@ static void orthonormalise(Level *level) {
     }
 }
 
-static void build_coarser(Level *level, double twist) {
-    Level *coarser = level->coarser;
+static void build_coarser(GridLevel *level, double twist) {
+    GridLevel *coarser = level->coarser;
     coarse_build(&coarser->coarse, &level->transfer, &level->matrix, coarser->coarser ? 0 : twist,
                  level->plan->width);
     level->flips = false;
 }
 
-void level_rebuild(Level *level, double twist) {
+void level_rebuild(GridLevel *level, double twist) {
     for (; level->coarser; level = level->coarser)
         build_coarser(level, twist);
 }
 
 // The next level's own vectors no longer mean anything after this.
-static void adopt_vectors(Level *level, double twist) {
+static void adopt_vectors(GridLevel *level, double twist) {
     orthonormalise(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         const Field odd = create_batch(level, first);
@@ -99,7 +99,7 @@ static void adopt_vectors(Level *level, double twist) {
     level->coarser->is_ready = false;
 }
 
-static void iterate_inversely(Level *level) {
+static void iterate_inversely(GridLevel *level) {
     const Preconditioner cycle = level_cycle(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         Field batch = create_batch(level, first), image = field_in_precision(&batch, level->bits);
@@ -114,7 +114,7 @@ static void iterate_inversely(Level *level) {
     }
 }
 
-bool level_improve(Level *level, int passes, RandomStream stream, double twist, Error *error) {
+bool level_improve(GridLevel *level, int passes, RandomStream stream, double twist, Error *error) {
     for (int pass = 0; pass < passes; pass++) {
         if (!pause_allows_more(level->space.domain->pause, error))
             return false;
@@ -124,7 +124,7 @@ bool level_improve(Level *level, int passes, RandomStream stream, double twist, 
     return !level->coarser->coarser || level_set_up(level->coarser, stream, twist, error);
 }
 
-bool level_set_up(Level *level, RandomStream stream, double twist, Error *error) {
+bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *error) {
     find_relaxation(level, stream);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         Field noise = create_noise(level, stream, first),

@@ -26,7 +26,7 @@ static Kernel transfer_kernel(const Transfer *transfer, const Field *fine, const
     return kernel;
 }
 
-// The columns of a cell read the same part of the prolongator, so they share a work-group.
+// The columns of a cell are neighbours in the prolongator, so they share a work-group.
 static Range by_columns(const Field *fine) {
     const int columns = fine->layout.columns;
     return (Range){{fine->sites, columns}, {columns > 6 ? 8 : 32, columns}};
@@ -45,12 +45,15 @@ void transfer_set_vectors(Transfer *transfer, int first, const Spinor *vectors) 
 void transfer_orthonormalise(Transfer *transfer) {
     const Blocks *blocks = &transfer->blocks;
     const Members *even = &blocks->members[EVEN][OWN_WAY], *odd = &blocks->members[ODD][OWN_WAY];
-    const Kernel kernel = {"multigrid/orthonormalise.cl", "orthonormalise",
-                           .defines = {{"BITS", 64}, {"VECTORS", transfer->coarse.cells}}};
+    const Kernel kernel = {
+        "multigrid/orthonormalise.cl", "orthonormalise",
+        .defines = {{"BITS", 64},
+                    {"VECTORS", transfer->coarse.cells},
+                    {"CHIRAL_ROWS", transfer->fine.cells * transfer->fine.components / 2}}};
     const Range range = {{blocks->count * DENSE_ITEMS, 2}, {DENSE_ITEMS, 1}};
     LAUNCH(transfer->fine.domain->device, kernel, range, ARG_BUFFER(transfer->prolongator[EVEN]),
            ARG_BUFFER(transfer->prolongator[ODD]), ARG_BUFFER(even->sites), ARG_BUFFER(odd->sites),
-           ARG_INT(even->count), ARG_INT(transfer->fine.cells * transfer->fine.components / 2));
+           ARG_INT(even->count));
 }
 
 static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int way,
@@ -77,9 +80,9 @@ void transfer_restrict_way(const Transfer *transfer, Spinor *coarse, const Spino
 void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips) {
     const Kernel kernel = transfer_kernel(transfer, fine, "prolong");
     const float sign = flips ? -1 : 1;
-    LAUNCH(fine->domain->device, kernel, by_columns(fine), ARG_FIELD(fine),
-           ARG_FIELD(&coarse->parity[EVEN]), ARG_FIELD(&coarse->parity[ODD]),
-           ARG_BUFFER(transfer->prolongator[fine->subset]),
+    const Range range = {{fine->sites * fine->layout.columns, 1}, {192, 1}};
+    LAUNCH(fine->domain->device, kernel, range, ARG_FIELD(fine), ARG_FIELD(&coarse->parity[EVEN]),
+           ARG_FIELD(&coarse->parity[ODD]), ARG_BUFFER(transfer->prolongator[fine->subset]),
            ARG_BUFFER(transfer->blocks.block_of[fine->subset]), ARG_INT(transfer->blocks.count / 2),
            ARG_VALUE(sign), ARG_INT(fine->sites));
 }

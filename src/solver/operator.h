@@ -13,7 +13,7 @@ typedef struct {
     const Buffer *states; // a ColumnState for each column
     const Field *other;
     const Sums *sums; // by granules
-    float relaxation;
+    float _Complex relaxation;
 } Finish;
 
 #define ARG_FINISH(finish)                                          \

@@ -16,7 +16,7 @@ int reset_rig(void **state);
 // A table of tests, which ends with a zeroed entry.
 typedef const struct CMUnitTest Suite[];
 extern Suite FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, CLOVER_TESTS, DETERMINANT_TESTS, SOLVER_TESTS,
-    FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS;
+    FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS, MULTIGRID_TESTS;
 
 // A random gauge transformation followed by a translation: g(x) f(x + shift).
 typedef struct {

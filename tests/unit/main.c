@@ -9,11 +9,12 @@ typedef struct {
     DeviceSettings device;
 } Settings;
 
-static const char *const NAMES[] = {"field", "gauge",  "dirac",    "determinant", "solver", "force",
-                                    "hmc",   "clover", "heatbath", "rational",    NULL};
+static const char *const NAMES[] = {"field",    "gauge",    "dirac",     "determinant",
+                                    "solver",   "force",    "hmc",       "clover",
+                                    "heatbath", "rational", "multigrid", NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS,  DETERMINANT_TESTS, SOLVER_TESTS,
-    FORCE_TESTS, HMC_TESTS,   CLOVER_TESTS, HEATBATH_TESTS,    RATIONAL_TESTS};
+    FIELD_TESTS, GAUGE_TESTS,  DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,   FORCE_TESTS,
+    HMC_TESTS,   CLOVER_TESTS, HEATBATH_TESTS, RATIONAL_TESTS,    MULTIGRID_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,

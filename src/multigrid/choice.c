@@ -1,0 +1,47 @@
+#include "multigrid/choice.h"
+
+#include <math.h>
+
+#include "field/random.h"
+
+enum { FEWEST_SITES = 16 * 16 * 16 * 32 };
+
+// A probe's tolerance, and the share of the digits of a solve that it stands for.
+static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
+
+// Of one digit by the multigrid, and of an iteration of CG.
+static const double DIGIT_COST = 13, CG_COST = 0.8;
+
+bool multigrid_is_candidate(const Domain *domain, const SolverSettings *solver) {
+    return device_info(domain->device)->is_gpu && domain->lattice.local_volume >= FEWEST_SITES &&
+           solver->precision == PRECISION_MIXED;
+}
+
+bool multigrid_saving(const Dirac *dirac, const SolverSettings *solver, double *saving,
+                      Error *error) {
+    const Operator m = dirac_schur(dirac);
+    const double digits = -log10(solver->tolerance), own_cost = DIGIT_COST * digits;
+    const double cost_of_iteration = (m.needs_cg ? CG_COST : 1) * digits / PROBE_DIGITS;
+    const SolverSettings probe = {
+        METHOD_AUTO, solver->precision, PROBE_TOLERANCE,
+        .max_iterations = 1 + (int)((own_cost + MULTIGRID_SETUP_COST) / cost_of_iteration)};
+    Field b = spinor_field(hopping_gauge(dirac->hopping), ODD, 1), x = field_like(&b);
+    field_gaussian(&b, stream_for((RandomStream){0}, RANDOM_MULTIGRID, -1), 1);
+    SolveReport report = {0};
+    const bool is_solved = solve(&m, &x, &b, &probe, &report, error);
+    field_destroy(&x);
+    field_destroy(&b);
+    *saving =
+        cost_of_iteration * (is_solved ? report.iterations[0] : probe.max_iterations) - own_cost;
+    return is_solved || error->status != STATUS_PAUSED;
+}
+
+int lightest_quark(const QuarkSettings *quarks, int count, const bool *is_eligible) {
+    int best = -1;
+    for (int i = 0; i < count; i++)
+        if (is_eligible[i] &&
+            (best < 0 || quarks[i].kappa > quarks[best].kappa ||
+             (quarks[i].kappa == quarks[best].kappa && fabs(quarks[i].mu) < fabs(quarks[best].mu))))
+            best = i;
+    return best;
+}

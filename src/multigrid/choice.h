@@ -1,0 +1,18 @@
+// When the multigrid pays for propagators; docs/performance.md has the measurements behind this.
+#pragma once
+
+#include "dirac/dirac.h"
+
+// Whether it is worth considering at all. It has been timed only on GPUs, in mixed precision.
+bool multigrid_is_candidate(const Domain *domain, const SolverSettings *solver);
+
+// Costs are in iterations of BiCGStab on a propagator.
+enum { MULTIGRID_SETUP_COST = 260 };
+
+// Collective. What it would save on one propagator, by a rough Krylov solve of one column. The
+// estimate stops once that would pay for the setup. Fails with STATUS_PAUSED.
+bool multigrid_saving(const Dirac *dirac, const SolverSettings *solver, double *saving,
+                      Error *error);
+
+// The index of the quark whose low modes the setup should see.
+int lightest_quark(const QuarkSettings *quarks, int count, const bool *is_eligible);

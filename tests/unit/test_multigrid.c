@@ -1,0 +1,194 @@
+#include <math.h>
+
+#include "dirac/solve.h"
+#include "fixture.h"
+#include "multigrid/multigrid.h"
+
+enum { WIDTH = 12 };
+
+static const QuarkSettings WILSON = {.kappa = 0.14},
+                           TWISTED_CLOVER = {.kappa = 0.13, .mu = 0.05, .csw = 1.1};
+
+typedef struct {
+    Dirac dirac;
+    Multigrid *multigrid;
+    const GridLevel *level;
+} Hierarchy;
+
+// As deep as the lattice allows.
+static Hierarchy hierarchy_create(Rig *rig, const QuarkSettings *quark) {
+    MultigridSettings settings = {
+        3,           .vectors = (int[]){8, 6}, .vector_count = 2, .smoothing = 6,
+        .passes = 1, .coarse_tolerance = 0.1,  .twist_factor = 1};
+    const int *local = rig->domain->lattice.local;
+    const int blocks[2][4] = {{local[0] / 2, local[1] / 2, local[2] / 2, 1},
+                              {1, 1, 1, local[3] / 2}};
+    settings.blocks = blocks;
+    settings.block_count = 2;
+    MultigridPlan plan;
+    assert_ok(rig, multigrid_plan(&plan, &settings, &rig->domain->lattice, &rig->error));
+    rig_smooth_links(rig);
+    Hierarchy hierarchy = {dirac_create(rig->hopping, quark),
+                           multigrid_create(rig->gauge, &plan, PRECISION_MIXED)};
+    assert_ok(rig,
+              multigrid_set_up(hierarchy.multigrid, &hierarchy.dirac, test_stream(1), &rig->error));
+    hierarchy.dirac.solver = multigrid_solver(hierarchy.multigrid);
+    hierarchy.level = multigrid_finest(hierarchy.multigrid);
+    return hierarchy;
+}
+
+static void hierarchy_destroy(Hierarchy *hierarchy) {
+    multigrid_destroy(hierarchy->multigrid);
+    dirac_destroy(&hierarchy->dirac);
+}
+
+// Random on the finest level, and restricted from there on the others.
+static Spinor random_vector(const GridLevel *level) {
+    Spinor vector = space_spinor(level->space, WIDTH);
+    if (level->finer) {
+        Spinor fine = random_vector(level->finer);
+        transfer_restrict_way(&level->finer->transfer, &vector, &fine, OWN_WAY);
+        spinor_destroy(&fine);
+    }
+    for (Subset parity = EVEN; !level->finer && parity <= ODD; parity++)
+        field_gaussian(&vector.parity[parity], test_stream(2), 1);
+    return vector;
+}
+
+static Spinor prolonged(const GridLevel *level, const Spinor *coarse, bool flips) {
+    Spinor fine = space_spinor(level->space, WIDTH);
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        transfer_prolong(&level->transfer, &fine.parity[parity], coarse, flips);
+    return fine;
+}
+
+// Destroys its argument.
+static Spinor restricted(const GridLevel *level, Spinor fine) {
+    Spinor coarse = space_spinor(level->coarser->space, WIDTH);
+    transfer_restrict_way(&level->transfer, &coarse, &fine, OWN_WAY);
+    spinor_destroy(&fine);
+    return coarse;
+}
+
+// |found - expected| / |expected|, for the worst column. Destroys both.
+static double distance(Spinor found, Spinor expected) {
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        field_add(&found.parity[parity], -1, &expected.parity[parity]);
+    const PerColumn error = spinor_norm2(&found), size = spinor_norm2(&expected);
+    double worst = 0;
+    for (int c = 0; c < WIDTH; c++)
+        worst = error.of[c] < INFINITY && size.of[c] > 0
+                    ? fmax(worst, sqrt(error.of[c] / size.of[c]))
+                    : INFINITY;
+    spinor_destroy(&found);
+    spinor_destroy(&expected);
+    return worst;
+}
+
+static void prolongators_are_orthonormal(void **state) {
+    Hierarchy hierarchy = hierarchy_create(*state, &WILSON);
+    for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
+        Spinor coarse = random_vector(level->coarser), fine = prolonged(level, &coarse, false);
+        assert_close(spinor_norm2(&fine).of[3], spinor_norm2(&coarse).of[3], 1e-5);
+        assert_at_most(distance(restricted(level, fine), coarse), 1e-5);
+    }
+    hierarchy_destroy(&hierarchy);
+}
+
+static void the_prolongator_keeps_chirality(void **state) {
+    Hierarchy hierarchy = hierarchy_create(*state, &WILSON);
+    Spinor coarse = random_vector(hierarchy.level->coarser);
+    Spinor plain = prolonged(hierarchy.level, &coarse, false);
+    HostField expected = gathered_spinor(&plain);
+    for (int i = 0; i < host_count(&expected); i++)
+        expected.data[i] *= i % 12 < 6 ? 1 : -1;
+    Spinor flipped = prolonged(hierarchy.level, &coarse, true);
+    assert_at_most(mismatch(gathered_spinor(&flipped), expected), 1e-6);
+    spinor_destroy(&flipped);
+    spinor_destroy(&plain);
+    spinor_destroy(&coarse);
+    hierarchy_destroy(&hierarchy);
+}
+
+// On the finest level, D is the host's slow reference.
+static Spinor matrix_times(const Rig *rig, const QuarkSettings *quark, const GridLevel *level,
+                           Spinor in) {
+    Spinor out = spinor_like(&in);
+    if (level->finer) {
+        level->matrix.apply(level->matrix.schur.context, &out, &in);
+    } else {
+        HostField host = gathered_spinor(&in);
+        HostField image = reference_dirac(&(ReferenceDirac){&rig->links, BOUNDARY, *quark}, &host);
+        for (Subset parity = EVEN; parity <= ODD; parity++)
+            scatter(&out.parity[parity], &image);
+        host_destroy(&image);
+        host_destroy(&host);
+    }
+    spinor_destroy(&in);
+    return out;
+}
+
+// X^-1 P^+ D P = 1 + X^-1 Y, to the precision of the halves in which the matrices are stored.
+static void coarse_operators_are_galerkin_products(void **state) {
+    const QuarkSettings *quarks[] = {&WILSON, &TWISTED_CLOVER};
+    for (int i = 0; i < 2; i++) {
+        Hierarchy hierarchy = hierarchy_create(*state, quarks[i]);
+        for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
+            Spinor in = random_vector(level->coarser), divided = spinor_like(&in);
+            Spinor image = restricted(
+                level, matrix_times(*state, quarks[i], level, prolonged(level, &in, false)));
+            for (Subset parity = EVEN; parity <= ODD; parity++)
+                coarse_divide(&level->coarser->coarse, &divided.parity[parity],
+                              &image.parity[parity]);
+            assert_at_most(distance(matrix_times(*state, quarks[i], level->coarser, in), divided),
+                           5e-4);
+            spinor_destroy(&image);
+        }
+        hierarchy_destroy(&hierarchy);
+    }
+}
+
+// Returns the multigrid's iterations over those of BiCGStab.
+static double compare_solves(Rig *rig, const Dirac *dirac) {
+    const SolverSettings settings = {METHOD_BICGSTAB, PRECISION_MIXED, 1e-12,
+                                     .max_iterations = 999};
+    Dirac plain = *dirac;
+    plain.solver = (SchurSolver){0};
+    Spinor found = spinor_create(rig->gauge, WIDTH), expected = spinor_like(&found);
+    Field b = field_like(&found.parity[ODD]);
+    field_gaussian(&b, test_stream(3), 1);
+    SolveReport own = {0}, krylov = {0};
+    assert_ok(rig, dirac_solve_normal(dirac, &found.parity[ODD], &expected.parity[ODD], &b,
+                                      FROM_ZERO, &settings, &own, &rig->error));
+    Field y = field_like(&b), x = field_like(&b);
+    assert_ok(rig,
+              dirac_solve_normal(&plain, &y, &x, &b, FROM_ZERO, &settings, &krylov, &rig->error));
+    assert_at_most(mismatch(gathered(&found.parity[ODD]), gathered(&y)), 1e-10);
+    assert_at_most(mismatch(gathered(&expected.parity[ODD]), gathered(&x)), 1e-10);
+    assert_int_equal(own.retreats + own.improvements, 0);
+    field_destroy(&x);
+    field_destroy(&y);
+    field_destroy(&b);
+    spinor_destroy(&found);
+    spinor_destroy(&expected);
+    return (double)own.iterations[0] / krylov.iterations[0];
+}
+
+static void one_setup_solves_other_quarks_and_adjoints(void **state) {
+    Rig *rig = *state;
+    Hierarchy hierarchy = hierarchy_create(rig, &WILSON);
+    assert_at_most(compare_solves(rig, &hierarchy.dirac), 0.4);
+    Dirac other = dirac_create(rig->hopping, &TWISTED_CLOVER);
+    other.solver = hierarchy.dirac.solver;
+    assert_at_most(compare_solves(rig, &other), 0.4);
+    dirac_destroy(&other);
+    hierarchy_destroy(&hierarchy);
+}
+
+Suite MULTIGRID_TESTS = {
+    TEST(prolongators_are_orthonormal),
+    TEST(the_prolongator_keeps_chirality),
+    TEST(coarse_operators_are_galerkin_products),
+    TEST(one_setup_solves_other_quarks_and_adjoints),
+    {0},
+};
