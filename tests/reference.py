@@ -151,17 +151,34 @@ def write_empty_hdf5(path, size):
         file.create_dataset("links", (*size[::-1], 4, 3, 3), complex, chunks=True)
 
 
+def ildg_format(shape, bits):
+    extents = "".join(f"<l{c}>{n}</l{c}>" for c, n in zip("tzyx", shape, strict=True))
+    return f"<ildgFormat><precision>{bits}</precision>{extents}</ildgFormat>".encode()
+
+
 def ildg_records(links, bits=64):
-    extents = "".join(f"<l{c}>{n}</l{c}>" for c, n in zip("tzyx", links.shape[:4], strict=True))
     return {
-        "ildg-format": f"<ildgFormat><precision>{bits}</precision>{extents}</ildgFormat>".encode(),
+        "ildg-format": ildg_format(links.shape[:4], bits),
         "ildg-binary-data": links.astype(f">c{bits // 4}").tobytes(),
         "scidac-checksum": b"<suma>%x</suma><sumb>%x</sumb>" % tuple(checksum(links, bits)),
     }
 
 
+def lime_header(kind, length):
+    return struct.pack(">IHHQ128s", 0x456789AB, 1, 0, length, kind.encode())
+
+
 def write_lime(path, records):
     with Path(path).open("wb") as file:
         for kind, data in records.items():
-            file.write(struct.pack(">IHHQ128s", 0x456789AB, 1, 0, len(data), kind.encode()))
+            file.write(lime_header(kind, len(data)))
             file.write(data + bytes(-len(data) % 8))
+
+
+def write_hollow_ildg(path, size):
+    """A sparse file, whose header is that of a lattice of any size."""
+    write_lime(path, {"ildg-format": ildg_format(size[::-1], 64)})
+    length = 576 * int(np.prod(size))
+    with Path(path).open("ab") as file:
+        file.write(lime_header("ildg-binary-data", length))
+        file.truncate(file.tell() + length)

@@ -8,7 +8,7 @@ import pytest
 
 from harness import SIZE, array, default_device, lqcd, only_error, thorough
 
-SMALL = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12}
+SMALL = {"lattice.size": SIZE, "thermalise": 3, "kappa": 0.12, "multigrid.vectors": 8}
 
 
 def bench(ranks=1, **settings):
@@ -28,7 +28,8 @@ def test_the_usual_problems():
         (method, *row)
         for method in ("cg", "bicgstab")
         for row in [(64, 1), (32, 1), (16, 1), (16, 12)]
-    }
+    } | {("multigrid", 16, 12)}
+    assert solves[-1]["setup_seconds"] > 0
     assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
 
 
@@ -51,6 +52,13 @@ def test_exchanges_are_compared_with_the_unsplit_lattice():
         assert row["relative_speed"] == pytest.approx(plain["seconds"] / row["seconds"], rel=1e-4)
         assert row["iterations"] == pytest.approx(plain["iterations"], abs=2)
         assert row["true_residual"] <= 1e-10
+
+
+@pytest.mark.thorough
+def test_the_masses_have_both_methods():
+    rows = bench(only="masses", thermalise=20)["results"]
+    assert [row["method"] for row in rows] == ["bicgstab", "multigrid"] * 5
+    assert rows[-1]["iterations"] < rows[-2]["iterations"] / 2
 
 
 def test_lanes_are_compared_with_none():

@@ -9,16 +9,16 @@ import pytest
 from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text, thorough
 
 STENCILS = ["field", "gauge", "dirac"]
-ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational"]
+ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational", "multigrid"]
 
 # name: extents, process grid, suites
 LAYOUTS = {
     "one rank": ([4, 6, 8, 10], [1, 1, 1, 1], STENCILS),
     "one rank, algorithms": (SIZE, [1, 1, 1, 1], ALGORITHMS),
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
-    "t split": (SIZE, [1, 1, 1, 2], STENCILS),
+    "t split": (SIZE, [1, 1, 1, 2], [*STENCILS, "multigrid"]),
     "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
-    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force"]),
+    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "force", "multigrid"]),
 }
 MORE_LAYOUTS = {
     "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),

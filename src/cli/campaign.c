@@ -36,6 +36,17 @@ static Work work_of(const Campaign *campaign) {
     return (Work){campaign->measurement->rehearse, campaign->settings};
 }
 
+static void forecast(Invocation *invocation, const Campaign *campaign, const Lattice *lattice) {
+    invocation_log_footprint(invocation, &campaign->settings->device, lattice, work_of(campaign));
+    if (!campaign->measurement->describe)
+        return;
+    Device *typical = device_open_typical(campaign->comm, &campaign->settings->device);
+    Domain *domain = domain_create(typical, lattice);
+    campaign->measurement->describe(domain, campaign->settings, campaign->log);
+    domain_destroy(domain);
+    device_close(typical);
+}
+
 static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *error) {
     const Configurations *found = campaign->configurations;
     for (int i = 0; i < found->count; i++) {
@@ -48,8 +59,7 @@ static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *er
             return false;
         invocation_log_lattice(invocation, &item->lattice);
         if (invocation->arguments.dry_run)
-            invocation_log_footprint(invocation, &campaign->settings->device, &item->lattice,
-                                     work_of(campaign));
+            forecast(invocation, campaign, &item->lattice);
     }
     return found->count > 0 || !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
 }

@@ -61,6 +61,9 @@ typedef struct {
     double (*disk_bytes)(const CampaignSettings *settings, const int size[4]);
     void (*rehearse)(Domain *domain, const void *settings);
 
+    // Collective. Tells a dry run how the work would be done on a stand-in device. May be NULL.
+    void (*describe)(const Domain *domain, const CampaignSettings *settings, Log *log);
+
     // Collective. Whether the files beside the last one are all there and current. May be NULL.
     bool (*has_the_rest)(const Campaign *campaign, const Configuration *item);
     // Collective. Writes the results, and tells the campaign's pause and progress of each step.

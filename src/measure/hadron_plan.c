@@ -50,9 +50,10 @@ HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings) {
     const SolverMethod method = settings->solver.method;
     const bool is_asked = method == METHOD_MULTIGRID;
     HadronPlan plan = {settings, krylov.channels, 1};
-    if (!(is_asked ||
-          (method == METHOD_AUTO && multigrid_is_candidate(domain, &settings->solver))) ||
-        !multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
+    if (!multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
+        return krylov;
+    if (!is_asked && !(method == METHOD_AUTO &&
+                       multigrid_is_candidate(domain, &plan.multigrid, &settings->solver)))
         return krylov;
     for (int quark = 0; quark < settings->quark_count; quark++)
         plan.by_multigrid[quark] = true;

@@ -130,8 +130,12 @@ static bool save_correlators(const Inversion *inversion, Loops loops, Error *err
     return true;
 }
 
+static bool keeps_to_pions(const HadronPlan *plan) {
+    return plan->channels.meson_count < plan->settings->channels.meson_count;
+}
+
 static void log_plan(const HadronPlan *plan, Log *log) {
-    if (plan->channels.meson_count < plan->settings->channels.meson_count)
+    if (keeps_to_pions(plan))
         log_notice(log, "memory is too short for the other hadrons, so only pions are computed; "
                         "with correlators = {}; a job insists on all");
     if (plan->batch < COLUMNS)
@@ -166,6 +170,17 @@ static void rehearse(Domain *domain, const void *settings) {
     hadrons_work(&plan).rehearse(domain, &plan);
 }
 
+static void describe(const Domain *domain, const CampaignSettings *settings, Log *log) {
+    const HadronPlan plan = hadrons_plan(domain, wanted(settings));
+    char *text = multigrid_plan_text(&plan.multigrid);
+    if (plan.multigrid.coarse_levels)
+        log_line(log, "# multigrid%s: %s",
+                 plan.settings->solver.method == METHOD_AUTO ? ", where it pays" : "", text);
+    log_line(log, "# columns at once: %d%s", plan.batch,
+             keeps_to_pions(&plan) ? ", and only pions" : "");
+    free(text);
+}
+
 static long units(const CampaignSettings *settings) {
     return (long)COLUMNS * propagator_count(wanted(settings));
 }
@@ -196,5 +211,6 @@ const Measurement INVERSION = {INVERT_KEYS,
                                .units = units,
                                .disk_bytes = disk_bytes,
                                .rehearse = rehearse,
+                               .describe = describe,
                                .has_the_rest = has_all_propagators,
                                .measure = measure};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "multigrid/settings.h"
 
 typedef struct {
     const Lattice *fine, *coarse;
@@ -13,8 +14,7 @@ typedef struct {
 
 // The most sites of one parity in a block, or on one of its faces.
 static int member_count(const int block[4], int way) {
-    const int volume = block[0] * block[1] * block[2] * block[3];
-    return (volume / (way == OWN_WAY ? 1 : block[way / 2]) + 1) / 2;
+    return (block_volume(block) / (way == OWN_WAY ? 1 : block[way / 2]) + 1) / 2;
 }
 
 static bool leaves(const int block[4], const int inside[4], int way) {

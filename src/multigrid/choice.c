@@ -4,16 +4,18 @@
 
 #include "field/random.h"
 
-enum { FEWEST_SITES = 16 * 16 * 16 * 32 };
+enum { FEWEST_SITES = 16 * 16 * 16 * 32, SMALLEST_BLOCK = 3 * 3 * 3 * 3 };
 
 // A probe's tolerance, and the share of the digits of a solve that it stands for.
 static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
 
 // Of one digit by the multigrid, and of an iteration of CG.
-static const double DIGIT_COST = 13, CG_COST = 0.8;
+static const double DIGIT_COST = 11, CG_COST = 0.8;
 
-bool multigrid_is_candidate(const Domain *domain, const SolverSettings *solver) {
+bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
+                            const SolverSettings *solver) {
     return device_info(domain->device)->is_gpu && domain->lattice.local_volume >= FEWEST_SITES &&
+           block_volume(plan->steps[0].block) >= SMALLEST_BLOCK &&
            solver->precision == PRECISION_MIXED;
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "dirac/dirac.h"
+#include "multigrid/settings.h"
 
-// Whether it is worth considering at all. It has been timed only on GPUs, in mixed precision.
-bool multigrid_is_candidate(const Domain *domain, const SolverSettings *solver);
+// Whether it is worth considering at all: on GPUs, in mixed precision, and with sizeable blocks.
+bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
+                            const SolverSettings *solver);
 
 // Costs are in iterations of BiCGStab on a propagator.
-enum { MULTIGRID_SETUP_COST = 260 };
+enum { MULTIGRID_SETUP_COST = 350 };
 
 // Collective. What it would save on one propagator, by a rough Krylov solve of one column. The
 // estimate stops once that would pay for the setup. Fails with STATUS_PAUSED.

@@ -108,7 +108,7 @@ static void apply_schur(const void *context, Field *out, const Field *in, Adjoin
     (void)adjoint;
     Field even = field_on_other_parity(in);
     complete_even(context, &even, in);
-    const float omega = (float)finish.relaxation;
+    const float omega = crealf(finish.relaxation);
     const Product plain = {{0, OWN_WAY}, &even, in, .weights = {1, 1}};
     const Product relaxed = {{0, OWN_WAY}, &even, in, finish.other, {-omega, 1 - omega, omega}};
     apply_product(context, out, finish.kind == FINISH_RELAX ? relaxed : plain);

@@ -1,23 +1,30 @@
-#include <stdlib.h>
-
 #include "multigrid/level.h"
 
-double knob(const char *name, double usual) {
-    return getenv(name) ? atof(getenv(name)) : usual;
-}
-long COUNTS[3];
+// A coarse solve by a cycle of its own needs few iterations, and the coarsest many cheap ones.
+enum { MOST_NESTED_CYCLES = 8, COARSEST_RESTART = 16, MOST_COARSEST_ITERATIONS = 64 };
+
+enum { COARSE_SMOOTHING = 2 };
 
 void level_relax(const GridLevel *level, Field *x, const Field *b, int steps) {
     const Operator *m = &level->matrix.schur;
-    const double omega = knob(level->finer ? "omega1" : "omega", 1.1) * level->relaxation;
     Field next = field_like(x);
     for (int i = 0; i < steps; i++) {
-        const double wobble = level->finer ? 0 : knob("phi", 0) * (i % 2 ? -1 : 1);
-        const Finish finish = {FINISH_RELAX, .other = b, .relaxation = omega * cexp(I * wobble)};
-        m->apply(m->context, &next, x, PLAIN, finish);
+        const float complex step = i % 2 ? conjf(level->relaxation) : level->relaxation;
+        m->apply(m->context, &next, x, PLAIN,
+                 (Finish){FINISH_RELAX, .other = b, .relaxation = step});
         field_swap(x, &next);
     }
     field_destroy(&next);
+}
+
+static Flexible rough_solver(const GridLevel *level) {
+    const Operator *m = &level->matrix.schur;
+    const double tolerance = level->plan->coarse_tolerance;
+    if (level->is_ready)
+        return (Flexible){m,         level_cycle(level), MOST_NESTED_CYCLES,
+                          tolerance, MOST_NESTED_CYCLES, .is_rough = true};
+    return (Flexible){
+        m, {0}, COARSEST_RESTART, tolerance, MOST_COARSEST_ITERATIONS, .is_rough = true};
 }
 
 // Roughly solves (X + Y) x = b, in place.
@@ -29,23 +36,8 @@ static void solve_coarse(const GridLevel *level, Spinor *vector) {
     coarse_divide(coarse, &divided.parity[ODD], odd);
     Field source = field_like(odd);
     coarse_subtract_hop(coarse, &source, &divided.parity[ODD], &divided.parity[EVEN]);
-    const bool second = level->finer->finer;
-    Flexible solver = {&level->matrix.schur,
-                       {0},
-                       (int)knob(second ? "restart2" : "restart1", 16),
-                       knob(second ? "tol2" : "tol1", level->plan->coarse_tolerance),
-                       (int)knob(second ? "most2" : "most1", 64),
-                       .is_rough = true};
-    if (level->is_ready) {
-        solver.preconditioner = level_cycle(level);
-        solver.max_iterations = solver.restart = (int)knob("mostk", 8);
-    }
-    SolveReport report = {0};
-    flexible_solve(&solver, odd, &source, FROM_ZERO, &report);
-    int most = 0;
-    for (int c = 0; c < MAX_COLUMNS; c++)
-        most = report.iterations[c] > most ? report.iterations[c] : most;
-    COUNTS[1 + second] += most;
+    const Flexible solver = rough_solver(level);
+    flexible_solve(&solver, odd, &source, FROM_ZERO, &(SolveReport){0});
     coarse_subtract_hop(coarse, even, &divided.parity[EVEN], odd);
     field_destroy(&source);
     spinor_destroy(&divided);
@@ -65,8 +57,7 @@ static void cycle(const void *context, Field *z, const Field *r) {
     solve_coarse(level->coarser, &coarse);
     transfer_prolong(&level->transfer, z, &coarse, level->flips);
     spinor_destroy(&coarse);
-    level_relax(level, z, r,
-                (int)(level->finer ? knob("smooth1", 4) : knob("smooth", level->plan->smoothing)));
+    level_relax(level, z, r, level->finer ? COARSE_SMOOTHING : level->plan->smoothing);
     field_destroy(&narrow);
 }
 

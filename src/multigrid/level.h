@@ -6,8 +6,6 @@
 #include "multigrid/settings.h"
 #include "solver/flexible.h"
 
-double knob(const char *name, double usual);
-
 typedef struct GridLevel GridLevel;
 
 struct GridLevel {
@@ -21,12 +19,13 @@ struct GridLevel {
     GridLevel *coarser;
     Transfer transfer;
     Field vectors[MAX_VECTORS]; // near the kernel of M; of one column each
-    double relaxation;
-    bool is_ready; // its vectors and the coarser matrix exist
-    bool flips;    // the coarser matrix is of gamma5 D gamma5
+    float complex relaxation;   // real on coarse levels
+    bool is_ready;              // its vectors and the coarser matrix exist
+    bool flips;                 // the coarser matrix is of gamma5 D gamma5
 };
 
-// Steps of x += relaxation (b - M x), where b may be NULL for 0. It swaps x with a field like it.
+// Steps of x += w (b - M x), where w is the relaxation and its conjugate in turn, and b may be NULL
+// for 0. It swaps x with a field like it.
 void level_relax(const GridLevel *level, Field *x, const Field *b, int steps);
 
 // A coarse correction, and then smoothing. It refers to the level.
@@ -41,3 +40,6 @@ bool level_improve(GridLevel *level, int passes, RandomStream stream, double twi
 
 // Collective. Builds all coarser matrices anew, from the same vectors.
 void level_rebuild(GridLevel *level, double twist);
+
+// Collective. Fits the smoothers of a level and the coarser ones to their present matrices.
+void level_retune(GridLevel *level, RandomStream stream);

@@ -6,8 +6,9 @@
 #include "multigrid/blocks.h"
 
 typedef struct {
-    // Its Schur complement M on the odd sites, which knows FINISH_RELAX but has no adjoint. Its
-    // context serves the others too, which take 32-bit fields.
+    // Its Schur complement M on the odd sites, which knows FINISH_RELAX, on coarse levels only with
+    // a real step and without an adjoint. Its context serves the others too, which take 32-bit
+    // fields.
     Operator schur;
     void (*apply)(const void *context, Spinor *out, const Spinor *in);
     // The part of D in that comes by one way, at least on `count` listed sites.

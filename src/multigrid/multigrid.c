@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -22,6 +21,18 @@ typedef struct {
     double kappa, twist[2], clover;
     Phases phases;
 } Identity;
+
+static bool has_other_couplings(const Identity *a, const Identity *b) {
+    return a->kappa != b->kappa || a->twist[EVEN] != b->twist[EVEN] ||
+           a->twist[ODD] != b->twist[ODD] || a->clover != b->clover;
+}
+
+static bool has_other_phases(const Identity *a, const Identity *b) {
+    for (int i = 0; i < 16; i++)
+        if (a->phases.factor[i / 4][i / 2 % 2][i % 2] != b->phases.factor[i / 4][i / 2 % 2][i % 2])
+            return true;
+    return false;
+}
 
 struct Multigrid {
     MultigridPlan plan;
@@ -89,7 +100,7 @@ static double coarsest_twist(const Multigrid *multigrid) {
     const Dirac *dirac = &multigrid->fine.dirac;
     const double twist = (dirac->twist[EVEN] + dirac->twist[ODD]) / 2,
                  mu = fabs(twist) / (2 * dirac->kappa);
-    double factor = knob("factor", multigrid->plan.twist_factor);
+    double factor = multigrid->plan.twist_factor;
     if (isnan(factor))
         factor = fmax(1, fmin(5, 0.02 / mu));
     return (factor - 1) * (multigrid->fine.adjoint == ADJOINT ? -twist : twist);
@@ -110,12 +121,15 @@ static void follow(Multigrid *multigrid, const Dirac *dirac, Adjoint adjoint) {
     const Identity now = identity_of(dirac);
     const bool is_twisted = now.twist[EVEN] != 0 || now.twist[ODD] != 0;
     point_at(multigrid, dirac, adjoint);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a rebuild
-    if (memcmp(&now, &multigrid->built, sizeof now) != 0 || knob("rebuild", 0) ||
+    const bool is_other_quark = has_other_couplings(&now, &multigrid->built);
+    if (is_other_quark || now.version != multigrid->built.version ||
+        has_other_phases(&now, &multigrid->built) ||
         (is_twisted && adjoint != multigrid->built_adjoint)) {
         level_rebuild(multigrid->levels, coarsest_twist(multigrid));
         note_built(multigrid);
     }
+    if (is_other_quark)
+        level_retune(multigrid->levels, multigrid->stream);
     multigrid->levels[0].flips = adjoint != multigrid->built_adjoint;
 }
 
@@ -162,23 +176,25 @@ static void note_pace(Multigrid *multigrid, int iterations, double tolerance) {
         multigrid->first_pace = pace;
     const bool has_moved = multigrid->adapted_version != multigrid->built.version;
     multigrid->has_decayed =
-        pace > SLOW_PACE || (has_moved && pace > knob("decay", DECAY) * multigrid->first_pace);
+        pace > SLOW_PACE || (has_moved && pace > DECAY * multigrid->first_pace);
+}
+
+static int most_iterations(const SolveReport *report) {
+    int most = 0;
+    for (int c = 0; c < MAX_COLUMNS; c++)
+        most = MAX(most, report->iterations[c]);
+    return most;
 }
 
 static bool attempt(Multigrid *multigrid, SchurSystem system, SolveReport *report) {
     const GridLevel *finest = multigrid->levels;
-    const SolveReport before = *report;
-    int done = 0, taken = 0;
-    for (int c = 0; c < MAX_COLUMNS; c++)
-        done = MAX(done, report->iterations[c]);
-    const Flexible outer = {&finest->matrix.schur, level_cycle(finest),
-                            (int)knob("restart", RESTART), system.settings->tolerance,
+    const int done = most_iterations(report);
+    const Flexible outer = {&finest->matrix.schur, level_cycle(finest), RESTART,
+                            system.settings->tolerance,
                             MIN(done + PATIENCE, system.settings->max_iterations)};
     if (!flexible_solve(&outer, system.x, system.b, system.start, report))
         return false;
-    for (int c = 0; c < MAX_COLUMNS; c++)
-        taken = MAX(taken, report->iterations[c] - before.iterations[c]);
-    note_pace(multigrid, taken, outer.tolerance);
+    note_pace(multigrid, most_iterations(report) - done, outer.tolerance);
     return true;
 }
 
@@ -195,13 +211,14 @@ static bool solve_system(void *context, const Dirac *dirac, SchurSystem system, 
     Multigrid *multigrid = context;
     Pause *pause = system.x->domain->pause;
     follow(multigrid, dirac, system.adjoint);
-    if (multigrid->has_decayed && may_improve(multigrid) &&
-        !improve(multigrid, (int)knob("refresh", 1), report, error))
+    if (multigrid->has_decayed && may_improve(multigrid) && !improve(multigrid, 1, report, error))
         return false;
     if (attempt(multigrid, system, report))
         return true;
     if (!pause_allows_more(pause, error))
         return false;
+    if (most_iterations(report) >= system.settings->max_iterations)
+        return solver_out_of_iterations(system.settings, report, error);
     if (may_improve(multigrid)) {
         system.start = restart_from(report);
         if (!improve(multigrid, PASSES_AFTER_FAILURE, report, error))

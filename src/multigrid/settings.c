@@ -12,7 +12,9 @@ enum {
     FEWEST_VECTORS = 8,
     FINE_ROWS = 6,       // of a site of the quark field, in one chirality
     LEAST_REDUCTION = 3, // of the unknowns, by a step that the program chooses
-    SITES_FOR_A_THIRD_LEVEL = 8192,
+    // A third level has been seen to pay from so many coarse sites, in blocks of so many.
+    SITES_FOR_A_THIRD_LEVEL = 512,
+    BLOCK_FOR_A_THIRD_LEVEL = 8,
 };
 
 const Key MULTIGRID_KEYS[] = {
@@ -26,7 +28,7 @@ const Key MULTIGRID_KEYS[] = {
      .optional = true, .help = "an even number for each coarse level"},
     {KEY(MultigridSettings, smoothing, KEY_INT), .min = 1, .max = 100, .fallback = "8",
      .help = "steps of the smoother in a cycle"},
-    {KEY(MultigridSettings, passes, KEY_INT), .max = 100, .fallback = "4",
+    {KEY(MultigridSettings, passes, KEY_INT), .max = 100, .fallback = "5",
      .help = "adaptive passes in the setup"},
     {KEY(MultigridSettings, coarse_tolerance, KEY_REAL), .min = 1e-4, .max = 0.9,
      .fallback = "0.15", .help = "the relative residual of coarse solves"},
@@ -81,7 +83,7 @@ static bool plan_step(Coarsening *coarsening, const MultigridSettings *settings,
     const int *block = coarsening->block, *local = lattice->local;
     if (!plan_blocks(coarsening->block, settings, step, lattice, error))
         return false;
-    const int room = rows * block[0] * block[1] * block[2] * block[3];
+    const int room = rows * block_volume(block);
     const bool is_given = step < settings->vector_count;
     coarsening->vectors =
         is_given ? settings->vectors[step] : MIN(USUAL_VECTORS, room / LEAST_REDUCTION / 2 * 2);
@@ -116,7 +118,8 @@ bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, cons
                                                   plan->steps[0].vectors, error);
     if (is_needed && !has_third)
         return false;
-    plan->coarse_levels = 1 + has_third;
+    plan->coarse_levels = 1 + (is_needed || (has_third && block_volume(plan->steps[1].block) >=
+                                                              BLOCK_FOR_A_THIRD_LEVEL));
     return true;
 }
 

@@ -18,6 +18,10 @@ typedef struct {
 
 extern const Key MULTIGRID_KEYS[];
 
+static inline int block_volume(const int block[4]) {
+    return block[0] * block[1] * block[2] * block[3];
+}
+
 // From one level to the next.
 typedef struct {
     int block[4], vectors;

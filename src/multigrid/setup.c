@@ -6,7 +6,11 @@
 #include "field/columns.h"
 #include "multigrid/level.h"
 
-enum { POWER_STEPS = 8 };
+enum { POWER_STEPS = 8, MOST_HALVINGS = 3, FIRST_STEPS = 24, MOST_COARSE_PASSES = 3 };
+
+// The smoother's step, times the largest eigenvalue of M. On the finest level M has a spectrum
+// like an ellipse, on whose flanks real steps of this size would let modes grow.
+static const double FINE_STEP = 1.4, FINE_ANGLE = 0.5, COARSE_STEP = 1.2;
 
 static int vector_count(const GridLevel *level) {
     return level->coarser->space.cells;
@@ -28,16 +32,45 @@ static Field create_noise(const GridLevel *level, RandomStream stream, int index
     return noise.parity[ODD];
 }
 
-// The smoother's step follows from the largest eigenvalues of M.
-static void find_relaxation(GridLevel *level, RandomStream stream) {
-    Field x = create_noise(level, stream, 0), image = field_like(&x);
-    for (int i = 0; i < POWER_STEPS; i++) {
-        field_swap(&x, i ? &image : &x);
+// By the power method.
+static double largest_eigenvalue(const GridLevel *level, const Field *noise) {
+    Field x = field_like(noise), image = field_like(noise);
+    field_copy(&x, noise);
+    operator_apply(&level->matrix.schur, &image, &x, PLAIN);
+    for (int i = 1; i < POWER_STEPS; i++) {
+        field_swap(&x, &image);
         operator_apply(&level->matrix.schur, &image, &x, PLAIN);
     }
-    level->relaxation = sqrt(field_total_norm2(&x) / field_total_norm2(&image));
+    const double largest = sqrt(field_total_norm2(&image) / field_total_norm2(&x));
     field_destroy(&image);
     field_destroy(&x);
+    return largest;
+}
+
+static bool smoother_diverges(const GridLevel *level, const Field *noise) {
+    Field x = field_in_precision(noise, level->bits);
+    field_copy(&x, noise);
+    level_relax(level, &x, NULL, POWER_STEPS);
+    const double halfway = field_total_norm2(&x);
+    level_relax(level, &x, NULL, POWER_STEPS);
+    const bool diverges = field_total_norm2(&x) > halfway;
+    field_destroy(&x);
+    return diverges;
+}
+
+// Other spectra, such as that of a huge twisted mass, need smaller steps.
+static void find_relaxation(GridLevel *level, RandomStream stream) {
+    Field noise = create_noise(level, stream, 0);
+    const double complex step = level->finer ? COARSE_STEP : FINE_STEP * cexp(I * FINE_ANGLE);
+    level->relaxation = (float complex)(step / largest_eigenvalue(level, &noise));
+    for (int i = 0; i < MOST_HALVINGS && smoother_diverges(level, &noise); i++)
+        level->relaxation /= 2;
+    field_destroy(&noise);
+}
+
+void level_retune(GridLevel *level, RandomStream stream) {
+    for (; level->coarser; level = level->coarser)
+        find_relaxation(level, stream);
 }
 
 // The vectors from `first` on as the columns of one field, and back.
@@ -62,7 +95,7 @@ static void orthonormalise(GridLevel *level) {
     for (int i = 0; i < vector_count(level); i++) {
         Field *vector = &level->vectors[i];
         double norm2 = field_total_norm2(vector);
-        if (i > 0 && knob("global", 1)) {
+        if (i > 0) {
             PerBasis weights = {0};
             basis_overlaps(vector, level->vectors, i, &weights);
             norm2 = basis_combine(vector, all_columns(-1), level->vectors, i, &weights).of[0];
@@ -71,8 +104,20 @@ static void orthonormalise(GridLevel *level) {
     }
 }
 
+// A coarse level's matrix has X^-1 in front, which enlarges a twist by about this much.
+static double twist_gain(const GridLevel *level) {
+    Field vectors = create_batch(level, 0), divided = field_like(&vectors);
+    coarse_divide(&level->coarse, &divided, &vectors);
+    const double gain = sqrt(field_total_norm2(&divided) / field_total_norm2(&vectors));
+    field_destroy(&divided);
+    field_destroy(&vectors);
+    return gain;
+}
+
 static void build_coarser(GridLevel *level, double twist) {
     GridLevel *coarser = level->coarser;
+    if (level->finer && twist != 0)
+        twist *= twist_gain(level);
     coarse_build(&coarser->coarse, &level->transfer, &level->matrix, coarser->coarser ? 0 : twist,
                  level->plan->width);
     level->flips = false;
@@ -103,11 +148,7 @@ static void iterate_inversely(GridLevel *level) {
     const Preconditioner cycle = level_cycle(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         Field batch = create_batch(level, first), image = field_in_precision(&batch, level->bits);
-        for (int i = (int)knob("cycles", 1); i > 0; i--) {
-            cycle.apply(cycle.context, &image, &batch);
-            if (i > 1)
-                field_copy(&batch, &image);
-        }
+        cycle.apply(cycle.context, &image, &batch);
         take_batch(level, first, &image);
         field_destroy(&image);
         field_destroy(&batch);
@@ -130,13 +171,13 @@ bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *er
         Field noise = create_noise(level, stream, first),
               x = field_in_precision(&noise, level->bits);
         field_copy(&x, &noise);
-        level_relax(level, &x, NULL, (int)knob("first", 24));
+        level_relax(level, &x, NULL, FIRST_STEPS);
         take_batch(level, first, &x);
         field_destroy(&x);
         field_destroy(&noise);
     }
     adopt_vectors(level, twist);
-    return level_improve(
-        level, (int)(level->finer ? knob("passes1", 3) : knob("passes", level->plan->passes)),
-        stream, twist, error);
+    const int passes = level->plan->passes;
+    return level_improve(level, level->finer ? MIN(passes, MOST_COARSE_PASSES) : passes, stream,
+                         twist, error);
 }

@@ -2,10 +2,13 @@
 
 #include <sys/param.h>
 
+static int rows_of(Space space) {
+    return space.cells * space.components;
+}
+
 Transfer transfer_create(Space fine, Space coarse, const int block[4]) {
     Transfer transfer = {fine, coarse, blocks_create(fine.domain, &coarse.domain->lattice, block)};
-    const size_t rows =
-        (size_t)lattice_sites(&fine.domain->lattice, EVEN) * fine.cells * fine.components;
+    const size_t rows = (size_t)lattice_sites(&fine.domain->lattice, EVEN) * rows_of(fine);
     for (Subset parity = EVEN; parity <= ODD; parity++)
         transfer.prolongator[parity] =
             buffer_acquire(fine.domain->device, sizeof(float complex) * rows * coarse.cells);
@@ -42,18 +45,31 @@ void transfer_set_vectors(Transfer *transfer, int first, const Spinor *vectors) 
     }
 }
 
+static Kernel factor_kernel(const Transfer *transfer, const char *name) {
+    return (Kernel){"multigrid/orthonormalise.cl", name,
+                    .defines = {{"BITS", 64},
+                                {"VECTORS", transfer->coarse.cells},
+                                {"CHIRAL_ROWS", rows_of(transfer->fine) / 2}}};
+}
+
 void transfer_orthonormalise(Transfer *transfer) {
+    const Domain *domain = transfer->fine.domain;
     const Blocks *blocks = &transfer->blocks;
     const Members *even = &blocks->members[EVEN][OWN_WAY], *odd = &blocks->members[ODD][OWN_WAY];
-    const Kernel kernel = {
-        "multigrid/orthonormalise.cl", "orthonormalise",
-        .defines = {{"BITS", 64},
-                    {"VECTORS", transfer->coarse.cells},
-                    {"CHIRAL_ROWS", transfer->fine.cells * transfer->fine.components / 2}}};
-    const Range range = {{blocks->count * DENSE_ITEMS, 2}, {DENSE_ITEMS, 1}};
-    LAUNCH(transfer->fine.domain->device, kernel, range, ARG_BUFFER(transfer->prolongator[EVEN]),
-           ARG_BUFFER(transfer->prolongator[ODD]), ARG_BUFFER(even->sites), ARG_BUFFER(odd->sites),
-           ARG_INT(even->count));
+    const int vectors = transfer->coarse.cells, sites = lattice_sites(&domain->lattice, EVEN);
+    Buffer *factors = buffer_acquire(domain->device, sizeof(double complex) * blocks->count *
+                                                         vectors * (vectors + 1));
+    const Kernel find = factor_kernel(transfer, "find_factors"),
+                 divide = factor_kernel(transfer, "divide_by_factors");
+    const Range each_block = {{blocks->count * DENSE_ITEMS, 2}, {DENSE_ITEMS, 1}},
+                each_row = {{sites * rows_of(transfer->fine), 1}, {GROUP, 1}};
+    LAUNCH(domain->device, find, each_block, ARG_BUFFER(factors),
+           ARG_BUFFER(transfer->prolongator[EVEN]), ARG_BUFFER(transfer->prolongator[ODD]),
+           ARG_BUFFER(even->sites), ARG_BUFFER(odd->sites), ARG_INT(even->count));
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        LAUNCH(domain->device, divide, each_row, ARG_BUFFER(transfer->prolongator[parity]),
+               ARG_BUFFER(factors), ARG_BUFFER(blocks->block_of[parity]), ARG_INT(sites));
+    buffer_release(factors);
 }
 
 static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int way,

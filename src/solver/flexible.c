@@ -210,7 +210,7 @@ bool flexible_solve(const Flexible *flexible, Field *x, const Field *b, Start st
     for (int c = 0; c < b->layout.columns; c++) {
         solve.source_norm.of[c] = sqrt(solve.source_norm.of[c]);
         report->residual.of[c] =
-            solve.source_norm.of[c] == 0 ? 0 : solve.source_norm.of[c] / solve.source_norm.of[c];
+            isfinite(solve.source_norm.of[c]) ? solve.source_norm.of[c] > 0 : NAN;
     }
     if (start == FROM_ZERO)
         field_zero(x);

@@ -65,25 +65,34 @@ static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *sett
                      settings->max_iterations, start};
 }
 
-static bool conclude(Outcome outcome, const Field *b, const SolverSettings *settings,
-                     const SolveReport *report, Error *error) {
+static double worst_residual(const SolveReport *report) {
     double worst = 0;
-    for (int column = 0; column < b->layout.columns; column++)
+    for (int column = 0; column < MAX_COLUMNS; column++)
         worst = fmax(worst, report->residual.of[column]);
+    return worst;
+}
+
+bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport *report,
+                              Error *error) {
+    return FAIL(error, STATUS_NUMERICAL,
+                "the solver did not converge within solver.max_iterations = %d; "
+                "its best residual is %.2e",
+                settings->max_iterations, worst_residual(report));
+}
+
+static bool conclude(Outcome outcome, const SolverSettings *settings, const SolveReport *report,
+                     Error *error) {
     switch (outcome) {
     case OUTCOME_CONVERGED:
         return true;
     case OUTCOME_PAUSED:
         return FAIL_LOGGED(error, STATUS_PAUSED);
     case OUTCOME_OUT_OF_ITERATIONS:
-        return FAIL(error, STATUS_NUMERICAL,
-                    "the solver did not converge within solver.max_iterations = %d; "
-                    "its best residual is %.2e",
-                    settings->max_iterations, worst);
+        return solver_out_of_iterations(settings, report, error);
     case OUTCOME_STAGNATED:
         return FAIL(error, STATUS_NUMERICAL,
                     "the solver did not converge; it stagnates with a best residual of %.2e",
-                    worst);
+                    worst_residual(report));
     default:
         return FAIL(error, STATUS_NUMERICAL, "the solver met a value that is not finite");
     }
@@ -119,12 +128,12 @@ static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
         const Outcome outcome =
             run_rising(attempt_of(&BICGSTAB, settings, start), 32, m, x, b, report);
         if (!merits_fallback(outcome))
-            return conclude(outcome, b, settings, report, error);
+            return conclude(outcome, settings, report, error);
         report->fallbacks++;
     }
     const Outcome outcome =
         run_cg(attempt_of(&CG_LEAST_SQUARES, settings, FROM_ZERO), m, x, b, report);
-    return conclude(outcome, b, settings, report, error);
+    return conclude(outcome, settings, report, error);
 }
 
 bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
@@ -143,7 +152,7 @@ bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start s
     if (settings->method != METHOD_BICGSTAB) {
         const Outcome outcome = run_cg(attempt_of(&CG, settings, start), m, y, b, report);
         operator_apply(m, x, y, ADJOINT);
-        return conclude(outcome, b, settings, report, error);
+        return conclude(outcome, settings, report, error);
     }
     const Operator adjoint = {m, apply_adjoint, m->needs_cg};
     if (start == FROM_GUESS)
@@ -170,5 +179,5 @@ bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y,
     }
     shifts_destroy(&others);
     free(above_first);
-    return conclude(outcome, b, settings, report, error);
+    return conclude(outcome, settings, report, error);
 }

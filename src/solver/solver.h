@@ -5,12 +5,8 @@
 #include "config/schema.h"
 #include "solver/operator.h"
 
-typedef enum {
-    METHOD_AUTO,
-    METHOD_CG,
-    METHOD_BICGSTAB,
-    METHOD_MULTIGRID
-} SolverMethod; // here the last is "auto"
+// The Krylov solvers take the last for the first.
+typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB, METHOD_MULTIGRID } SolverMethod;
 // Iterations begin in 16, 64 or 32 bit.
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE, PRECISION_SINGLE } SolverPrecision;
 
@@ -50,6 +46,10 @@ typedef struct {
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.
 void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks);
+
+// Records that failure, with the report's largest residual, and returns false.
+bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport *report,
+                              Error *error);
 
 // Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Where the
 // residual stagnates, it steps up in precision, and falls back from BiCGStab to CG. Fails with

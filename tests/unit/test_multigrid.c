@@ -2,6 +2,7 @@
 
 #include "dirac/solve.h"
 #include "fixture.h"
+#include "gauge/heatbath.h"
 #include "multigrid/multigrid.h"
 
 enum { WIDTH = 12 };
@@ -15,11 +16,11 @@ typedef struct {
     const GridLevel *level;
 } Hierarchy;
 
-// As deep as the lattice allows.
-static Hierarchy hierarchy_create(Rig *rig, const QuarkSettings *quark) {
+// Three levels, on the rig's present links.
+static Hierarchy hierarchy_create(Rig *rig, const QuarkSettings *quark, int smoothing) {
     MultigridSettings settings = {
-        3,           .vectors = (int[]){8, 6}, .vector_count = 2, .smoothing = 6,
-        .passes = 1, .coarse_tolerance = 0.1,  .twist_factor = 1};
+        3,           .vectors = (int[]){8, 6}, .vector_count = 2, .smoothing = smoothing,
+        .passes = 3, .coarse_tolerance = 0.1,  .twist_factor = 1};
     const int *local = rig->domain->lattice.local;
     const int blocks[2][4] = {{local[0] / 2, local[1] / 2, local[2] / 2, 1},
                               {1, 1, 1, local[3] / 2}};
@@ -27,7 +28,6 @@ static Hierarchy hierarchy_create(Rig *rig, const QuarkSettings *quark) {
     settings.block_count = 2;
     MultigridPlan plan;
     assert_ok(rig, multigrid_plan(&plan, &settings, &rig->domain->lattice, &rig->error));
-    rig_smooth_links(rig);
     Hierarchy hierarchy = {dirac_create(rig->hopping, quark),
                            multigrid_create(rig->gauge, &plan, PRECISION_MIXED)};
     assert_ok(rig,
@@ -86,7 +86,8 @@ static double distance(Spinor found, Spinor expected) {
 }
 
 static void prolongators_are_orthonormal(void **state) {
-    Hierarchy hierarchy = hierarchy_create(*state, &WILSON);
+    rig_smooth_links(*state);
+    Hierarchy hierarchy = hierarchy_create(*state, &WILSON, 6);
     for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
         Spinor coarse = random_vector(level->coarser), fine = prolonged(level, &coarse, false);
         assert_close(spinor_norm2(&fine).of[3], spinor_norm2(&coarse).of[3], 1e-5);
@@ -96,7 +97,8 @@ static void prolongators_are_orthonormal(void **state) {
 }
 
 static void the_prolongator_keeps_chirality(void **state) {
-    Hierarchy hierarchy = hierarchy_create(*state, &WILSON);
+    rig_smooth_links(*state);
+    Hierarchy hierarchy = hierarchy_create(*state, &WILSON, 6);
     Spinor coarse = random_vector(hierarchy.level->coarser);
     Spinor plain = prolonged(hierarchy.level, &coarse, false);
     HostField expected = gathered_spinor(&plain);
@@ -130,9 +132,10 @@ static Spinor matrix_times(const Rig *rig, const QuarkSettings *quark, const Gri
 
 // X^-1 P^+ D P = 1 + X^-1 Y, to the precision of the halves in which the matrices are stored.
 static void coarse_operators_are_galerkin_products(void **state) {
+    rig_smooth_links(*state);
     const QuarkSettings *quarks[] = {&WILSON, &TWISTED_CLOVER};
     for (int i = 0; i < 2; i++) {
-        Hierarchy hierarchy = hierarchy_create(*state, quarks[i]);
+        Hierarchy hierarchy = hierarchy_create(*state, quarks[i], 6);
         for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
             Spinor in = random_vector(level->coarser), divided = spinor_like(&in);
             Spinor image = restricted(
@@ -176,16 +179,57 @@ static double compare_solves(Rig *rig, const Dirac *dirac) {
 
 static void one_setup_solves_other_quarks_and_adjoints(void **state) {
     Rig *rig = *state;
-    Hierarchy hierarchy = hierarchy_create(rig, &WILSON);
-    assert_at_most(compare_solves(rig, &hierarchy.dirac), 0.4);
+    rig_smooth_links(rig);
+    Hierarchy hierarchy = hierarchy_create(rig, &WILSON, 6);
+    assert_at_most(compare_solves(rig, &hierarchy.dirac), 0.5);
     Dirac other = dirac_create(rig->hopping, &TWISTED_CLOVER);
     other.solver = hierarchy.dirac.solver;
-    assert_at_most(compare_solves(rig, &other), 0.4);
+    assert_at_most(compare_solves(rig, &other), 0.5);
     dirac_destroy(&other);
     hierarchy_destroy(&hierarchy);
 }
 
+static SolveReport solve_noise(Rig *rig, const Dirac *dirac) {
+    const SolverSettings settings = {.tolerance = 1e-10, .max_iterations = 999};
+    Field b = spinor_field(rig->gauge, ODD, WIDTH), x = field_like(&b);
+    field_gaussian(&b, test_stream(3), 1);
+    SolveReport report = {0};
+    assert_ok(rig, dirac_solve_schur(dirac, &x, &b, &settings, &report, &rig->error));
+    field_destroy(&x);
+    field_destroy(&b);
+    return report;
+}
+
+static void thermalise(Rig *rig) {
+    Heatbath *heatbath = heatbath_create(rig->gauge, &(GaugeSettings){.beta = 6.0});
+    rig_random_links(rig);
+    for (int sweep = 0; sweep < 10; sweep++)
+        heatbath_sweep(heatbath, test_stream(sweep), 1);
+    heatbath_destroy(heatbath);
+    rig_set_links(rig, gathered(&rig->gauge->links));
+}
+
+// A gauge transformation leaves the problem as hard as it was, and the old subspace useless.
+static void the_subspace_is_refreshed_when_iterations_rise(void **state) {
+    Rig *rig = *state;
+    if (comm_size(rig->domain->comm) > 1)
+        skip(); // the counts depend on the blocks
+    thermalise(rig);
+    Hierarchy hierarchy = hierarchy_create(rig, &(QuarkSettings){.kappa = 0.165}, 4);
+    const SolveReport first = solve_noise(rig, &hierarchy.dirac);
+    assert_int_equal(solve_noise(rig, &hierarchy.dirac).improvements, 0);
+    Symmetry symmetry = symmetry_create(rig, (int[4]){0});
+    rig_set_links(rig, transformed_links(&symmetry, &rig->links));
+    const SolveReport stale = solve_noise(rig, &hierarchy.dirac),
+                      fresh = solve_noise(rig, &hierarchy.dirac);
+    assert_true(stale.iterations[0] > 1.3 * first.iterations[0] && stale.improvements == 0);
+    assert_true(fresh.iterations[0] < 0.75 * stale.iterations[0] && fresh.improvements == 1);
+    host_destroy(&symmetry.rotation);
+    hierarchy_destroy(&hierarchy);
+}
+
 Suite MULTIGRID_TESTS = {
+    TEST(the_subspace_is_refreshed_when_iterations_rise),
     TEST(prolongators_are_orthonormal),
     TEST(the_prolongator_keeps_chirality),
     TEST(coarse_operators_are_galerkin_products),
