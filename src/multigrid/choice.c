@@ -10,7 +10,7 @@ enum { FEWEST_SITES = 16 * 16 * 16 * 32, SMALLEST_BLOCK = 3 * 3 * 3 * 3 };
 static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
 
 // Of one digit by the multigrid, and of an iteration of CG.
-static const double DIGIT_COST = 11, CG_COST = 0.8;
+static const double DIGIT_COST = 12, CG_COST = 0.8;
 
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
                             const SolverSettings *solver) {

@@ -9,7 +9,7 @@ bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
                             const SolverSettings *solver);
 
 // Costs are in iterations of BiCGStab on a propagator.
-enum { MULTIGRID_SETUP_COST = 350 };
+enum { MULTIGRID_SETUP_COST = 300 };
 
 // Collective. What it would save on one propagator, by a rough Krylov solve of one column. The
 // estimate stops once that would pay for the setup. Fails with STATUS_PAUSED.

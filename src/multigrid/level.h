@@ -38,6 +38,10 @@ bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *er
 // Collective. The same, but it starts from the vectors that the level has.
 bool level_improve(GridLevel *level, int passes, RandomStream stream, double twist, Error *error);
 
+// Collective. After the links have moved a little: smooths the vectors of a level and the coarser
+// ones on the new links, and builds their matrices anew.
+void level_follow(GridLevel *level, double twist);
+
 // Collective. Builds all coarser matrices anew, from the same vectors.
 void level_rebuild(GridLevel *level, double twist);
 

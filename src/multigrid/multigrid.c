@@ -116,14 +116,19 @@ static void note_built(Multigrid *multigrid) {
     multigrid->built_adjoint = multigrid->fine.adjoint;
 }
 
-// Without a twist, D^+ = gamma5 D gamma5 has the same coarse matrices.
+// The vectors are always those of D. Without a twist, D^+ = gamma5 D gamma5 has the same coarse
+// matrices.
 static void follow(Multigrid *multigrid, const Dirac *dirac, Adjoint adjoint) {
     const Identity now = identity_of(dirac);
     const bool is_twisted = now.twist[EVEN] != 0 || now.twist[ODD] != 0;
-    point_at(multigrid, dirac, adjoint);
     const bool is_other_quark = has_other_couplings(&now, &multigrid->built);
-    if (is_other_quark || now.version != multigrid->built.version ||
-        has_other_phases(&now, &multigrid->built) ||
+    if (now.version != multigrid->built.version) {
+        point_at(multigrid, dirac, PLAIN);
+        level_follow(multigrid->levels, coarsest_twist(multigrid));
+        note_built(multigrid);
+    }
+    point_at(multigrid, dirac, adjoint);
+    if (has_other_couplings(&now, &multigrid->built) || has_other_phases(&now, &multigrid->built) ||
         (is_twisted && adjoint != multigrid->built_adjoint)) {
         level_rebuild(multigrid->levels, coarsest_twist(multigrid));
         note_built(multigrid);
@@ -149,7 +154,6 @@ static bool may_improve(const Multigrid *multigrid) {
            multigrid->improvements < MOST_IMPROVEMENTS;
 }
 
-// The vectors are always those of D, never of its adjoint.
 static bool improve(Multigrid *multigrid, int passes, SolveReport *report, Error *error) {
     const FineOperator wanted = multigrid->fine;
     follow(multigrid, &wanted.dirac, PLAIN);

@@ -6,7 +6,13 @@
 #include "field/columns.h"
 #include "multigrid/level.h"
 
-enum { POWER_STEPS = 8, MOST_HALVINGS = 3, FIRST_STEPS = 24, MOST_COARSE_PASSES = 3 };
+enum {
+    POWER_STEPS = 8,
+    MOST_HALVINGS = 3,
+    FIRST_STEPS = 24,
+    FOLLOWING_STEPS = 8,
+    MOST_COARSE_PASSES = 3
+};
 
 // The smoother's step, times the largest eigenvalue of M. On the finest level M has a spectrum
 // like an ellipse, on whose flanks real steps of this size would let modes grow.
@@ -128,7 +134,7 @@ void level_rebuild(GridLevel *level, double twist) {
         build_coarser(level, twist);
 }
 
-// The next level's own vectors no longer mean anything after this.
+// The next level is not ready again until it has adopted its own.
 static void adopt_vectors(GridLevel *level, double twist) {
     orthonormalise(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
@@ -142,6 +148,25 @@ static void adopt_vectors(GridLevel *level, double twist) {
     build_coarser(level, twist);
     level->is_ready = true;
     level->coarser->is_ready = false;
+}
+
+// Takes over the batch.
+static void take_smoothed(GridLevel *level, int first, Field batch, int steps) {
+    Field x = field_in_precision(&batch, level->bits);
+    field_copy(&x, &batch);
+    field_destroy(&batch);
+    level_relax(level, &x, NULL, steps);
+    take_batch(level, first, &x);
+    field_destroy(&x);
+}
+
+// The coarser vectors stay of use, since the prolongator changes smoothly with its own.
+void level_follow(GridLevel *level, double twist) {
+    for (; level->coarser; level = level->coarser) {
+        for (int first = 0; first < vector_count(level); first += level->plan->width)
+            take_smoothed(level, first, create_batch(level, first), FOLLOWING_STEPS);
+        adopt_vectors(level, twist);
+    }
 }
 
 static void iterate_inversely(GridLevel *level) {
@@ -167,15 +192,8 @@ bool level_improve(GridLevel *level, int passes, RandomStream stream, double twi
 
 bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *error) {
     find_relaxation(level, stream);
-    for (int first = 0; first < vector_count(level); first += level->plan->width) {
-        Field noise = create_noise(level, stream, first),
-              x = field_in_precision(&noise, level->bits);
-        field_copy(&x, &noise);
-        level_relax(level, &x, NULL, FIRST_STEPS);
-        take_batch(level, first, &x);
-        field_destroy(&x);
-        field_destroy(&noise);
-    }
+    for (int first = 0; first < vector_count(level); first += level->plan->width)
+        take_smoothed(level, first, create_noise(level, stream, first), FIRST_STEPS);
     adopt_vectors(level, twist);
     const int passes = level->plan->passes;
     return level_improve(level, level->finer ? MIN(passes, MOST_COARSE_PASSES) : passes, stream,

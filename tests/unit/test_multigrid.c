@@ -200,8 +200,8 @@ static SolveReport solve_noise(Rig *rig, const Dirac *dirac) {
     return report;
 }
 
-static void thermalise(Rig *rig) {
-    Heatbath *heatbath = heatbath_create(rig->gauge, &(GaugeSettings){.beta = 6.0});
+static void thermalise(Rig *rig, double beta) {
+    Heatbath *heatbath = heatbath_create(rig->gauge, &(GaugeSettings){.beta = beta});
     rig_random_links(rig);
     for (int sweep = 0; sweep < 10; sweep++)
         heatbath_sweep(heatbath, test_stream(sweep), 1);
@@ -209,26 +209,42 @@ static void thermalise(Rig *rig) {
     rig_set_links(rig, gathered(&rig->gauge->links));
 }
 
-// A gauge transformation leaves the problem as hard as it was, and the old subspace useless.
-static void the_subspace_is_refreshed_when_iterations_rise(void **state) {
-    Rig *rig = *state;
+// Near the critical kappa of beta = 6, where the coarse levels matter.
+static Hierarchy light_hierarchy(Rig *rig, double beta) {
     if (comm_size(rig->domain->comm) > 1)
         skip(); // the counts depend on the blocks
-    thermalise(rig);
-    Hierarchy hierarchy = hierarchy_create(rig, &(QuarkSettings){.kappa = 0.165}, 4);
-    const SolveReport first = solve_noise(rig, &hierarchy.dirac);
-    assert_int_equal(solve_noise(rig, &hierarchy.dirac).improvements, 0);
+    thermalise(rig, beta);
+    return hierarchy_create(rig, &(QuarkSettings){.kappa = 0.165}, 4);
+}
+
+// After a gauge transformation, the old vectors would take 1.6 times the iterations.
+static void the_subspace_follows_the_links(void **state) {
+    Rig *rig = *state;
+    Hierarchy hierarchy = light_hierarchy(rig, 6.0);
+    const SolveReport before = solve_noise(rig, &hierarchy.dirac);
     Symmetry symmetry = symmetry_create(rig, (int[4]){0});
     rig_set_links(rig, transformed_links(&symmetry, &rig->links));
-    const SolveReport stale = solve_noise(rig, &hierarchy.dirac),
-                      fresh = solve_noise(rig, &hierarchy.dirac);
-    assert_true(stale.iterations[0] > 1.3 * first.iterations[0] && stale.improvements == 0);
-    assert_true(fresh.iterations[0] < 0.75 * stale.iterations[0] && fresh.improvements == 1);
+    const SolveReport after = solve_noise(rig, &hierarchy.dirac);
+    assert_at_most(after.iterations[0], 1.25 * before.iterations[0]);
+    assert_int_equal(before.improvements + after.improvements, 0);
     host_destroy(&symmetry.rotation);
     hierarchy_destroy(&hierarchy);
 }
 
+static void the_subspace_is_refreshed_when_iterations_rise(void **state) {
+    Rig *rig = *state;
+    Hierarchy hierarchy = light_hierarchy(rig, 4.0);
+    const SolveReport easy = solve_noise(rig, &hierarchy.dirac);
+    thermalise(rig, 6.0);
+    const SolveReport hard = solve_noise(rig, &hierarchy.dirac);
+    assert_true(hard.iterations[0] > 1.3 * easy.iterations[0] && hard.improvements == 0);
+    assert_int_equal(solve_noise(rig, &hierarchy.dirac).improvements, 1);
+    assert_int_equal(solve_noise(rig, &hierarchy.dirac).improvements, 0);
+    hierarchy_destroy(&hierarchy);
+}
+
 Suite MULTIGRID_TESTS = {
+    TEST(the_subspace_follows_the_links),
     TEST(the_subspace_is_refreshed_when_iterations_rise),
     TEST(prolongators_are_orthonormal),
     TEST(the_prolongator_keeps_chirality),
