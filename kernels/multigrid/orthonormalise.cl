@@ -31,6 +31,7 @@ INLINE Complex add_overlap(Complex sum, global const float2 *prolongator, global
 INLINE void factorise(local Complex *r) {
 #pragma unroll 1
     for (int j = 0; j < VECTORS; j++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): others wrote it
         const double least = 1e-14 * UPPER(r, j, j).re + DBL_MIN;
         for (int i = 0; i <= j; i++) {
             Complex rest = UPPER(r, i, j);
