@@ -28,7 +28,7 @@ INLINE Site finished(Site image, Site in, global const void *out, int site, FINI
         const real sums[] = {site_norm2(r), -alpha * site_dot(r, image).re};
         store_sums(sums, 2, partials, site);
         image = r;
-    } else if (finish == FINISH_RELAX) {
+    } else if (BITS < 64 && finish == FINISH_RELAX) { // in 64 bit it would only cost registers
         if (other)
             image = site_add_scaled(image, -1, load(other, site));
         image =

@@ -18,7 +18,7 @@ typedef enum {
     FINISH_OVERLAP,  // other^+ w
     FINISH_MINIMISE, // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
     FINISH_DESCEND,  // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
-    FINISH_RELAX,    // stores v + relaxation (other - w), and sums nothing. A null `other` is 0
+    FINISH_RELAX,    // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
 } FinishKind;
 
 typedef struct {
