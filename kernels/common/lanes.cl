@@ -15,6 +15,16 @@
 #define UNROLL_ON_GPU _Pragma("unroll 1")
 #endif
 
+// On a CPU and a tiny lattice, building a kernel takes longer than all its runs. PoCL compiles it
+// three times over, but a function only once, unless that asks for its work-item.
+#if !GPU && defined(LX) && LX * LY * LZ * LT < 4096
+#define OUTLINE_IF_TINY static __attribute__((noinline))
+#define UNROLL_UNLESS_TINY _Pragma("unroll 1")
+#else
+#define OUTLINE_IF_TINY INLINE
+#define UNROLL_UNLESS_TINY UNROLL
+#endif
+
 #ifndef LANES
 #define LANES 1
 #endif

@@ -18,16 +18,12 @@ INLINE void fetch_first_uses(global const void *in, global const void *links, in
 }
 
 //   H in(x) = sum_mu (1 - gamma_mu) U_mu(x) in(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ in(x - mu)
-INLINE Spinor hopping_sum(global const void *in, global const void *ghosts,
-                          global const void *links, Phases phases, int site, int parity,
-                          int adjoint) {
-    const Standpoint here = standpoint(site, parity, own_column());
+OUTLINE_IF_TINY Spinor hopping_sum(global const void *in, global const void *ghosts,
+                                   global const void *links, Phases phases, int site, int column,
+                                   int parity, int adjoint) {
+    const Standpoint here = standpoint(site, parity, column);
     Spinor sum = {0};
-#if GPU || LX * LY * LZ * LT >= 4096 // a CPU would spend longer on compiling than it then saves
-    UNROLL
-#else
-#pragma unroll 1
-#endif
+    UNROLL_UNLESS_TINY
     for (int mu = 0; mu < 4; mu++) {
         UNROLL_ON_GPU
         for (int backward = 0; backward < 2; backward++) {
@@ -51,7 +47,7 @@ kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input links, In
         return;
     if (NVIDIA && COLUMNS > 1 && BITS > 16)
         fetch_first_uses(in, links, site);
-    const Spinor sum = hopping_sum(in, ghosts, links, phases, site, parity, adjoint);
+    const Spinor sum = hopping_sum(in, ghosts, links, phases, site, own_column(), parity, adjoint);
     const SiteMatrix m = {blocks, (scalar)multiple, (scalar)twist, (scalar)adjoint};
     Spinor given = {0};
     if (SITE_PLACE == SITE_ON_DIAGONAL || diagonal)
@@ -67,6 +63,6 @@ kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input links, In
     if (SITE_PLACE == SITE_ON_RESULT)
         result = site_matrix_times(m, site, result);
     const Site stored = finished(site_of((Complex *)&result), site_of((Complex *)&given), out, site,
-                                 FINISH_ARGUMENTS);
+                                 own_column(), FINISH_ARGUMENTS);
     store_site(stored.z, streamed_if(STREAMS, SPINOR_LAYOUT), out, site, own_column());
 }

@@ -23,7 +23,7 @@ INLINE void add_block_product(Vector *out, int power, real sign, Hermitian h, co
     }
 }
 
-INLINE Spinor site_matrix_times(SiteMatrix m, int site, Spinor psi) {
+OUTLINE_IF_TINY Spinor site_matrix_times(SiteMatrix m, int site, Spinor psi) {
     Spinor result;
     UNROLL
     for (int k = 0; k < 4 * COLOURS; k++) {

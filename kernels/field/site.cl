@@ -20,10 +20,14 @@ INLINE Site site_of(const Complex *z) {
     return v;
 }
 
-INLINE Site load_as(int bits, global const void *field, int site) {
+INLINE Site load_column(int bits, global const void *field, int site, int column) {
     Site v;
-    load_site(v.z, LAYOUT(bits, COLUMNS, COMPONENTS), field, site, own_column());
+    load_site(v.z, LAYOUT(bits, COLUMNS, COMPONENTS), field, site, column);
     return v;
+}
+
+INLINE Site load_as(int bits, global const void *field, int site) {
+    return load_column(bits, field, site, own_column());
 }
 
 INLINE void store_as(int bits, global void *field, int site, Site v) {

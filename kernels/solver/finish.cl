@@ -8,29 +8,30 @@
 #define FINISH_ARGUMENTS finish, states, other, partials, relaxation
 
 // Given a site of M in and of `in`, returns what to store in `out`. state.h lists the sums.
-INLINE Site finished(Site image, Site in, global const void *out, int site, FINISH_PARAMETERS) {
+OUTLINE_IF_TINY Site finished(Site image, Site in, global const void *out, int site, int column,
+                              FINISH_PARAMETERS) {
     if (finish == FINISH_NORM) {
         const real sum = site_norm2(image);
-        store_sums(&sum, 1, partials, site);
+        store_granule_sums(&sum, 1, partials, site, column);
     } else if (finish == FINISH_OVERLAP) {
-        const Complex a = site_dot(load(other, site), image);
+        const Complex a = site_dot(load_column(BITS, other, site, column), image);
         const real sums[] = {a.re, a.im};
-        store_sums(sums, 2, partials, site);
+        store_granule_sums(sums, 2, partials, site, column);
     } else if (finish == FINISH_MINIMISE) {
-        const Site shadow = load(other, site);
+        const Site shadow = load_column(BITS, other, site, column);
         const Complex a = site_dot(image, in), b = site_dot(shadow, image),
                       c = site_dot(shadow, in);
         const real sums[] = {a.re, a.im, site_norm2(image), site_norm2(in), b.re, b.im, c.re, c.im};
-        store_sums(sums, 8, partials, site);
+        store_granule_sums(sums, 8, partials, site, column);
     } else if (finish == FINISH_DESCEND) {
-        const real alpha = (scalar)states[own_column()].alpha.re;
-        const Site r = site_add_scaled(load(out, site), -alpha, image);
+        const real alpha = (scalar)states[column].alpha.re;
+        const Site r = site_add_scaled(load_column(BITS, out, site, column), -alpha, image);
         const real sums[] = {site_norm2(r), -alpha * site_dot(r, image).re};
-        store_sums(sums, 2, partials, site);
+        store_granule_sums(sums, 2, partials, site, column);
         image = r;
     } else if (BITS < 64 && finish == FINISH_RELAX) { // in 64 bit it would only cost registers
         if (other)
-            image = site_add_scaled(image, -1, load(other, site));
+            image = site_add_scaled(image, -1, load_column(BITS, other, site, column));
         image =
             site_add_product(in, complex_of(-(scalar)relaxation.x, -(scalar)relaxation.y), image);
     }
