@@ -73,6 +73,7 @@ def test_restarts_and_reversibility_checks_leave_the_chain_untouched(undisturbed
     assert np.isnan(unchecked)
 
 
+@pytest.mark.thorough
 def test_two_ranks_give_the_same_chain(undisturbed):
     lqcd("hmc", "run.cfg", settings=TWO_PLUS_ONE, ranks=2)
     assert array("run/history.h5", "dH") == pytest.approx(

@@ -15,6 +15,7 @@ def bench(ranks=1, **settings):
     return json.loads(lqcd("bench", "--json", settings=SMALL | settings, ranks=ranks).stdout)
 
 
+@pytest.mark.thorough
 def test_the_usual_problems():
     report = bench()
     assert report["device"] == default_device()["name"]
@@ -29,13 +30,19 @@ def test_the_usual_problems():
         for method in ("cg", "bicgstab")
         for row in [(64, 1), (32, 1), (16, 1), (16, 12)]
     } | {("multigrid", 16, 12)}
-    assert solves[-1]["setup_seconds"] > 0
+
     assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
 
 
 def test_one_row_alone():
     (row,) = bench(only="solve", bits=16, rhs=12, method="cg")["results"]
     assert (row["name"], row["bits"], row["batch"], row["method"]) == ("solve", 16, 12, "cg")
+
+
+@pytest.mark.thorough
+def test_the_multigrid_reports_its_setup():
+    (row,) = bench(only="solve", method="multigrid")["results"]
+    assert row["setup_seconds"] > 0 and 0 < row["true_residual"] <= 1e-10
 
 
 @pytest.mark.parametrize(("key", "value"), [("bits", 48), ("rhs", 6)])

@@ -5,7 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, NO_DEVICE, array, default_device, devices, lqcd, only_error, size_after
+from harness import (
+    BUILD,
+    NO_DEVICE,
+    array,
+    default_device,
+    devices,
+    lqcd,
+    only_error,
+    size_after,
+    thorough,
+)
 
 BRIEF = {"quarks": "()", "hmc.trajectories": 1}
 
@@ -104,7 +114,7 @@ def test_any_state_of_the_kernel_cache_gives_the_same_bits():
     assert run("unwritable", "run.cfg/cache") == expected
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("ranks", [1, thorough(2)])
 def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out

@@ -18,7 +18,6 @@ from harness import (
     lqcd,
     only_error,
     real_files,
-    thorough,
 )
 
 LINKS = reference.random_links(SIZE, 3)
@@ -34,13 +33,14 @@ def result():
     return path
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [
-        thorough("tmlqcd_4x4x4x8.ildg", 2),
+        ("tmlqcd_4x4x4x8.ildg", 2),
         ("tmlqcd_4x6x8x10.ildg", 1),
-        thorough("cl2qcd_conf.00200.ildg", 1),
-        thorough("bridgepp_conf_04040408.txt", 2),
+        ("cl2qcd_conf.00200.ildg", 1),
+        ("bridgepp_conf_04040408.txt", 2),
     ],
 )
 def test_every_pion_of_other_codes(name, ranks):

@@ -41,8 +41,8 @@ def assert_agrees_with_krylov(physics, own, ranks=1):
 @pytest.mark.parametrize(
     ("grid", "own"),
     [
-        ([1, 1, 1, 2], {}),
         ([2, 1, 1, 2], {}),
+        thorough([1, 1, 1, 2], {}),
         thorough([1, 3, 1, 1], {}),
         thorough([1, 1, 1, 1], {"multigrid": "{}"}),
         thorough([1, 1, 1, 1], {"solver.precision": "double"}),
@@ -66,12 +66,37 @@ def test_one_setup_serves_all_quarks_and_sources():
     assert_agrees_with_krylov({"quarks": f"({', '.join(quarks)})", "sources[0].count": 2}, {})
 
 
+HOPELESS = MULTIGRID | {
+    "multigrid.smoothing": 1,
+    "multigrid.coarse_tolerance": 0.9,
+    "multigrid.passes": 0,
+    "quarks[0].kappa": 0.17,
+}
+
+
 def test_a_poor_setup_is_improved_and_then_given_up():
-    poor = {"multigrid.smoothing": 1, "multigrid.coarse_tolerance": 0.9, "multigrid.passes": 0}
-    result = lqcd("invert", "prop.cfg", settings=MULTIGRID | poor | {"quarks[0].kappa": 0.17})
+    result = lqcd("invert", "prop.cfg", settings=HOPELESS)
     assert "improved its setup 1 times" in result.stderr
     assert "fell back to a Krylov method" in result.stderr
     assert_solves(0.17)
+
+
+@pytest.mark.thorough
+def test_a_setup_that_has_failed_twice_is_not_tried_again():
+    three = HOPELESS | {"sources[0].count": 3}
+    notices = lqcd("invert", "prop.cfg", settings=three).stderr
+    assert (notices.count("improved its setup"), notices.count("fell back to a Krylov")) == (2, 3)
+    plain = {"solver.method": "auto", "output.directory": "plain"}
+    lqcd("invert", "prop.cfg", settings=three | plain)
+    wasted = array(CORR, "solves/iterations") - array("plain/corr.000007.h5", "solves/iterations")
+    assert wasted[0, 0].all() and not wasted[0, 2].any()
+
+
+def test_the_setup_is_improved_for_the_quark_that_was_slow():
+    quarks = '({ kappa = 0.13; }, { name = "b"; kappa = 0.05; })'
+    poor = {"multigrid.smoothing": 1, "multigrid.passes": 0, "sources[0].count": 2}
+    result = lqcd("invert", "prop.cfg", settings=MULTIGRID | poor | {"quarks": quarks})
+    assert re.findall(r"quark (.*): the multigrid", result.stderr) == ["light, source 1"]
 
 
 def test_the_limit_on_iterations_holds():

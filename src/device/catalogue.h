@@ -22,6 +22,7 @@ typedef struct {
     void *handle;
     char name[256], platform[128], driver[256];
     bool is_gpu, has_double, is_nvidia;
+    bool is_shared; // of an open device: some ranks of the job take the same GPU
     int compute_units;
     uint64_t memory_bytes, largest_buffer_bytes;
 } DeviceInfo;

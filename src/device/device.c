@@ -99,6 +99,7 @@ Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, 
     // Ranks build and tune their kernels together, so unlike devices must take the same paths.
     placement.info.is_gpu = comm_any(comm, placement.info.is_gpu);
     placement.info.is_nvidia = !comm_any(comm, !placement.info.is_nvidia);
+    placement.info.is_shared = comm_any(comm, placement.shares_gpu);
     Device *device = create(comm, settings, placement.info);
     device->profile = settings->profile ? profile_create() : NULL;
     if (comm_agree(comm, create_queue(device, error), error))

@@ -14,7 +14,8 @@ static const double DIGIT_COST = 12, CG_COST = 0.8;
 
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
                             const SolverSettings *solver) {
-    return device_info(domain->device)->is_gpu && domain->lattice.local_volume >= FEWEST_SITES &&
+    const DeviceInfo *device = device_info(domain->device);
+    return device->is_gpu && !device->is_shared && domain->lattice.local_volume >= FEWEST_SITES &&
            block_volume(plan->steps[0].block) >= SMALLEST_BLOCK &&
            solver->precision == PRECISION_MIXED;
 }

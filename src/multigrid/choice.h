@@ -4,7 +4,8 @@
 #include "dirac/dirac.h"
 #include "multigrid/settings.h"
 
-// Whether it is worth considering at all: on GPUs, in mixed precision, and with sizeable blocks.
+// Whether it is worth considering at all: in mixed precision, with sizeable blocks, and where each
+// rank has the memory of a GPU to itself.
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
                             const SolverSettings *solver);
 

@@ -12,6 +12,9 @@ enum { RESTART = 8, PATIENCE = 80, PASSES_AFTER_FAILURE = 2 };
 // much worse than after the setup it may get as the links move.
 static const double SLOW_PACE = 4, DECAY = 1.3;
 
+// Solves that gain fewer digits tell too little.
+static const double TELLING_DIGITS = 4;
+
 // On the same links, more than this would not help.
 enum { MOST_IMPROVEMENTS = 2 };
 
@@ -44,7 +47,7 @@ struct Multigrid {
     uint64_t adapted_version; // of the links that the vectors last saw
     int improvements;         // on those
     double first_pace;        // after the setup; 0 until it is known
-    bool has_decayed;
+    Identity slow, hopeless;  // the last to want a better setup, and to fail with the best; or 0
 };
 
 static void add_level(GridLevel *level, const Coarsening *step) {
@@ -145,7 +148,7 @@ bool multigrid_set_up(Multigrid *multigrid, const Dirac *dirac, RandomStream str
     multigrid->adapted_version = multigrid->built.version;
     multigrid->improvements = 0;
     multigrid->first_pace = 0;
-    multigrid->has_decayed = false;
+    multigrid->slow = multigrid->hopeless = (Identity){0};
     return level_set_up(multigrid->levels, stream, coarsest_twist(multigrid), error);
 }
 
@@ -161,7 +164,7 @@ static bool improve(Multigrid *multigrid, int passes, SolveReport *report, Error
         multigrid->improvements = 0;
     multigrid->adapted_version = multigrid->built.version;
     multigrid->improvements++;
-    multigrid->has_decayed = false;
+    multigrid->slow = (Identity){0};
     report->improvements++;
     if (!level_improve(multigrid->levels, passes, multigrid->stream, coarsest_twist(multigrid),
                        error))
@@ -171,16 +174,15 @@ static bool improve(Multigrid *multigrid, int passes, SolveReport *report, Error
     return true;
 }
 
-// Short solves tell too little.
-static void note_pace(Multigrid *multigrid, int iterations, double tolerance) {
-    const double pace = iterations / -log10(tolerance);
-    if (tolerance > 1e-4)
+static void note_pace(Multigrid *multigrid, int iterations, double digits) {
+    if (digits < TELLING_DIGITS)
         return;
+    const double pace = iterations / digits;
     if (multigrid->first_pace == 0)
         multigrid->first_pace = pace;
     const bool has_moved = multigrid->adapted_version != multigrid->built.version;
-    multigrid->has_decayed =
-        pace > SLOW_PACE || (has_moved && pace > DECAY * multigrid->first_pace);
+    if (pace > SLOW_PACE || (has_moved && pace > DECAY * multigrid->first_pace))
+        multigrid->slow = multigrid->built;
 }
 
 static int most_iterations(const SolveReport *report) {
@@ -198,7 +200,8 @@ static bool attempt(Multigrid *multigrid, SchurSystem system, SolveReport *repor
                             MIN(done + PATIENCE, system.settings->max_iterations)};
     if (!flexible_solve(&outer, system.x, system.b, system.start, report))
         return false;
-    note_pace(multigrid, most_iterations(report) - done, outer.tolerance);
+    note_pace(multigrid, most_iterations(report) - done,
+              log10(report->first_residual / outer.tolerance));
     return true;
 }
 
@@ -210,12 +213,25 @@ static Start restart_from(const SolveReport *report) {
     return FROM_GUESS;
 }
 
+static bool retreat(Multigrid *multigrid, SchurSystem system, SolveReport *report, Error *error) {
+    report->retreats++;
+    if (!may_improve(multigrid))
+        multigrid->hopeless = multigrid->built;
+    return solve(&multigrid->levels[0].matrix.schur, system.x, system.b, system.settings, report,
+                 error);
+}
+
 static bool solve_system(void *context, const Dirac *dirac, SchurSystem system, SolveReport *report,
                          Error *error) {
     Multigrid *multigrid = context;
     Pause *pause = system.x->domain->pause;
     follow(multigrid, dirac, system.adjoint);
-    if (multigrid->has_decayed && may_improve(multigrid) && !improve(multigrid, 1, report, error))
+    const Identity *now = &multigrid->built;
+    if (now->version == multigrid->hopeless.version &&
+        !has_other_couplings(now, &multigrid->hopeless))
+        return retreat(multigrid, system, report, error);
+    const bool was_slow = !has_other_couplings(now, &multigrid->slow);
+    if (was_slow && may_improve(multigrid) && !improve(multigrid, 1, report, error))
         return false;
     if (attempt(multigrid, system, report))
         return true;
@@ -230,9 +246,7 @@ static bool solve_system(void *context, const Dirac *dirac, SchurSystem system, 
         if (attempt(multigrid, system, report))
             return true;
     }
-    report->retreats++;
-    return solve(&multigrid->levels[0].matrix.schur, system.x, system.b, system.settings, report,
-                 error);
+    return retreat(multigrid, system, report, error);
 }
 
 SchurSolver multigrid_solver(Multigrid *multigrid) {

@@ -215,6 +215,9 @@ bool flexible_solve(const Flexible *flexible, Field *x, const Field *b, Start st
     if (start == FROM_ZERO)
         field_zero(x);
     Field r = start == FROM_GUESS ? create_residual(&solve) : (Field){0};
+    report->first_residual = 0;
+    for (int c = 0; c < b->layout.columns; c++)
+        report->first_residual = fmax(report->first_residual, report->residual.of[c]);
     PerColumn before;
     do {
         before = report->residual;

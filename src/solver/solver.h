@@ -38,6 +38,7 @@ typedef struct {
     int iterations[MAX_COLUMNS];
     PerColumn residual;       // relative, of the last solve
     PerColumn slice_residual; // the largest of any time slice; only from dirac_solve
+    double first_residual;    // the largest before the last solve; only from flexible_solve
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
     int improvements;         // of a multigrid's subspace
