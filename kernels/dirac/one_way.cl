@@ -11,10 +11,11 @@ kernel void hop_one_way(Output out, Input in, Input ghosts, Input links, global 
     const Matrix u = matrix_scale(factor, load_hop_link(links, site, way, false, false));
     const int step = 1 - 2 * (way % 2);
     Spinor sum = {0};
-    UNROLL_ON_GPU for (int mu = 0; mu < 4; mu++) // makes mu a constant for the projectors
-        if (mu == way / 2) sum =
-            add_expanded(sum,
-                         transported(u, neighbour(in, ghosts, phases, here, mu, step, adjoint)), mu,
-                         projector_sign(step, adjoint));
+    UNROLL_ON_GPU
+    for (int mu = 0; mu < 4; mu++) // makes mu a constant for the projectors
+        if (mu == way / 2)
+            sum = add_expanded(
+                sum, transported(u, neighbour(in, ghosts, phases, here, mu, step, adjoint)), mu,
+                projector_sign(step, adjoint));
     store_site((const Complex *)&sum, SPINOR_LAYOUT, out, site, here.column);
 }

@@ -21,7 +21,8 @@ INLINE Site neighbour_sum(global const void *field, global const void *ghosts,
                           global const void *links, Phases phases, int site, int parity) {
     const int4 x = point_of(site, parity);
     Site sum = {0};
-    UNROLL_ON_GPU for (int direction = 0; direction < 6; direction++) {
+    UNROLL_ON_GPU
+    for (int direction = 0; direction < 6; direction++) {
         const int mu = direction / 2, backward = direction % 2;
         const int4 y = x + (1 - 2 * backward) * unit(mu);
         Matrix u = load_hop_link(links, site, direction, false, false);

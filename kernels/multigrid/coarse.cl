@@ -30,7 +30,8 @@ PRODUCT_KERNEL void coarse_hop(Output out, Input in, Input ghosts, global const 
         barrier(CLK_LOCAL_MEM_FENCE);
         fetch_neighbours(scratch, in, ghosts, neighbours + site * WAYS + way, count);
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL_BY_6_ON_GPU for (int row = own_slice(); row < count * COARSE_ROWS; row += SLICES)
+        UNROLL_BY_6_ON_GPU
+        for (int row = own_slice(); row < count * COARSE_ROWS; row += SLICES)
             add_row(sums, vloada_half4(start + row * VECTORS, matrices), scratch + row * COLUMNS);
     }
     add_slices(results, sums, scratch);

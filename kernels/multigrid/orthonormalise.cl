@@ -21,8 +21,9 @@ INLINE Complex add_overlap(Complex sum, global const float2 *prolongator, global
             continue;
         global const float2 *row =
             prolongator + (2 * (size_t)site + get_group_id(1)) * CHIRAL_ROWS * VECTORS;
-        UNROLL_BY_6_ON_GPU for (int k = 0; k < CHIRAL_ROWS; k++, row += VECTORS) sum =
-            add_product(sum, conjugate(widened(row[i])), widened(row[j]));
+        UNROLL_BY_6_ON_GPU
+        for (int k = 0; k < CHIRAL_ROWS; k++, row += VECTORS)
+            sum = add_product(sum, conjugate(widened(row[i])), widened(row[j]));
     }
     return sum;
 }
@@ -76,10 +77,12 @@ kernel void divide_by_factors(global float2 *restrict prolongator,
         factors + (2 * (size_t)blocks[chiral_site / 2] + chiral_site % 2) * TRIANGLE;
     global float2 *row = prolongator + get_global_id(0) * VECTORS;
     Complex q[VECTORS];
-    UNROLL_ON_GPU for (int j = 0; j < VECTORS; j++) {
+    UNROLL_ON_GPU
+    for (int j = 0; j < VECTORS; j++) {
         q[j] = widened(row[j]);
-        UNROLL_ON_GPU for (int i = 0; i < j; i++) q[j] =
-            add_product(q[j], negated(q[i]), UPPER(r, i, j));
+        UNROLL_ON_GPU
+        for (int i = 0; i < j; i++)
+            q[j] = add_product(q[j], negated(q[i]), UPPER(r, i, j));
         q[j] = scale(UPPER(r, j, j).re, q[j]);
         row[j] = (float2)((float)q[j].re, (float)q[j].im);
     }

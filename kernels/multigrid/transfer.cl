@@ -37,7 +37,8 @@ PRODUCT_KERNEL void restrict_to_blocks(Output even, Output odd, Input fine,
         barrier(CLK_LOCAL_MEM_FENCE);
         fetch_members(scratch, sites, fine, members + block * count + first, present);
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL_BY_6_ON_GPU for (int i = own_slice(); i < present * FINE_ROWS / 2; i += SLICES) {
+        UNROLL_BY_6_ON_GPU
+        for (int i = own_slice(); i < present * FINE_ROWS / 2; i += SLICES) {
             const int member = i / (FINE_ROWS / 2),
                       row = i % (FINE_ROWS / 2) + chirality * FINE_ROWS / 2;
             const size_t place = (size_t)sites[member] * FINE_ROWS + row;
@@ -75,7 +76,8 @@ kernel void prolong(Output fine, Input even, Input odd, global const float4 *pro
     UNROLL
     for (int part = 0; part < 2; part++) {
         const int start = part * COMPONENTS / 2, chirality = (first_row + start) / (FINE_ROWS / 2);
-        UNROLL_ON_GPU for (int pair = 0; pair < VECTORS / 2; pair++) {
+        UNROLL_ON_GPU
+        for (int pair = 0; pair < VECTORS / 2; pair++) {
             const Cell e =
                 load_cell(coarse, block % half_count, chirality * VECTORS / 2 + pair, column);
             UNROLL

@@ -10,7 +10,8 @@ SUMMING_KERNEL void overlaps(global double *partials, Input w, Input v0, Input v
     double sums[8] = {0};
     FOR_SITES_OF_ITEM (site, sites) {
         const Site own = load(w, site);
-        UNROLL_ON_GPU for (int j = 0; j < 4; j++) {
+        UNROLL_ON_GPU
+        for (int j = 0; j < 4; j++) {
             if (!basis[j])
                 continue;
             const Complex overlap = site_dot(load_as(X_BITS, basis[j], site), own);
@@ -34,8 +35,11 @@ SUMMING_KERNEL void add_combination(global double *partials, Output y, Input v0,
         Site own = {0};
         if (c[0].x != 0)
             own = site_scale(c[0].x, load(y, site));
-        UNROLL_ON_GPU for (int j = 0; j < 4; j++) if (basis[j]) own = site_add_product(
-            own, complex_of(c[1 + j].x, c[1 + j].y), load_as(X_BITS, basis[j], site));
+        UNROLL_ON_GPU
+        for (int j = 0; j < 4; j++)
+            if (basis[j])
+                own = site_add_product(own, complex_of(c[1 + j].x, c[1 + j].y),
+                                       load_as(X_BITS, basis[j], site));
         store(y, site, own);
         sum += site_norm2(own);
     }
