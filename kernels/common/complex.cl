@@ -25,6 +25,10 @@ INLINE Complex complex_of(real re, real im) {
     return z;
 }
 
+INLINE Complex complex_from(float2 z) {
+    return complex_of((scalar)z.x, (scalar)z.y);
+}
+
 INLINE Complex conjugate(Complex a) {
     return complex_of(a.re, -a.im);
 }

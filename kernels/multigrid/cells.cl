@@ -28,7 +28,3 @@ INLINE Cell cell_add_scaled(Cell y, real s, Cell x) {
         y.z[k] = add_scaled(y.z[k], s, x.z[k]);
     return y;
 }
-
-INLINE Complex complex_from(float2 z) {
-    return complex_of(z.x, z.y);
-}

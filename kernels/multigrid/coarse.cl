@@ -1,4 +1,5 @@
-// A coarse operator: for each site and way a matrix of halves, as [column][row].
+// A coarse operator, P^+ D P = X + Y, where X acts within a site and Y hops. Each site has a matrix
+// of halves, as [column][row], for each way: X^-1 Y for the eight hops, and then X^-1.
 #include "multigrid/product.cl"
 
 enum { WAYS_IN_CHUNK = CHUNK / (COARSE_ROWS * COLUMNS) };

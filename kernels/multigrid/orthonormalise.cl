@@ -8,10 +8,6 @@
 #define TRIANGLE (VECTORS * (VECTORS + 1) / 2)
 #define UPPER(r, i, j) (r)[(j) * ((j) + 1) / 2 + (i)]
 
-INLINE Complex widened(float2 z) {
-    return complex_of(z.x, z.y);
-}
-
 // Over one parity of the work-group's block and chirality.
 INLINE Complex add_overlap(Complex sum, global const float2 *prolongator, global const int *members,
                            int count, int i, int j) {
@@ -23,7 +19,7 @@ INLINE Complex add_overlap(Complex sum, global const float2 *prolongator, global
             prolongator + (2 * (size_t)site + get_group_id(1)) * CHIRAL_ROWS * VECTORS;
         UNROLL_BY_6_ON_GPU
         for (int k = 0; k < CHIRAL_ROWS; k++, row += VECTORS)
-            sum = add_product(sum, conjugate(widened(row[i])), widened(row[j]));
+            sum = add_product(sum, conjugate(complex_from(row[i])), complex_from(row[j]));
     }
     return sum;
 }
@@ -79,7 +75,7 @@ kernel void divide_by_factors(global float2 *restrict prolongator,
     Complex q[VECTORS];
     UNROLL_ON_GPU
     for (int j = 0; j < VECTORS; j++) {
-        q[j] = widened(row[j]);
+        q[j] = complex_from(row[j]);
         UNROLL_ON_GPU
         for (int i = 0; i < j; i++)
             q[j] = add_product(q[j], negated(q[i]), UPPER(r, i, j));

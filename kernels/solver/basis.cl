@@ -38,8 +38,8 @@ SUMMING_KERNEL void add_combination(global double *partials, Output y, Input v0,
         UNROLL_ON_GPU
         for (int j = 0; j < 4; j++)
             if (basis[j])
-                own = site_add_product(own, complex_of(c[1 + j].x, c[1 + j].y),
-                                       load_as(X_BITS, basis[j], site));
+                own =
+                    site_add_product(own, complex_from(c[1 + j]), load_as(X_BITS, basis[j], site));
         store(y, site, own);
         sum += site_norm2(own);
     }

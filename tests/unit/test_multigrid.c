@@ -3,6 +3,7 @@
 #include "dirac/solve.h"
 #include "fixture.h"
 #include "gauge/heatbath.h"
+#include "multigrid/choice.h"
 #include "multigrid/multigrid.h"
 
 enum { WIDTH = 12 };
@@ -243,7 +244,38 @@ static void the_subspace_is_refreshed_when_iterations_rise(void **state) {
     hierarchy_destroy(&hierarchy);
 }
 
+static double saving_at(Rig *rig, double kappa) {
+    const SolverSettings settings = {.tolerance = 1e-10};
+    Dirac dirac = dirac_create(rig->hopping, &(QuarkSettings){.kappa = kappa});
+    double saving = 0;
+    assert_ok(rig, multigrid_saving(&dirac, &settings, &saving, &rig->error));
+    dirac_destroy(&dirac);
+    return saving;
+}
+
+static void only_a_hard_solve_promises_a_saving(void **state) {
+    if (comm_size(((Rig *)*state)->domain->comm) > 1)
+        skip();
+    thermalise(*state, 6.0);
+    assert_true(saving_at(*state, 0.12) < 0);
+    assert_true(saving_at(*state, 0.2) >= MULTIGRID_SETUP_COST);
+}
+
+static void a_shared_gpu_has_no_room_for_it(void **state) {
+    const Rig *rig = *state;
+    const Domain large = {
+        .device = device_open_typical(rig->domain->comm, &(DeviceSettings){.memory = NAN}),
+        .lattice.local_volume = 1 << 21};
+    const MultigridPlan plan = {1, {{{4, 4, 4, 4}, 24}}};
+    assert_true(multigrid_is_candidate(&large, &plan, &(SolverSettings){0}));
+    ((DeviceInfo *)device_info(large.device))->is_shared = true;
+    assert_false(multigrid_is_candidate(&large, &plan, &(SolverSettings){0}));
+    device_close(large.device);
+}
+
 Suite MULTIGRID_TESTS = {
+    TEST(only_a_hard_solve_promises_a_saving),
+    TEST(a_shared_gpu_has_no_room_for_it),
     TEST(the_subspace_follows_the_links),
     TEST(the_subspace_is_refreshed_when_iterations_rise),
     TEST(prolongators_are_orthonormal),
