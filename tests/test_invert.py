@@ -34,7 +34,7 @@ def results():
 
 
 @pytest.mark.parametrize("precision", ["mixed", "single", "double"])
-@pytest.mark.parametrize("method", ["cg", "bicgstab"])
+@pytest.mark.parametrize("method", ["cg", "bicgstab", "mr"])
 def test_the_stored_residual_is_the_true_one(method, precision):
     lqcd("invert", "prop.cfg", settings={"solver.method": method, "solver.precision": precision})
     assert results() == ["corr.000007.h5", "prop.000007.light.0.h5"]

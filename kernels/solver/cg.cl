@@ -1,4 +1,5 @@
-// Conjugate gradients for A = M M^+ or M^+ M, in the order in which its kernels run.
+// Conjugate gradients for A = M M^+, M^+ M or a positive M, in the order in which its kernels run.
+#include "solver/finish.cl"
 #include "solver/replace.cl"
 
 // Sums r'^+ (p - r), |r'|^2 and |r' - r|^2 for the true residual r'.
@@ -30,14 +31,31 @@ SUMMING_KERNEL void cg_resume(States states, Partials partials, int groups) {
     note_replacement(state, sums[3] / sums[2]);
 }
 
-// alpha = |r|^2 / p^+ A p
-SUMMING_KERNEL void cg_alpha(States states, Partials partials, int groups) {
-    local double scratch[GROUP];
-    double curvature;
-    load_totals(&curvature, 1, scratch, partials, groups);
+// alpha = |r|^2 / p^+ A p, where that is the first of `count` sums.
+INLINE void find_alpha(States states, int count, local double *scratch, Partials partials,
+                       int groups) {
+    double sums[2];
+    load_totals(sums, count, scratch, partials, groups);
     global ColumnState *state = states + own_column();
     if (get_local_id(0) == 0)
-        set_alpha(state, coefficient_of(state->rho.re / curvature, 0));
+        set_alpha(state, coefficient_of(state->rho.re / sums[0], 0));
+}
+
+SUMMING_KERNEL void cg_alpha(States states, Partials partials, int groups) {
+    local double scratch[GROUP];
+    find_alpha(states, 1, scratch, partials, groups);
+}
+
+// For a positive M, these two take the place of that one and of the second operator.
+SUMMING_KERNEL void cg_alpha_of_overlap(States states, Partials partials, int groups) {
+    local double scratch[2 * GROUP];
+    find_alpha(states, 2, scratch, partials, groups);
+}
+
+kernel void cg_descend(States states, int sites, Partials partials, Output r, Input image) {
+    const int site = own_site();
+    if (site < sites && is_running(states))
+        store(r, site, descended(load(image, site), r, site, own_column(), states, partials));
 }
 
 // beta = r^+ (r - previous r) / |previous r|^2, which is Polak and Ribiere's form: it forgives

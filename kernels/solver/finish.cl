@@ -7,6 +7,16 @@
     int finish, States states, Input other, Partials partials, float2 relaxation
 #define FINISH_ARGUMENTS finish, states, other, partials, relaxation
 
+// r - alpha image, with the sums of FINISH_DESCEND.
+INLINE Site descended(Site image, global const void *r, int site, int column, States states,
+                      Partials partials) {
+    const real alpha = (scalar)states[column].alpha.re;
+    const Site next = site_add_scaled(load_column(BITS, r, site, column), -alpha, image);
+    const real sums[] = {site_norm2(next), -alpha * site_dot(next, image).re};
+    store_granule_sums(sums, 2, partials, site, column);
+    return next;
+}
+
 // Given a site of M in and of `in`, returns what to store in `out`. state.h lists the sums.
 OUTLINE_IF_TINY Site finished(Site image, Site in, global const void *out, int site, int column,
                               FINISH_PARAMETERS) {
@@ -24,11 +34,7 @@ OUTLINE_IF_TINY Site finished(Site image, Site in, global const void *out, int s
         const real sums[] = {a.re, a.im, site_norm2(image), site_norm2(in), b.re, b.im, c.re, c.im};
         store_granule_sums(sums, 8, partials, site, column);
     } else if (finish == FINISH_DESCEND) {
-        const real alpha = (scalar)states[column].alpha.re;
-        const Site r = site_add_scaled(load_column(BITS, out, site, column), -alpha, image);
-        const real sums[] = {site_norm2(r), -alpha * site_dot(r, image).re};
-        store_granule_sums(sums, 2, partials, site, column);
-        image = r;
+        image = descended(image, out, site, column, states, partials);
     } else if (BITS < 64 && finish == FINISH_RELAX) { // in 64 bit it would only cost registers
         if (other)
             image = site_add_scaled(image, -1, load_column(BITS, other, site, column));

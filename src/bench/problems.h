@@ -27,7 +27,7 @@ BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps
 bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error);
 
 // Point-source solves by each Krylov method: of one column in each precision, and of 12 in the
-// default. Then 12 by multigrid, if the lattice can be blocked.
+// default. Then 12 by multigrid, if the lattice can be blocked. MR must be asked for.
 bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
                  BenchResults *results, Error *error);
 

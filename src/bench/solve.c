@@ -141,6 +141,8 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings 
         {METHOD_CG, PRECISION_SINGLE, 1},
         {METHOD_CG, PRECISION_MIXED, 1},
         {METHOD_CG, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_MR, PRECISION_MIXED, 1},
+        {METHOD_MR, PRECISION_MIXED, ALL_COLUMNS},
         {METHOD_MULTIGRID, PRECISION_MIXED, ALL_COLUMNS},
     };
     bool ok = true;
@@ -151,7 +153,8 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings 
                    .columns = KINDS[i].columns,
                    .batch = 1};
         if (!rows_include(rows, precision_bits(row.solver.precision), row.columns) ||
-            (rows.method >= 0 && rows.method != (int)row.solver.method))
+            (rows.method < 0 ? row.solver.method == METHOD_MR
+                             : rows.method != (int)row.solver.method))
             continue;
         if (row.solver.method == METHOD_MULTIGRID &&
             !multigrid_plan(&row.multigrid, multigrid, &gauge->domain->lattice, error))

@@ -8,6 +8,11 @@ static void resume(Krylov *k) {
     krylov_replace_residual(k);
 }
 
+static void step(Krylov *k) {
+    krylov_coefficients(k, "cg_beta", 2);
+    VECTOR_STEP(k, "cg_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->p), ARG_FIELD(&k->r));
+}
+
 static void iterate(Krylov *k) {
     const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
     Field *halfway = &k->vectors[0];
@@ -16,11 +21,24 @@ static void iterate(Krylov *k) {
     if (k->shifts)
         shifts_iterate(k->shifts, k->states, &k->r);
     krylov_apply(k, &k->r, halfway, adjoint_first ? PLAIN : ADJOINT, FINISH_DESCEND, NULL);
-    krylov_coefficients(k, "cg_beta", 2);
-    VECTOR_STEP(k, "cg_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->p), ARG_FIELD(&k->r));
+    step(k);
+}
+
+static void iterate_on_positive(Krylov *k) {
+    Field *image = &k->vectors[0];
+    krylov_apply(k, image, &k->p, PLAIN, FINISH_OVERLAP, &k->p);
+    krylov_coefficients(k, "cg_alpha_of_overlap", 2);
+    if (k->shifts)
+        shifts_iterate(k->shifts, k->states, &k->r);
+    VECTOR_STEP(k, "cg_descend", ARG_BUFFER(k->sums.partials), ARG_UPDATED(&k->r),
+                ARG_FIELD(image));
+    step(k);
 }
 
 const KrylovMethod CG = {"solver/cg.cl", SYSTEM_NORMAL, 1, .resume = resume, .iterate = iterate};
 
 const KrylovMethod CG_LEAST_SQUARES = {"solver/cg.cl", SYSTEM_LEAST_SQUARES, 1, .resume = resume,
                                        .iterate = iterate};
+
+const KrylovMethod CG_POSITIVE = {"solver/cg.cl", SYSTEM_PLAIN, 1, .resume = resume,
+                                  .iterate = iterate_on_positive};

@@ -34,7 +34,7 @@ struct Krylov {
     const Shifts *shifts; // may be NULL
 };
 
-extern const KrylovMethod CG, CG_LEAST_SQUARES, BICGSTAB;
+extern const KrylovMethod CG, CG_LEAST_SQUARES, CG_POSITIVE, BICGSTAB, MINIMAL_RESIDUAL;
 
 // For right-hand sides like b, with vectors of this precision.
 Krylov krylov_create(const KrylovMethod *method, const Operator *m, const Field *b, int bits);

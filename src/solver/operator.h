@@ -26,7 +26,8 @@ typedef struct {
     // Collective. out = M in or M^+ in, for all columns, in the precision of the two distinct
     // fields.
     void (*apply)(const void *context, Field *out, const Field *in, Adjoint adjoint, Finish finish);
-    bool needs_cg; // its spectrum is of a kind on which BiCGStab does badly
+    bool needs_cg;    // its spectrum is of a kind on which BiCGStab does badly
+    bool is_positive; // it is Hermitian and positive, so CG need not square it
 } Operator;
 
 static inline void operator_apply(const Operator *m, Field *out, const Field *in, Adjoint adjoint) {

@@ -9,7 +9,7 @@
 #include "solver/chronology.h"
 #include "solver/reliable.h"
 
-const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", "multigrid", NULL};
+const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", "mr", "multigrid", NULL};
 static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
 
 #define METHOD_KEY                                                                              \
@@ -102,8 +102,8 @@ static bool merits_fallback(Outcome outcome) {
     return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_NOT_FINITE;
 }
 
-// Doubles the precision after each stall, up to `most_bits`. CG cannot have lost ground, so it
-// keeps its solution.
+// Doubles the precision after each stall, up to `most_bits`. Only BiCGStab can have lost ground;
+// the others keep their solution.
 static Outcome run_rising(Attempt attempt, int most_bits, const Operator *m, Field *x,
                           const Field *b, SolveReport *report) {
     const Outcome outcome = reliable_solve(attempt, m, x, b, report);
@@ -122,17 +122,24 @@ static Outcome run_cg(Attempt attempt, const Operator *m, Field *x, const Field 
     return run_rising(attempt, 64, m, x, b, report);
 }
 
+// The method that is tried before CG, or NULL.
+static const KrylovMethod *first_choice(const Operator *m, SolverMethod method) {
+    if (method == METHOD_MR)
+        return &MINIMAL_RESIDUAL;
+    return method == METHOD_BICGSTAB || (method != METHOD_CG && !m->needs_cg) ? &BICGSTAB : NULL;
+}
+
 static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
                        const SolverSettings *settings, SolveReport *report, Error *error) {
-    if (settings->method == METHOD_BICGSTAB || (settings->method != METHOD_CG && !m->needs_cg)) {
-        const Outcome outcome =
-            run_rising(attempt_of(&BICGSTAB, settings, start), 32, m, x, b, report);
+    const KrylovMethod *first = first_choice(m, settings->method);
+    if (first) {
+        const Outcome outcome = run_rising(attempt_of(first, settings, start), 32, m, x, b, report);
         if (!merits_fallback(outcome))
             return conclude(outcome, settings, report, error);
         report->fallbacks++;
     }
-    const Outcome outcome =
-        run_cg(attempt_of(&CG_LEAST_SQUARES, settings, FROM_ZERO), m, x, b, report);
+    const KrylovMethod *cg = m->is_positive ? &CG_POSITIVE : &CG_LEAST_SQUARES;
+    const Outcome outcome = run_cg(attempt_of(cg, settings, FROM_ZERO), m, x, b, report);
     return conclude(outcome, settings, report, error);
 }
 
@@ -149,7 +156,7 @@ static void apply_adjoint(const void *context, Field *out, const Field *in, Adjo
 
 bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
                   const SolverSettings *settings, SolveReport *report, Error *error) {
-    if (settings->method != METHOD_BICGSTAB) {
+    if (settings->method != METHOD_BICGSTAB && settings->method != METHOD_MR) {
         const Outcome outcome = run_cg(attempt_of(&CG, settings, start), m, y, b, report);
         operator_apply(m, x, y, ADJOINT);
         return conclude(outcome, settings, report, error);
@@ -163,7 +170,8 @@ bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start s
 
 bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
                    const SolverSettings *settings, SolveReport *report, Error *error) {
-    Attempt attempt = attempt_of(&CG, settings, FROM_ZERO);
+    const KrylovMethod *cg = m->is_positive ? &CG_POSITIVE : &CG;
+    Attempt attempt = attempt_of(cg, settings, FROM_ZERO);
     if (count > 1) // no reliable update reaches the other shifts
         attempt.bits = MAX(attempt.bits, 32);
     double *above_first = allocate((size_t)count, sizeof *above_first);
@@ -175,7 +183,7 @@ bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y,
     Outcome outcome = run_cg(attempt, m, y, b, report);
     for (int k = 1; k < count && outcome == OUTCOME_CONVERGED; k++) {
         shifts_get_solution(&others, k - 1, &y[k]);
-        outcome = run_cg(attempt_of(&CG, settings, FROM_GUESS), &m[k], &y[k], b, report);
+        outcome = run_cg(attempt_of(cg, settings, FROM_GUESS), &m[k], &y[k], b, report);
     }
     shifts_destroy(&others);
     free(above_first);

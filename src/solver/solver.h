@@ -6,7 +6,7 @@
 #include "solver/operator.h"
 
 // The Krylov solvers take the last for the first.
-typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB, METHOD_MULTIGRID } SolverMethod;
+typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB, METHOD_MR, METHOD_MULTIGRID } SolverMethod;
 // Iterations begin in 16, 64 or 32 bit.
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE, PRECISION_SINGLE } SolverPrecision;
 
@@ -53,7 +53,7 @@ bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport 
                               Error *error);
 
 // Collective. Solves M x = b for every column of 64-bit fields, starting from x = 0. Where the
-// residual stagnates, it steps up in precision, and falls back from BiCGStab to CG. Fails with
+// residual stagnates, it steps up in precision, and falls back to CG. Fails with
 // STATUS_NUMERICAL and the best residual reached, or with STATUS_PAUSED.
 bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *settings,
            SolveReport *report, Error *error);
@@ -64,8 +64,8 @@ typedef enum { FROM_ZERO, FROM_GUESS } Start;
 bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
                   const SolverSettings *settings, SolveReport *report, Error *error);
 
-// Collective. Solves m[k] m[k]^+ y[k] = b for one column, by multi-shift CG. The matrices differ as
-// the rising `shifts` do, by multiples of 1. It iterates in at least 32 bit. Each solution is
-// checked, and refined by itself if need be.
+// Collective. Solves m[k] m[k]^+ y[k] = b, or m[k] y[k] = b for positive operators, for one column,
+// by multi-shift CG. The matrices differ as the rising `shifts` do, by multiples of 1. Several
+// iterate in at least 32 bit. Each solution is checked, and refined by itself if need be.
 bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
                    const SolverSettings *settings, SolveReport *report, Error *error);

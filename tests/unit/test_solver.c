@@ -5,10 +5,10 @@
 
 static const QuarkSettings QUARK = {.kappa = 0.12};
 
-enum { PRECISIONS = 3, VARIANTS = 2 * PRECISIONS };
+enum { PRECISIONS = 3, VARIANTS = 3 * PRECISIONS };
 
 static SolverSettings solver_variant(int index) {
-    return (SolverSettings){index / PRECISIONS ? METHOD_BICGSTAB : METHOD_CG,
+    return (SolverSettings){(SolverMethod)(METHOD_CG + index / PRECISIONS),
                             (SolverPrecision)(index % PRECISIONS), .tolerance = 1e-12,
                             .max_iterations = 5000};
 }
@@ -129,11 +129,25 @@ static void a_stall_raises_the_precision(void **state) {
     field_destroy(&r);
 }
 
+// Beyond the critical kappa, M + M^+ is not positive.
+static void a_stalled_minimal_residual_falls_back_to_cg(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    HostField source = random_host_field(rig, 1, 12, 0);
+    const SolverSettings settings = {METHOD_MR, PRECISION_DOUBLE, 1e-8, .max_iterations = 20000};
+    SolveReport report = {0};
+    const QuarkSettings quark = {.kappa = 0.25, .mu = 0.1};
+    assert_at_most(reference_residuals(rig, &quark, &source, &settings, &report).of[0], 1e-8);
+    assert_int_equal(report.fallbacks, 1);
+    host_destroy(&source);
+}
+
 Suite SOLVER_TESTS = {
     TEST(every_method_and_precision_reaches_the_true_residual),
     TEST(columns_of_any_size_are_solved_together),
     TEST(point_sources_on_unit_links_are_solved),
     TEST(failures_are_reported_early),
     TEST(a_stall_raises_the_precision),
+    TEST(a_stalled_minimal_residual_falls_back_to_cg),
     {0},
 };
