@@ -135,7 +135,14 @@ INLINE void store_words(Words word, Layout layout, global char *field, Place pla
                    layout.streamed);
 }
 
-enum { MAX_UNITS = 4 * MAX_NARROW_COMPONENTS };
+// Of a site in 32 or 16 bit. The largest with colours is a block of the clover term.
+#if COLOURS > 4
+enum { MAX_UNITS = 4 * COLOURS * COLOURS };
+#elif COMPONENTS > 36
+enum { MAX_UNITS = 2 * COMPONENTS + 2 };
+#else
+enum { MAX_UNITS = 72 };
+#endif
 
 INLINE void load_units(uints *units, Layout layout, global const char *field, Place place) {
     const int words = units_of(layout) / 4;
@@ -173,6 +180,11 @@ INLINE void load_narrow(Complex *z, Layout layout, global const char *field, Pla
         UNROLL
         for (int k = 0; k < layout.components / 2; k++)
             pair_from_24_bit(z + 2 * k, units + 3 * k);
+        if (layout.components % 2) {
+            Complex pair[2];
+            pair_from_24_bit(pair, units + units_of(layout) - 3);
+            z[layout.components - 1] = pair[0];
+        }
         return;
     }
     UNROLL
@@ -193,6 +205,10 @@ INLINE void store_narrow(const Complex *z, Layout layout, global char *field, Pl
         UNROLL
         for (int k = 0; k < layout.components / 2; k++)
             pair_to_24_bit(units + 3 * k, z + 2 * k);
+        if (layout.components % 2) {
+            const Complex pair[2] = {z[layout.components - 1]};
+            pair_to_24_bit(units + units_of(layout) - 3, pair);
+        }
     } else if (layout.bits == 32) {
         UNROLL
         for (int k = 0; k < units_of(layout); k++) {

@@ -3,6 +3,16 @@
 
 #include "common/complex.cl"
 
+// With many colours, unrolled products would take minutes to build, and outgrow the registers
+// anyway.
+#if COLOURS <= 3 + GPU
+#define COLOUR_FUNCTION INLINE
+#define UNROLL_COLOURS UNROLL
+#else
+#define COLOUR_FUNCTION static __attribute__((noinline))
+#define UNROLL_COLOURS _Pragma("unroll 1")
+#endif
+
 typedef struct {
     Complex c[COLOURS];
 } Vector;
@@ -49,8 +59,8 @@ INLINE Matrix matrix_add_scaled(Matrix c, real s, Matrix a) {
 }
 
 // c + a b
-INLINE Matrix matrix_add_product(Matrix c, Matrix a, Matrix b) {
-    UNROLL
+COLOUR_FUNCTION Matrix matrix_add_product(Matrix c, Matrix a, Matrix b) {
+    UNROLL_COLOURS
     for (int k = 0; k < COLOURS * COLOURS; k++) {
         UNROLL
         for (int j = 0; j < COLOURS; j++)
@@ -97,8 +107,8 @@ INLINE Vector matrix_times_vector(Matrix a, Vector v) {
 }
 
 // c + v w^+
-INLINE Matrix add_outer_product(Matrix c, Vector v, Vector w) {
-    UNROLL
+COLOUR_FUNCTION Matrix add_outer_product(Matrix c, Vector v, Vector w) {
+    UNROLL_COLOURS
     for (int k = 0; k < COLOURS * COLOURS; k++)
         c.e[k] = add_product(c.e[k], v.c[k / COLOURS], conjugate(w.c[k % COLOURS]));
     return c;

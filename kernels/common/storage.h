@@ -2,16 +2,19 @@
 #pragma once
 
 enum {
-    TILE = 32,                  // sites that are interleaved in memory; see access.cl
-    GROUP = 128,                // work-items in a group that sums
-    MAX_COLUMNS = 16,           // right-hand sides in one field
-    MAX_NARROW_COMPONENTS = 18, // of a field in 32 or 16 bit
+    TILE = 32,        // sites that are interleaved in memory; see access.cl
+    GROUP = 128,      // work-items in a group that sums
+    MAX_COLUMNS = 16, // right-hand sides in one field
+    MAX_COLOURS = 8,
 };
+
+// The rows of a group element that are stored where it is compressed.
+#define LINK_ROWS(colours) ((colours) <= 3 ? (colours)-1 : (colours))
 
 // The 32-bit units of one site and column.
 static inline int site_units(int bits, int components, int bounded) {
     if (bits == 32)
-        return bounded ? components / 2 * 3 : (components + 1) / 2 * 4;
+        return (components + 1) / 2 * (bounded ? 3 : 4);
     return bits == 64 ? 4 * components : components + !bounded;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/access.cl"
+#include "common/colour.cl"
 
 enum { BLOCK = 2 * COLOURS, BLOCK_COMPONENTS = BLOCK * BLOCK / 2 };
 

@@ -15,7 +15,7 @@ kernel void clover_blocks(Output blocks, Input strength, double weight, int pari
         g[k] = matrix_add_scaled(load_plane(strength, site + parity * sites, k), 1 - 2 * chirality,
                                  load_plane(strength, site + parity * sites, 3 + k));
     Hermitian c;
-    UNROLL
+    UNROLL_COLOURS
     for (int n = 0; n < BLOCK * BLOCK; n++) {
         const int i = n / BLOCK, j = n % BLOCK, s = i / COLOURS;
         Complex z = complex_of(i == j, 0);
@@ -32,9 +32,9 @@ kernel void clover_blocks(Output blocks, Input strength, double weight, int pari
 
 // Gauss-Jordan in place, without pivoting, which a matrix near 1 does not need. Returns log |det
 // a|.
-INLINE double invert(Complex *a) {
+COLOUR_FUNCTION double invert(Complex *a) {
     double determinant2 = 1;
-    UNROLL
+    UNROLL_COLOURS
     for (int p = 0; p < BLOCK; p++) {
         Complex *row = a + p * BLOCK;
         determinant2 *= norm2(row[p]);
@@ -43,7 +43,7 @@ INLINE double invert(Complex *a) {
         UNROLL
         for (int j = 0; j < BLOCK; j++)
             row[j] = times(inverse, row[j]);
-        UNROLL
+        UNROLL_COLOURS
         for (int i = 0; i < BLOCK; i++) {
             const Complex factor = scale(-1, a[i * BLOCK + p]);
             UNROLL
@@ -65,7 +65,7 @@ SUMMING_KERNEL void invert_blocks(global double *partials, Output inverse, Input
     FOR_SITES_OF_ITEM (site, sites) {
         Hermitian h = load_block(blocks, block_layout(1), site, 0, chirality);
         Complex a[BLOCK * BLOCK];
-        UNROLL
+        UNROLL_COLOURS
         for (int n = 0; n < BLOCK * BLOCK; n++) {
             a[n] = entry(&h, n / BLOCK, n % BLOCK);
             a[n].im += n % (BLOCK + 1) == 0 ? (1 - 2 * chirality) * twist : 0;
@@ -73,7 +73,7 @@ SUMMING_KERNEL void invert_blocks(global double *partials, Output inverse, Input
         sum += invert(a);
         UNROLL
         for (int part = 0; part < INVERSE_PARTS; part++) {
-            UNROLL
+            UNROLL_COLOURS
             for (int n = 0; n < BLOCK * BLOCK; n++) {
                 const Complex mirrored = rotate_by(3 * part, a[n % BLOCK * BLOCK + n / BLOCK]);
                 set_entry(&h, n / BLOCK, n % BLOCK,

@@ -23,7 +23,7 @@ kernel void add_outer_weights(Output weights, Input y, Input x, double factor, i
     const int site = (int)get_global_id(0);
     for (int column = 0; site < sites && column < COLUMNS; column++) {
         const Spinor left = load_spinor(x, site, column), right = load_spinor(y, site, column);
-        UNROLL
+        UNROLL_COLOURS
         for (int k = 0; k < 3; k++) {
             Matrix traces[2] = {matrix_zero(), matrix_zero()};
             UNROLL
@@ -47,10 +47,10 @@ kernel void add_inverse_weights(Output weights, Input inverse, double factor, in
     const Layout layout = block_layout(INVERSE_PARTS);
     const Hermitian h[2] = {load_block(inverse, layout, site, 0, 0),
                             load_block(inverse, layout, site, 0, 1)};
-    UNROLL
+    UNROLL_COLOURS
     for (int k = 0; k < 3; k++) {
         Matrix traces[2] = {matrix_zero(), matrix_zero()};
-        UNROLL
+        UNROLL_COLOURS
         for (int n = 0; n < 4 * COLOURS * COLOURS; n++) {
             const int chirality = n % 2, s = n / 2 % 2, a = n / 4 / COLOURS, b = n / 4 % COLOURS;
             const Complex z =

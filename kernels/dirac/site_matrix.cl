@@ -10,8 +10,9 @@ typedef struct {
 } SiteMatrix;
 
 // out += i^power sign h in
-INLINE void add_block_product(Vector *out, int power, real sign, Hermitian h, const Vector *in) {
-    UNROLL
+COLOUR_FUNCTION void add_block_product(Vector *out, int power, real sign, Hermitian h,
+                                       const Vector *in) {
+    UNROLL_COLOURS
     for (int i = 0; i < BLOCK; i++) {
         Complex sum = scale(diagonal_entry(&h, i), in[i / COLOURS].c[i % COLOURS]);
         UNROLL

@@ -9,8 +9,9 @@ INLINE Complex normal_pair(Word first, Word second) {
     return complex_of((real)(radius * cospi(angle)), (real)(radius * sinpi(angle)));
 }
 
-// The first `half_volume` sites have `first_parity`, and any further ones are odd.
-kernel void gaussian(Output field, RandomStream stream, double deviation, int sites,
+// The first `half_volume` sites have `first_parity`, and any further ones are odd. If a site has an
+// odd number of `reals`, its last imaginary part is 0.
+kernel void gaussian(Output field, RandomStream stream, double deviation, int reals, int sites,
                      int first_parity, int4 extents, int4 origin, int4 size) {
     const int site = (int)get_global_id(0);
     if (site >= sites)
@@ -23,5 +24,7 @@ kernel void gaussian(Output field, RandomStream stream, double deviation, int si
         const RandomBlock bits = random_block(stream, place, (Word)own_column() * COMPONENTS + k);
         v.z[k] = scale((real)deviation, normal_pair(bits.w[0], bits.w[1]));
     }
+    if (reals % 2)
+        v.z[COMPONENTS - 1].im = 0;
     store(field, site, v);
 }

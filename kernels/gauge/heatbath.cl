@@ -79,19 +79,19 @@ INLINE double best_rotation(Quaternion *r, Matrix w, int i, int j) {
 // or by a reflection that keeps the action if OVERRELAX is 1. `others` is the same buffer as
 // `links`.
 kernel void update(Output links, Input others, Input ghosts, global const int *sites, int first,
-                   int count, int mu, double c0, double c1, RandomStream stream, int4 origin,
+                   int count, int mu, ACTION_PARAMETERS, RandomStream stream, int4 origin,
                    int4 size) {
     if ((int)get_global_id(0) >= count)
         return;
     const int site = sites[first + get_global_id(0)];
     const int4 x = point_of_any(site);
     const Links around = {others, ghosts};
-    const Matrix sum = staples(around, x, mu, c0, c1);
+    const Matrix sum = staples(around, x, mu, ACTION_ARGUMENTS);
     Matrix u = load_link(links, site, mu), w = product(u, sum);
     Dice dice = {stream, global_site(x + origin, size), (Word)mu << 32};
-    UNROLL
+    UNROLL_COLOURS
     for (int i = 0; i < COLOURS; i++) {
-        UNROLL
+        UNROLL_COLOURS
         for (int j = i + 1; j < COLOURS; j++) {
             Quaternion r;
             const double alpha = best_rotation(&r, w, i, j);

@@ -1,7 +1,12 @@
-// The staples of the plaquette action, with those of rectangles if RECTANGLES is 1.
+// The staples of the plaquette action, with those of rectangles if RECTANGLES is 1. If BY_PATHS is
+// 1, they are those of a table instead.
 #pragma once
 
-#include "gauge/paths.cl"
+#include "gauge/path_sum.cl"
+
+// A table's paths have the factor c0.
+#define ACTION_PARAMETERS double c0, double c1, Table table, int paths
+#define ACTION_ARGUMENTS c0, c1, table, paths
 
 #define DETOUR(links, x, a, via) reusable_detour(links, x, a, via, STORED_DETOURS)
 
@@ -23,7 +28,9 @@ INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real
 }
 
 // S = -Re tr(U_mu(x) staples) + terms without that link, if c0 and c1 include the factor beta / N.
-INLINE Matrix staples(Links links, int4 x, int mu, real c0, real c1) {
+INLINE Matrix staples(Links links, int4 x, int mu, ACTION_PARAMETERS) {
+    if (BY_PATHS)
+        return matrix_scale(c0, dagger(path_sum(links, x, mu, table, paths)));
     Matrix sum = matrix_zero();
 #pragma unroll 1
     for (int side = 0; side < 6; side++)

@@ -13,8 +13,8 @@ INLINE Matrix load_block(global const void *propagator, int site, int block) {
     Matrix m;
     UNROLL
     for (int c = 0; c < COLOURS; c++)
-        load_site(&AT(m, c, 0), LAYOUT(64, 16 * COLOURS, COLOURS), propagator, site,
-                  4 * (block / 4 * COLOURS + c) + block % 4);
+        load_site(&AT(m, c, 0), LAYOUT(64, SPINS * SPINS * COLOURS, COLOURS), propagator, site,
+                  SPINS * (block / SPINS * COLOURS + c) + block % SPINS);
     return m;
 }
 
@@ -22,14 +22,14 @@ INLINE Complex weight_of(global const WickTerm *term, int k) {
     return complex_of(term->weights[k][0], term->weights[k][1]);
 }
 
-// Each column has 16 terms, of the form tr(A B^+).
+// Each column has a term for each block, of the form tr(A B^+).
 kernel void mesons(Output density, Input quark, Input antiquark, global const WickTerm *terms,
                    int count, int sites, int first) {
     const int site = (int)get_global_id(0), column = (int)get_global_id(1);
     if (site >= sites || column >= count)
         return;
     Complex sum = complex_of(0, 0);
-    for (int i = 16 * column; i < 16 * (column + 1); i++) {
+    for (int i = SPINS * SPINS * column; i < SPINS * SPINS * (column + 1); i++) {
         const Matrix a = load_block(quark, site, terms[i].blocks[0]);
         const Matrix b = load_block(antiquark, site, terms[i].blocks[1]);
         Complex overlap = complex_of(0, 0);
@@ -41,6 +41,7 @@ kernel void mesons(Output density, Input quark, Input antiquark, global const Wi
     store_site(&sum, DENSITY_LAYOUT, density, first + site, column);
 }
 
+#if COLOURS == 3 && SPINS == 4
 // eps_ijk eps_lmn a_il b_jm c_kn
 INLINE Complex mixed_determinant(Matrix a, Matrix b, Matrix c) {
     Complex sum = complex_of(0, 0);
@@ -78,6 +79,7 @@ kernel void baryons(Output density, Input quark, global const WickTerm *terms, i
     for (int k = 0; k < BARYONS; k++)
         store_site(&sums[k], DENSITY_LAYOUT, density, first + site, BARYONS * share + k);
 }
+#endif
 
 // Sums exp(-i pi wave . (x + offset)) density(x) over each time slice.
 SUMMING_KERNEL void project(global double *partials, Input density, double4 wave, int4 offset,

@@ -28,10 +28,10 @@ kernel void spread_over_spin(Output b, Input profile, int first, int sites) {
     const int site = (int)get_global_id(0), column = (int)get_global_id(1);
     if (site >= sites)
         return;
-    Complex colours[COLOURS], spinor[4 * COLOURS];
+    Complex colours[COLOURS], spinor[SPINS * COLOURS];
     load_site(colours, PROFILE_LAYOUT, profile, site, (first + column) % COLOURS);
     UNROLL
-    for (int k = 0; k < 4 * COLOURS; k++)
+    for (int k = 0; k < SPINS * COLOURS; k++)
         spinor[k] = scale(k / COLOURS == (first + column) / COLOURS, colours[k % COLOURS]);
-    store_site(spinor, LAYOUT(64, (int)get_global_size(1), 4 * COLOURS), b, site, column);
+    store_site(spinor, LAYOUT(64, (int)get_global_size(1), SPINS * COLOURS), b, site, column);
 }

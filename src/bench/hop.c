@@ -2,34 +2,61 @@
 #include "bench/timing.h"
 #include "dirac/hopping.h"
 
-enum { FLOPS = 1320, SPINOR_COMPONENTS = 12 }; // for each output site and column
+typedef struct {
+    Problem problem;
+    const char *variant;
+    const LinkRecipe *staggered;
+    int flops;      // for each output site and column
+    int components; // which is also the number of a propagator's columns
+    Layout links;   // without their bits
+} HopProblem;
 
-// Of a site: eight two-row links, and a spinor in and out for each column.
-static double least_traffic(Layout spinors) {
-    const Layout links = {spinors.bits, 8, 6, .bounded = true};
-    return (double)(layout_bytes(links, TILE) + 2 * layout_bytes(spinors, TILE)) / TILE;
+static const HopProblem WILSON = {PROBLEM_HOP, NULL, NULL, 1320, 12, {0, 8, 6, .bounded = true}};
+static const LinkRecipe PLAIN_LINKS = {LINKS_PLAIN}, HISQ_LINKS = {LINKS_HISQ};
+static const HopProblem STAGGERED = {PROBLEM_STAGGERED_HOP,     NULL, &PLAIN_LINKS, 570, 3,
+                                     {0, 8, 6, .bounded = true}};
+static const HopProblem HISQ = {
+    PROBLEM_STAGGERED_HOP, "HISQ links", &HISQ_LINKS, 1146, 3, {0, 16, 9}};
+
+// Of a site, without what pads it to whole words.
+static double site_bytes(Layout layout) {
+    const bool is_floats = layout.bits == 32 && !layout.bounded;
+    return is_floats ? 8.0 * layout.columns * layout.components
+                     : (double)layout_bytes(layout, TILE) / TILE;
+}
+
+// Of a site: its links, and a quark field in and out for each column.
+static double least_traffic(const HopProblem *problem, Layout quarks) {
+    Layout links = problem->links;
+    links.bits = quarks.bits;
+    return site_bytes(links) + 2 * site_bytes(quarks);
 }
 
 typedef struct {
     Hopping *hopping;
+    const LinkRecipe *staggered;
     Field out, in;
 } TimedHop;
 
 static void hop_once(void *context) {
     TimedHop *hop = context;
-    hopping_apply(hop->hopping, &hop->out, (Hop){1, &hop->in}, PLAIN);
+    hopping_apply(hop->hopping, &hop->out, (Hop){1, &hop->in, .staggered = hop->staggered}, PLAIN);
 }
 
-static void time_hop(Gauge *gauge, Layout layout, BenchResults *results) {
+static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
+                     BenchResults *results) {
     Domain *domain = gauge->domain;
-    TimedHop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}),
+    TimedHop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}), problem->staggered,
                     field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
-    BenchResult result = {PROBLEM_HOP, .bits = layout.bits, .columns = layout.columns,
-                          .gflops = gigasites_per_second * FLOPS * layout.columns,
-                          .gbs = gigasites_per_second * least_traffic(layout)};
+    BenchResult result = {problem->problem,
+                          .bits = layout.bits,
+                          .columns = layout.columns,
+                          .variant = problem->variant,
+                          .gflops = gigasites_per_second * problem->flops * layout.columns,
+                          .gbs = gigasites_per_second * least_traffic(problem, layout)};
     results_add(results, domain, result);
     field_destroy(&hop.in);
     field_destroy(&hop.out);
@@ -44,20 +71,29 @@ static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
                       &ignored);
 }
 
-void bench_hop(Domain *domain, Rows rows, BenchResults *results) {
+static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, BenchResults *results) {
     Gauge *gauge = gauge_create(domain, 3);
     gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
-    for (int columns = 1; columns <= 12; columns *= 12) {
+    for (int columns = 1; columns <= problem->components; columns *= problem->components) {
         for (int bits = 64; bits >= 16; bits /= 2) {
             if (!rows_include(rows, bits, columns))
                 continue;
-            const Layout layout = {bits, columns, SPINOR_COMPONENTS};
+            const Layout layout = {bits, columns, problem->components};
             if (fits_on_all_ranks(domain, layout))
-                time_hop(gauge, layout, results);
+                time_hop(gauge, problem, layout, results);
             else
                 log_notice(results->log, "the hop on %d columns in %d bit does not fit in memory",
                            columns, bits);
         }
     }
     gauge_destroy(gauge);
+}
+
+void bench_hop(Domain *domain, Rows rows, BenchResults *results) {
+    time_rows(domain, &WILSON, rows, results);
+}
+
+void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results) {
+    time_rows(domain, &STAGGERED, rows, results);
+    time_rows(domain, &HISQ, rows, results);
 }

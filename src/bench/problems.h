@@ -18,6 +18,12 @@ static inline bool rows_include(Rows rows, int bits, int columns) {
 // One even/odd hop on random links, in each precision, on 1 and 12 columns.
 void bench_hop(Domain *domain, Rows rows, BenchResults *results);
 
+// The same for staggered quarks, on 1 and 3 columns, with plain and with HISQ links.
+void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results);
+
+// The Symanzik force or action, by its own kernels and then as paths.
+void bench_paths(Domain *domain, Problem problem, BenchResults *results);
+
 // Thermalises quenched links by this many sweeps, each of a heatbath and four overrelaxations, and
 // gives the time of one, without adding it.
 BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps, Log *log);

@@ -7,9 +7,20 @@
 #include "base/report.h"
 #include "base/text.h"
 
-const char *const PROBLEM_NAMES[] = {
-    "hop",  "heatbath", "solve",   "save",   "trajectory", "clover-trajectory",
-    "halo", "lanes",    "volumes", "masses", NULL};
+const char *const PROBLEM_NAMES[] = {"hop",
+                                     "heatbath",
+                                     "solve",
+                                     "save",
+                                     "staggered-hop",
+                                     "gauge-force",
+                                     "gauge-action",
+                                     "trajectory",
+                                     "clover-trajectory",
+                                     "halo",
+                                     "lanes",
+                                     "volumes",
+                                     "masses",
+                                     NULL};
 
 static double speed(const BenchResult *result) {
     return result->gflops ? result->gflops : 1 / result->seconds;
@@ -27,7 +38,7 @@ static double relative_speed(const BenchResults *results, const BenchResult *res
 
 static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
     const double sites = (double)r->size[0] * r->size[1] * r->size[2] * r->size[3];
-    if (r->problem == PROBLEM_HOP)
+    if (r->gflops)
         fprintf(stream, "%8.1f GFlop/s, %7.1f GB/s, %3.0f%% of the copy rate", r->gflops, r->gbs,
                 100 * r->gbs / copy_gbs);
     else

@@ -4,12 +4,15 @@
 #include "base/log.h"
 #include "field/domain.h"
 
-// A result is of one of the first five. The others are sets of those.
+// A result is of one of the first eight. The others are sets of those.
 typedef enum {
     PROBLEM_HOP,
     PROBLEM_HEATBATH,
     PROBLEM_SOLVE,
     PROBLEM_SAVE,
+    PROBLEM_STAGGERED_HOP,
+    PROBLEM_GAUGE_FORCE,
+    PROBLEM_GAUGE_ACTION,
     PROBLEM_TRAJECTORY,
     PROBLEM_CLOVER_TRAJECTORY,
     PROBLEM_HALO,

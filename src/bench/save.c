@@ -54,7 +54,7 @@ static double median(double *seconds) {
 
 bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error) {
     const Comm *comm = domain->comm;
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    Gauge *gauge = gauge_create(domain, 3);
     gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
     const int64_t bytes = domain->lattice.volume * (int64_t)sizeof(SiteLinks);
     const GaugeRecord record = {0, &(Provenance){"", "", results->device}};

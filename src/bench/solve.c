@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench/problems.h"
-#include "formats/link.h"
 #include "gauge/action.h"
 #include "measure/propagator.h"
 #include "multigrid/multigrid.h"
@@ -12,7 +11,7 @@
 enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
 
 static const double BOUNDARY[] = {0, 0, 0, 1};
-static const SourceField AT_ORIGIN = {{SOURCE_POINT}};
+static const SourceField AT_ORIGIN = {{SOURCE_POINT}, .spins = 4, .colours = 3};
 
 // Whole solves, from the source to the checked residual.
 static bool time_columns(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
@@ -40,8 +39,8 @@ static bool time_propagator(const Dirac *dirac, const SolverSettings *solver, Be
     PropagatorResult found = {.pion = allocate((size_t)lattice->size[3], sizeof(double))};
     const bool ok = propagator_compute(&task, &found, error);
     for (int column = 0; column < ALL_COLUMNS; column++) {
-        result->iterations += (double)found.report.iterations[column] / ALL_COLUMNS;
-        result->residual = fmax(result->residual, found.report.residual.of[column]);
+        result->iterations += (double)found.columns[column].iterations / ALL_COLUMNS;
+        result->residual = fmax(result->residual, found.columns[column].residual);
     }
     free(found.pion);
     return ok;
@@ -95,7 +94,7 @@ static bool time_solver(Gauge *gauge, const Row *row, BenchResult *result, Error
 
 static void rehearse(Domain *domain, const void *context) {
     const Row *row = context;
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    Gauge *gauge = gauge_create(domain, 3);
     gauge_loops(gauge);
     time_solver(gauge, row, &(BenchResult){.batch = row->batch}, &(Error){0});
     gauge_destroy(gauge);
@@ -105,7 +104,7 @@ static bool add_row(Gauge *gauge, Row row, BenchResults *results, Error *error) 
     Domain *domain = gauge->domain;
     const Work work = {rehearse, &row};
     if (row.columns > 1)
-        propagator_choose_batch(domain, work, &row.batch);
+        propagator_choose_batch(domain, work, row.columns, &row.batch);
     if (row.solver.method == METHOD_MULTIGRID &&
         footprint_load(domain->device, &domain->lattice, work) > 1) {
         log_notice(results->log, "the multigrid is left out, since memory is too short for it");

@@ -5,6 +5,7 @@
 #include "bench/problems.h"
 #include "bench/timing.h"
 #include "cli/command.h"
+#include "dirac/link_recipe.h"
 
 typedef struct {
     LatticeSettings lattice;
@@ -22,7 +23,7 @@ static const Key KEYS[] = {
     {NAMED_KEY("bits", BenchSettings, rows.bits, KEY_INT), .min = 16, .max = 64, .optional = true,
      .help = "only the hops and solves in 64, 32 or 16 bit"},
     {NAMED_KEY("rhs", BenchSettings, rows.columns, KEY_INT), .min = 1, .max = 12, .optional = true,
-     .help = "only those of 1 or 12 columns"},
+     .help = "only those of 1 or 12 columns, or 3 if staggered"},
     {NAMED_KEY("method", BenchSettings, rows.method, KEY_CHOICE), .choices = SOLVER_METHODS,
      .optional = true, .help = "only the solves by one method"},
     {KEY(BenchSettings, directory, KEY_TEXT), .fallback = "\".\"", .help = "where the save writes"},
@@ -98,6 +99,10 @@ static bool run_domain(Bench *bench, Domain *domain, Error *error) {
         return bench_trajectory(domain, settings->only == PROBLEM_CLOVER_TRAJECTORY,
                                 thermalise_or(bench, 40), settings->trajectories, &bench->results,
                                 error);
+    if (settings->only == PROBLEM_STAGGERED_HOP)
+        bench_staggered_hop(domain, settings->rows, &bench->results);
+    if (settings->only == PROBLEM_GAUGE_FORCE || settings->only == PROBLEM_GAUGE_ACTION)
+        bench_paths(domain, (Problem)settings->only, &bench->results);
     if (is_wanted(bench, PROBLEM_HOP))
         bench_hop(domain, settings->rows, &bench->results);
     return !(is_wanted(bench, PROBLEM_HEATBATH) || is_wanted(bench, PROBLEM_SOLVE)) ||
@@ -141,13 +146,15 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
 // Spatial and temporal extents, ending in zeros.
 static const int *default_extents(const Bench *bench) {
     static const int SMALL[] = {8, 8, 0}, FOR_LANES[] = {16, 16, 0}, FOR_HMC[] = {24, 32, 0},
-                     LARGE[] = {32, 64, 0}, USUAL[] = {32, 64, 16, 32, 0},
-                     RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
+                     LARGE[] = {32, 64, 0}, HYPERCUBES[] = {32, 32, 48, 48, 0},
+                     USUAL[] = {32, 64, 16, 32, 0}, RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
     const int only = bench->settings.only;
     if (only == PROBLEM_LANES || !bench->on_gpu)
         return only == PROBLEM_LANES ? FOR_LANES : SMALL;
     if (only == PROBLEM_TRAJECTORY || only == PROBLEM_CLOVER_TRAJECTORY)
         return FOR_HMC;
+    if (only == PROBLEM_STAGGERED_HOP)
+        return HYPERCUBES;
     if (only == PROBLEM_HALO || only == PROBLEM_MASSES)
         return LARGE;
     return only == PROBLEM_VOLUMES ? RISING : USUAL;
@@ -168,8 +175,11 @@ static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
     Rows *rows = &settings->rows;
     if (rows->bits & (rows->bits - 1))
         return REFUSE(input, "bits", error, "must be 64, 32 or 16");
-    if (rows->columns > 1 && rows->columns < 12)
-        return REFUSE(input, "rhs", error, "must be 1 or 12");
+    const bool of_staggered = settings->only == PROBLEM_STAGGERED_HOP;
+    const int all_columns = of_staggered ? 3 : 12;
+    if (rows->columns > 1 && rows->columns != all_columns)
+        return REFUSE(input, "rhs", error, "must be 1 or %d", all_columns);
+    settings->lattice.reach = of_staggered ? recipe_reach(&(LinkRecipe){LINKS_HISQ}) : 0;
     const bool is_of_the_default =
         settings->only == PROBLEM_HALO || settings->only == PROBLEM_VOLUMES;
     if (rows->method == METHOD_AUTO || (is_of_the_default && rows->method < 0))

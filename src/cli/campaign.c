@@ -19,6 +19,10 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
         return REFUSE(invocation->input, "lattice.size", error,
                       "%s has the extents [%d, %d, %d, %d]", item->path, size[0], size[1], size[2],
                       size[3]);
+    const int colours = campaign->settings->gauge.colours;
+    if (colours && colours != item->header.colours)
+        return REFUSE(invocation->input, "gauge.colours", error, "%s has %d colours", item->path,
+                      item->header.colours);
     memcpy(wanted.size, size, sizeof wanted.size);
     if (!invocation_plan(invocation, &wanted, &item->lattice, error))
         return FAIL_WITHIN(error, "%s", item->path);
@@ -27,22 +31,22 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
            measurement->check(campaign->settings, item, invocation->input, error);
 }
 
-static bool has_new_extents(const Configurations *found, int i) {
+static bool has_new_shape(const Configurations *found, int i) {
     const Configuration *item = &found->items[i];
-    return i == 0 || memcmp(item[-1].header.size, item->header.size, sizeof item->header.size) != 0;
+    return i == 0 || item[-1].header.colours != item->header.colours ||
+           memcmp(item[-1].header.size, item->header.size, sizeof item->header.size) != 0;
 }
 
-static Work work_of(const Campaign *campaign) {
-    return (Work){campaign->measurement->rehearse, campaign->settings};
-}
-
-static void forecast(Invocation *invocation, const Campaign *campaign, const Lattice *lattice) {
-    invocation_log_footprint(invocation, &campaign->settings->device, lattice, work_of(campaign));
+static void forecast(Invocation *invocation, const Campaign *campaign, const Configuration *item) {
+    const Lattice *lattice = &item->lattice;
+    const Assignment assignment = {campaign->settings, &item->header};
+    invocation_log_footprint(invocation, &campaign->settings->device, lattice,
+                             (Work){campaign->measurement->rehearse, &assignment});
     if (!campaign->measurement->describe)
         return;
     Device *typical = device_open_typical(campaign->comm, &campaign->settings->device);
     Domain *domain = domain_create(typical, lattice);
-    campaign->measurement->describe(domain, campaign->settings, campaign->log);
+    campaign->measurement->describe(domain, assignment, campaign->log);
     domain_destroy(domain);
     device_close(typical);
 }
@@ -51,7 +55,7 @@ static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *er
     const Configurations *found = campaign->configurations;
     for (int i = 0; i < found->count; i++) {
         Configuration *item = &found->items[i];
-        if (!has_new_extents(found, i)) {
+        if (!has_new_shape(found, i)) {
             item->lattice = item[-1].lattice;
             continue;
         }
@@ -59,7 +63,7 @@ static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *er
             return false;
         invocation_log_lattice(invocation, &item->lattice);
         if (invocation->arguments.dry_run)
-            forecast(invocation, campaign, &item->lattice);
+            forecast(invocation, campaign, item);
     }
     return found->count > 0 || !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
 }
@@ -71,9 +75,12 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
     campaign->provenance.device = device_info(device)->name;
     const Configurations *found = campaign->configurations;
     bool ok = true;
-    for (int i = 0; ok && i < found->count; i++)
-        ok = !has_new_extents(found, i) ||
-             footprint_check(device, &found->items[i].lattice, work_of(campaign), error);
+    for (int i = 0; ok && i < found->count; i++) {
+        const Work work = {campaign->measurement->rehearse,
+                           &(Assignment){campaign->settings, &found->items[i].header}};
+        ok = !has_new_shape(found, i) ||
+             footprint_check(device, &found->items[i].lattice, work, error);
+    }
     campaign->pause =
         pause_create(campaign->comm, invocation->started, campaign->settings->walltime,
                      campaign->settings->output.directory);
@@ -95,7 +102,8 @@ static bool dry_run(const Campaign *campaign, Error *error) {
             log_error(campaign->log, error);
             faults++;
         }
-        bytes += campaign->measurement->disk_bytes(campaign->settings, found->items[i].header.size);
+        bytes += campaign->measurement->disk_bytes(
+            (Assignment){campaign->settings, &found->items[i].header});
     }
     log_line(campaign->log, "# %d readable configurations, of which %d are finished", found->count,
              finished);

@@ -33,7 +33,7 @@ static bool write_copy(HostGauge *gauge, void *context, Error *error) {
     Log *log = &invocation->log;
     if (!gauge_file_judge(from, &gauge->header, &gauge->findings, log, error))
         return false;
-    if (gauge_file_needs_projection(from, &gauge->findings, log))
+    if (gauge_file_needs_projection(from, &gauge->header, &gauge->findings, log))
         links_project(&gauge->links);
     char *source = describe_source(from, &gauge->header);
     const Provenance provenance = {source, source, "none"};

@@ -40,8 +40,8 @@ static int ranks_to_plan(const Invocation *invocation, const LatticeSettings *se
         return comm_size(invocation->comm);
     const int *grid = settings->grid;
     const double in_grid = (double)grid[0] * grid[1] * grid[2] * grid[3];
-    return (int)fmax(1,
-                     in_grid ? fmin(in_grid, MAX_RANKS) : lattice_fewest_ranks(settings->size, 1));
+    return (int)fmax(1, in_grid ? fmin(in_grid, MAX_RANKS)
+                                : lattice_fewest_ranks(settings->size, settings->reach, 1));
 }
 
 bool invocation_plan(const Invocation *invocation, const LatticeSettings *settings,

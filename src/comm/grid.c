@@ -23,7 +23,8 @@ bool grid_exists(const int size[4], int ranks) {
     return (int64_t)size[0] * size[1] * size[2] * size[3] / 16 % ranks == 0;
 }
 
-static void collect(Candidates *found, const int size[4], Candidate partial, int mu, int ranks) {
+static void collect(Candidates *found, Division division, Candidate partial, int mu, int ranks) {
+    const int *size = division.size;
     if (mu == 4) {
         if (ranks == 1) {
             found->items = reallocate(found->items, (size_t)found->count + 1, sizeof partial);
@@ -32,12 +33,12 @@ static void collect(Candidates *found, const int size[4], Candidate partial, int
         return;
     }
     for (int n = 1; n <= ranks && 2 * n <= size[mu]; n++) {
-        if (ranks % n || size[mu] % (2 * n))
+        if (ranks % n || size[mu] % (2 * n) || size[mu] / n < division.least_extent)
             continue;
         Candidate next = partial;
         next.shape[mu] = n;
         next.surface += n > 1 ? 2.0 * n / size[mu] : 0;
-        collect(found, size, next, mu + 1, ranks / n);
+        collect(found, division, next, mu + 1, ranks / n);
     }
 }
 
@@ -52,9 +53,10 @@ static int by_merit(const void *left, const void *right) {
     return 0;
 }
 
-static Candidates find_shapes(const int size[4], int ranks) {
+static Candidates find_shapes(Division division, int ranks) {
     Candidates found = {allocate(1, sizeof(Candidate)), 0};
-    collect(&found, size, (Candidate){0}, 0, ranks);
+    if (grid_exists(division.size, ranks))
+        collect(&found, division, (Candidate){0}, 0, ranks);
     qsort(found.items, (size_t)found.count, sizeof *found.items, by_merit);
     return found;
 }
@@ -67,27 +69,36 @@ static void print_shapes(FILE *stream, Candidates found) {
     }
 }
 
-static bool refuse(const int size[4], int ranks, bool shape_was_given, Error *error) {
+// One rank always works.
+static bool refuse(Division division, int ranks, bool shape_was_given, Error *error) {
     int workable = ranks;
-    while (!grid_exists(size, workable))
-        workable--;
-    const Candidates found = find_shapes(size, workable);
+    Candidates found;
+    for (; (found = find_shapes(division, workable)).count == 0; workable--)
+        free(found.items);
+    const int *size = division.size;
     TextBuilder builder;
     text_begin(&builder);
+    if (division.least_extent > 2)
+        fprintf(builder.stream, " of at least %d, which the paths span", division.least_extent);
+    fprintf(builder.stream, "; on %d ranks, use the grid ", workable);
     print_shapes(builder.stream, found);
-    char *shapes = text_end(&builder);
-    error_set(error, STATUS_INPUT,
-              "%s %dx%dx%dx%d into %d parts with even extents; on %d ranks, use the grid %s",
+    char *advice = text_end(&builder);
+    error_set(error, STATUS_INPUT, "%s %dx%dx%dx%d into %d parts with even extents%s",
               shape_was_given ? "this grid does not divide" : "no grid divides", size[0], size[1],
-              size[2], size[3], ranks, workable, shapes);
-    free(shapes);
+              size[2], size[3], ranks, advice);
+    free(advice);
     free(found.items);
     return false;
 }
 
-bool grid_plan(Grid *grid, const int size[4], const int wanted[4], int ranks, int rank,
+bool grid_plan(Grid *grid, Division division, const int wanted[4], int ranks, int rank,
                Error *error) {
-    Candidates found = find_shapes(size, ranks);
+    for (int mu = 0; mu < 4; mu++)
+        if (division.size[mu] < division.least_extent)
+            return FAIL(error, STATUS_INPUT,
+                        "the paths span %d sites, but the extent in %c is only %d",
+                        division.least_extent, "xyzt"[mu], division.size[mu]);
+    Candidates found = find_shapes(division, ranks);
     int chosen = 0;
     while (wanted[0] && chosen < found.count &&
            memcmp(found.items[chosen].shape, wanted, sizeof grid->shape) != 0)
@@ -99,7 +110,7 @@ bool grid_plan(Grid *grid, const int size[4], const int wanted[4], int ranks, in
         rank /= grid->shape[mu];
     }
     free(found.items);
-    return ok || refuse(size, ranks, wanted[0], error);
+    return ok || refuse(division, ranks, wanted[0], error);
 }
 
 int grid_neighbour(const Grid *grid, const int offset[4]) {

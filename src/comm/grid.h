@@ -11,9 +11,14 @@ typedef struct {
 // Whether so many ranks can divide even extents into even local ones.
 bool grid_exists(const int size[4], int ranks);
 
-// Arranges `ranks` over a lattice so that every local extent is even. If `wanted` is all zeros,
-// takes the shape with the least surface. A refusal lists shapes that would work.
-bool grid_plan(Grid *grid, const int size[4], const int wanted[4], int ranks, int rank,
+typedef struct {
+    const int *size;
+    int least_extent; // of a rank's block
+} Division;
+
+// Arranges `ranks` over a lattice so that every local extent is even and large enough. If `wanted`
+// is all zeros, takes the shape with the least surface. A refusal lists shapes that would work.
+bool grid_plan(Grid *grid, Division division, const int wanted[4], int ranks, int rank,
                Error *error);
 
 // The rank at this rank's position plus `offset`, whose entries are -1, 0 or 1.

@@ -1,6 +1,7 @@
 // The Dirac operator D = A - kappa H, where the site term A holds the twisted mass and the clover
 // term, and its Schur complement on the odd sites, M = A_oo - kappa^2 H_oe A_ee^-1 H_eo.
-// det D = det A_ee det M. All calls that take fields are collective.
+// det D = det A_ee det M. For a staggered quark A is the mass and kappa is -1/2, so that M is
+// positive. All calls that take fields are collective.
 #pragma once
 
 #include "dirac/clover.h"
@@ -31,15 +32,27 @@ struct Dirac {
     Hopping *hopping; // shared by all quarks with the same boundary phases
     Clover *clover;   // NULL without a clover term
     double kappa;
-    double twist[2];    // the coefficient of i gamma5 in A, on each parity
+    double twist[2],
+        scalar[2]; // the coefficients of i gamma5 and, without a clover term, of 1 in A
+    bool is_staggered;
+    LinkRecipe links;   // if so
     SchurSolver solver; // if set, it takes the place of the Krylov methods
 };
 
 Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark);
 void dirac_destroy(Dirac *dirac);
 
+// As src/dirac/hopping.h takes it.
+static inline const LinkRecipe *staggered_links(const Dirac *dirac) {
+    return dirac->is_staggered ? &dirac->links : NULL;
+}
+
+// 64-bit quark fields for this operator.
+Field dirac_field(const Dirac *dirac, Subset parity, int columns);
+Spinor dirac_spinor(const Dirac *dirac, int columns);
+
 // A copy whose Schur complement is M + i shift gamma5. Without a twisted mass, that adds shift^2 to
-// M M^+.
+// M M^+. For a staggered quark it is M + shift.
 Dirac dirac_shifted(const Dirac *dirac, double shift);
 
 // Brings all that M needs in this precision up to date, as its next use otherwise would.

@@ -24,7 +24,8 @@ void dirac_force_add_schur(DiracForce *sum, double factor, const Field *y, const
     Spinor whole_x = {{field_on_other_parity(x), *x}}, whole_y = {{field_on_other_parity(y), *y}};
     dirac_complete_even(dirac, &whole_x.parity[EVEN], x, PLAIN, NULL);
     dirac_complete_even(dirac, &whole_y.parity[EVEN], y, ADJOINT, NULL);
-    hopping_add_force(dirac->hopping, sum->force, -dirac->kappa * factor, &whole_y, &whole_x);
+    hopping_add_force(dirac->hopping, staggered_links(dirac), sum->force, -dirac->kappa * factor,
+                      &whole_y, &whole_x);
     if (dirac->clover)
         clover_add_bilinear_weights(dirac->clover, &sum->weights, factor, &whole_y, &whole_x);
     field_destroy(&whole_x.parity[EVEN]);

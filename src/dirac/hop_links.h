@@ -2,7 +2,7 @@
 // field as that changes.
 #pragma once
 
-#include "gauge/gauge.h"
+#include "dirac/link_recipe.h"
 
 typedef struct {
     Field field;
@@ -13,6 +13,9 @@ typedef struct {
 typedef struct {
     Gauge *gauge;
     Arranged kinds[2][3][2]; // [is expanded][bits / 32][parity]
+    LinkRecipe recipe;       // of the improved links that were last asked for
+    uint64_t improved_version;
+    Field improved[3][2][2]; // [bits / 32][parity][is long]
 } HopLinks;
 
 void hop_links_destroy(HopLinks *links);
@@ -20,5 +23,10 @@ void hop_links_destroy(HopLinks *links);
 // Collective. For spinors of this precision, on the sites of one parity.
 const Field *hop_links_get(HopLinks *links, int bits, Subset parity, bool expanded);
 
-// Collective. The same, compressed, as a field of the caller's that does not follow the links.
+// Collective. The whole fat links, and after them the long ones, which may have no buffer. They are
+// valid until those of another recipe are asked for.
+const Field *hop_links_improved(HopLinks *links, const LinkRecipe *recipe, int bits, Subset parity);
+
+// Collective. The plain links, compressed, as a field of the caller's that does not follow the
+// links.
 Field hop_links_create(Gauge *gauge, int bits, Subset parity);

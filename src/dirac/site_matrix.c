@@ -7,6 +7,10 @@ void site_matrix_apply(SiteMatrix m, Field *out, const Field *in) {
         field_copy(out, in);
         return;
     }
+    if (!m.blocks && m.twist == 0) {
+        field_combine(out, all_columns(m.scalar), in, all_columns(0));
+        return;
+    }
     const Kernel kernel = {"dirac/site.cl", "apply_site_matrix",
                            .defines = {{"BITS", in->layout.bits},
                                        {"COLUMNS", in->layout.columns},

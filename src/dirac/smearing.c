@@ -18,7 +18,8 @@ const Key QUARK_SMEARING_KEYS[] = {
 // The Laplacian's eigenvalues reach -12.
 bool quark_smearing_resolve(QuarkSmearing *smearing, const Input *input, Error *error) {
     const double width2 = smearing->width * smearing->width;
-    link_smearing_resolve(&smearing->links);
+    if (!link_smearing_resolve(&smearing->links, "smearing.links", input, error))
+        return false;
     if (!smearing->steps)
         smearing->steps = (int)ceil(2 * width2);
     return !smearing->given || smearing->steps > 1.5 * width2 ||

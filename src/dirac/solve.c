@@ -65,6 +65,12 @@ static bool solve_schur(const System *system, Field *x, const Field *b, PerColum
     return dirac_solve_schur(system->dirac, x, b, &settings, system->report, error);
 }
 
+// A staggered quark's Schur source is larger than b by 1 / mass, so that rounding may keep one pass
+// from the tolerance.
+static double deepest_fall(const Dirac *dirac) {
+    return dirac->is_staggered ? 1e-14 / dirac->scalar[EVEN] : 0;
+}
+
 // x = D^-1 b, for a source that may be a residual.
 static bool solve_through_schur(const System *system, Spinor *x, const Spinor *b, Error *error) {
     PerColumn allowed;
@@ -72,7 +78,8 @@ static bool solve_through_schur(const System *system, Spinor *x, const Spinor *b
         allowed.of[column] = system->settings->tolerance * sqrt(system->source_norm2.of[column]);
     Field source = field_like(&b->parity[ODD]);
     dirac_schur_source(system->dirac, &source, b, &x->parity[EVEN]);
-    const bool ok = solve_schur(system, &x->parity[ODD], &source, allowed, 0, error);
+    const bool ok =
+        solve_schur(system, &x->parity[ODD], &source, allowed, deepest_fall(system->dirac), error);
     dirac_complete_even(system->dirac, &x->parity[EVEN], &x->parity[ODD], PLAIN, &b->parity[EVEN]);
     field_destroy(&source);
     return ok;

@@ -51,14 +51,14 @@ bool footprint_can_spare(Domain *domain, size_t bytes) {
 
 // A rank's share falls no faster than 1 / ranks, which bounds each next try. 0 if none would do.
 static int ranks_that_fit(const Device *device, Lattice lattice, Work work) {
-    LatticeSettings settings = {0};
+    LatticeSettings settings = {.reach = lattice.reach};
     memcpy(settings.size, lattice.size, sizeof settings.size);
     Error ignored;
     for (int ranks = comm_size(device_comm(device)); ranks;) {
         const double excess = footprint_load(device, &lattice, work);
         if (excess <= 1)
             return ranks;
-        ranks = lattice_fewest_ranks(settings.size, ceil(ranks * excess));
+        ranks = lattice_fewest_ranks(settings.size, settings.reach, ceil(ranks * excess));
         if (ranks)
             lattice_plan(&lattice, &settings, ranks, 0, &ignored);
     }

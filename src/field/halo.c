@@ -103,16 +103,20 @@ void halo_swap(const Halo *halo, Field *ghosts, const Field *packed) {
                          is_alone ? NULL : send_piece, &messages});
 }
 
-void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned) {
+void halo_pack(const Halo *halo, Field *packed, const Field *owned) {
     assert(owned->subset == halo->stencil.subset);
+    const Kernel kernel = layout_kernel(owned->layout, "field/gather.cl", "gather");
+    Range range = field_range(packed);
+    range.untouched = 1 - 2.0 * packed->sites / (packed->sites + owned->sites);
+    LAUNCH(halo->domain->device, kernel, range, ARG_FIELD(packed), ARG_FIELD(owned),
+           ARG_BUFFER(halo->sources), ARG_INT(packed->sites));
+}
+
+void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned) {
     if (!ghosts->sites)
         return;
-    const Kernel kernel = layout_kernel(owned->layout, "field/gather.cl", "gather");
     Field packed = halo_field(halo, owned->layout);
-    Range range = field_range(ghosts);
-    range.untouched = 1 - 2.0 * ghosts->sites / (ghosts->sites + owned->sites);
-    LAUNCH(halo->domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(owned),
-           ARG_BUFFER(halo->sources), ARG_INT(ghosts->sites));
+    halo_pack(halo, &packed, owned);
     device_fork(halo->domain->device);
     halo_swap(halo, ghosts, &packed);
     field_destroy(&packed);

@@ -27,6 +27,9 @@ Field halo_field(const Halo *halo, Layout layout);
 // once both fields exist and the packing is queued: what is queued after that runs during the swap.
 void halo_swap(const Halo *halo, Field *ghosts, const Field *packed);
 
+// Collective. Queues the packing of whole sites.
+void halo_pack(const Halo *halo, Field *packed, const Field *owned);
+
 // Collective. Packs whole sites of `owned`, and swaps.
 void halo_exchange(const Halo *halo, Field *ghosts, const Field *owned);
 

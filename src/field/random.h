@@ -26,3 +26,6 @@ static inline RandomStream stream_for(RandomStream stream, RandomPurpose purpose
 
 // Collective. Draws every real and imaginary part from a normal distribution of mean 0.
 void field_gaussian(Field *field, RandomStream stream, double deviation);
+
+// The same for sites that hold so many real numbers, two to a component. A spare half becomes 0.
+void field_gaussian_reals(Field *field, RandomStream stream, double deviation, int reals);

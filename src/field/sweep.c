@@ -71,8 +71,8 @@ void sweep_launch(Sweep sweep, const Kernel *kernel, Choice choice, Argument *ar
     int columns = MIN(sweep.columns, shape[1] / shape[0]);
     while (sweep.columns % columns)
         columns--;
-    const TileList *list =
-        tile_list(sweep.domain, (Traversal){sweep.subset, sweep.zone, {piece[0], piece[1]}});
+    const TileList *list = tile_list(
+        sweep.domain, (Traversal){sweep.subset, sweep.zone, sweep.depth, {piece[0], piece[1]}});
     const int sites = list->count * TILE;
     const Range range = {{sites / MAX(1, sweep.lanes), sweep.columns},
                          {shape[0], columns},

@@ -11,6 +11,7 @@ typedef struct {
     Subset subset;
     int columns; // the extent of the second dimension
     Zone zone;
+    int depth;         // of the stencil, for a zone other than all tiles
     int lanes;         // sites of a work-item; 0 means 1
     int few_registers; // a limit worth trying, so that more work-items fit on a core; or 0
 } Sweep;

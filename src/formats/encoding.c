@@ -14,7 +14,7 @@ typedef union {
 } Wide;
 
 size_t encoded_link_bytes(Encoding encoding) {
-    return (size_t)encoding.rows * LINK_COLOURS * 2 * encoding.bits / 8;
+    return (size_t)encoding.rows * FOREIGN_COLOURS * 2 * encoding.bits / 8;
 }
 
 uint32_t decode_word(Encoding encoding, const char *bytes) {
@@ -46,18 +46,26 @@ void encode_real(Encoding encoding, char *bytes, double value) {
     memcpy(bytes, &word, sizeof word);
 }
 
+// The last row is the conjugate cross product of the first two.
+static void complete(Link *u) {
+    for (int k = 0; k < 3; k++) {
+        const int i = (k + 1) % 3, j = (k + 2) % 3;
+        u->at[2][k] = conj(u->at[0][i] * u->at[1][j] - u->at[0][j] * u->at[1][i]);
+    }
+}
+
 Link decode_link(Encoding encoding, const char *bytes) {
     Link link;
     double *reals = (double *)link.at;
-    for (int i = 0; i < encoding.rows * LINK_COLOURS * 2; i++, bytes += encoding.bits / 8)
+    for (int i = 0; i < encoding.rows * FOREIGN_COLOURS * 2; i++, bytes += encoding.bits / 8)
         reals[i] = decode_real(encoding, bytes);
-    if (encoding.rows < LINK_COLOURS)
-        link_complete(&link);
+    if (encoding.rows < FOREIGN_COLOURS)
+        complete(&link);
     return link;
 }
 
 void encode_link(Encoding encoding, char *bytes, const Link *link) {
     const double *reals = (const double *)link->at;
-    for (int i = 0; i < encoding.rows * LINK_COLOURS * 2; i++, bytes += encoding.bits / 8)
+    for (int i = 0; i < encoding.rows * FOREIGN_COLOURS * 2; i++, bytes += encoding.bits / 8)
         encode_real(encoding, bytes, reals[i]);
 }

@@ -1,11 +1,18 @@
-// How links are stored as bytes.
+// How other codes store links as bytes. Their formats hold only SU(3).
 #pragma once
 
+#include <complex.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "formats/link.h"
+enum { FOREIGN_COLOURS = 3 };
+
+typedef struct {
+    double complex at[FOREIGN_COLOURS][FOREIGN_COLOURS]; // [row][column]
+} Link;
+
+typedef Link SiteLinks[4];
 
 typedef struct {
     int bits; // of a real number: 32 or 64

@@ -81,6 +81,11 @@ bool gauge_file_export(const char *path, GaugeRecord record, const Links *links,
     const Sites sites = links_as_sites(links);
     if (format == &HDF5_GAUGE)
         return gauge_file_write(comm, path, &record, &sites, error);
+    if (links->colours != FOREIGN_COLOURS)
+        return FAIL(error, STATUS_INPUT,
+                    "%s: the %s format exists only for SU(3), and these links are SU(%d); only .h5 "
+                    "holds them",
+                    path, format->name, links->colours);
     char date[32];
     strftime(date, sizeof date, "%a %b %e %H:%M:%S %Y UTC",
              gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));

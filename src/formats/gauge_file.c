@@ -66,7 +66,8 @@ static bool check_extents(const int size[4], Error *error) {
 
 bool gauge_file_inspect(const char *path, const GaugeOptions *options, GaugeHeader *header,
                         Error *error) {
-    *header = (GaugeHeader){*options, .trajectory = -1, .plaquette = NAN};
+    *header =
+        (GaugeHeader){*options, .colours = FOREIGN_COLOURS, .trajectory = -1, .plaquette = NAN};
     Specimen *specimen = allocate(1, sizeof *specimen);
     specimen->path = path;
     const bool ok = open_specimen(specimen, error) && recognise(specimen, &header->format, error) &&

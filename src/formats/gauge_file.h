@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     GaugeOptions options;
     int format; // private to src/formats
-    int size[4];
+    int size[4], colours;
     Encoding encoding;
     uint64_t offset;    // of the links, where they are one run of bytes
     int64_t trajectory; // -1 unless this program stored it; other codes' counters are unreliable
@@ -49,8 +49,8 @@ typedef struct {
     double plaquette, distance_from_group;
 } GaugeFindings;
 
-// Collective. Reads this rank's links, whose lattice must have the header's extents, and fills in
-// the checksum that they have.
+// Collective. Reads this rank's links, which must have the header's extents and colours, and fills
+// in the checksum that they have.
 bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
                      GaugeFindings *findings, Error *error);
 
@@ -66,7 +66,8 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
 
 // Whether the links miss the group by more than 64-bit rounding. If so, gives notice that they are
 // projected.
-bool gauge_file_needs_projection(const char *path, const GaugeFindings *findings, Log *log);
+bool gauge_file_needs_projection(const char *path, const GaugeHeader *header,
+                                 const GaugeFindings *findings, Log *log);
 
 // A further root attribute.
 typedef struct {
@@ -89,5 +90,6 @@ bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *rec
 // Checks that a name ends in that of a format that can be written. Fails with STATUS_INPUT.
 bool gauge_file_check_ending(const char *path, Error *error);
 
-// Collective. Writes the format that the name ends in, and measures the record's plaquette.
+// Collective. Writes the format that the name ends in, and measures the record's plaquette. Fails
+// with STATUS_INPUT if the format cannot hold the links' colours.
 bool gauge_file_export(const char *path, GaugeRecord record, const Links *links, Error *error);

@@ -28,20 +28,22 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->encoding.bits = 64;
     if (rank != LINK_AXES || extents[4] != 4 || extents[5] != extents[6])
         return FAIL(error, STATUS_FILE, "its links do not have the shape [T,Z,Y,X,4,N,N]");
-    return extents[5] == LINK_COLOURS ||
-           FAIL(error, STATUS_FILE, "its links have %zu colours, not %d", extents[5], LINK_COLOURS);
+    header->colours = (int)MIN(extents[5], INT_MAX);
+    return (header->colours >= 2 && header->colours <= MAX_COLOURS) ||
+           FAIL(error, STATUS_FILE, "its links have %zu colours, and must have from 2 to %d",
+                extents[5], MAX_COLOURS);
 }
 
 static bool read_links(const GaugeFormat *format, Links *links, const char *path,
                        const GaugeHeader *header, Checksum *checksum, Error *error) {
     (void)format, (void)header;
-    size_t start[LINK_AXES] = {0}, count[LINK_AXES] = {[4] = 4, LINK_COLOURS, LINK_COLOURS};
+    size_t start[LINK_AXES] = {0}, count[LINK_AXES] = {[4] = 4, links->colours, links->colours};
     for (int mu = 0; mu < 4; mu++) {
         start[3 - mu] = (size_t)links->lattice->origin[mu];
         count[3 - mu] = (size_t)links->lattice->local[mu];
     }
     Reader *reader = reader_open(path, GAUGE_FORMAT);
-    reader_get_block(reader, "links", VALUE_COMPLEX, LINK_AXES, start, count, links->sites);
+    reader_get_block(reader, "links", VALUE_COMPLEX, LINK_AXES, start, count, links->values);
     const Sites sites = links_as_sites(links);
     for (int t = 0; t < links->lattice->local[3]; t++)
         sites_take_slice(&sites, t, 0, checksum);
@@ -54,14 +56,14 @@ const GaugeFormat HDF5_GAUGE = {
 
 bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *record,
                       const Sites *links, Error *error) {
-    const int *size = links->lattice->size;
+    const int *size = links->lattice->size, colours = (int)lround(sqrt(links->components / 4.0));
     const Shape shape = {.axes = {{"t", size[3]},
                                   {"z", size[2]},
                                   {"y", size[1]},
                                   {"x", size[0]},
                                   {"direction", 4},
-                                  {"row", LINK_COLOURS},
-                                  {"column", LINK_COLOURS}}};
+                                  {"row", colours},
+                                  {"column", colours}}};
     Writer *writer = writer_begin(comm, path, GAUGE_FORMAT, record->provenance);
     writer_put_numbers(writer, "/", "trajectory", VALUE_LONG, &record->trajectory, 1);
     writer_put_numbers(writer, "/", "plaquette", VALUE_REAL, &record->plaquette, 1);

@@ -8,7 +8,7 @@ static bool visit(const Comm *comm, HostGauge *gauge, HostWork *work, void *cont
     Lattice lattice;
     if (!lattice_plan(&lattice, &settings, comm_size(comm), comm_rank(comm), error))
         return FAIL_WITHIN(error, "%s", gauge->path);
-    gauge->links = links_create(comm, &lattice);
+    gauge->links = links_create(comm, &lattice, gauge->header.colours);
     bool ok = gauge_file_read(&gauge->links, gauge->path, &gauge->header, &gauge->findings, error);
     if (ok) {
         gauge->findings.plaquette = links_plaquette(&gauge->links);

@@ -51,7 +51,7 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
         return false;
     if (findings->distance_from_group > DISTANCE_LIMIT)
         return FAIL(error, STATUS_FILE, "%s: its links are not in SU(%d); one is off by %.1e", path,
-                    LINK_COLOURS, findings->distance_from_group);
+                    header->colours, findings->distance_from_group);
     if (!check_plaquette(header, findings, tolerance ? tolerance : ADVICE_TOLERANCE, error) &&
         !tolerate(lenient || !tolerance, path, log, error))
         return false;
@@ -64,10 +64,11 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
     return true;
 }
 
-bool gauge_file_needs_projection(const char *path, const GaugeFindings *findings, Log *log) {
+bool gauge_file_needs_projection(const char *path, const GaugeHeader *header,
+                                 const GaugeFindings *findings, Log *log) {
     const bool needs = findings->distance_from_group > DISTANCE_OF_ROUNDING;
     if (needs)
         log_notice(log, "%s: its links are unitary only to %.1e, and are projected to SU(%d)", path,
-                   findings->distance_from_group, LINK_COLOURS);
+                   findings->distance_from_group, header->colours);
     return needs;
 }

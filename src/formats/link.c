@@ -1,67 +1,93 @@
 #include "formats/link.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { N = LINK_COLOURS };
+#include "common/storage.h"
 
 // sum_k a_k conj(b_k)
-static double complex row_product(const double complex *a, const double complex *b) {
-    return a[0] * conj(b[0]) + a[1] * conj(b[1]) + a[2] * conj(b[2]);
+static double complex row_product(int length, const double complex *a, const double complex *b) {
+    double complex sum = 0;
+    for (int k = 0; k < length; k++)
+        sum += a[k] * conj(b[k]);
+    return sum;
 }
 
 static double squared(double complex z) {
     return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-Link link_product(const Link *a, const Link *b) {
-    Link product;
-    for (int i = 0; i < N; i++)
-        for (int j = 0; j < N; j++)
-            product.at[i][j] =
-                a->at[i][0] * b->at[0][j] + a->at[i][1] * b->at[1][j] + a->at[i][2] * b->at[2][j];
-    return product;
-}
-
-double complex link_trace(const Link *u) {
-    return u->at[0][0] + u->at[1][1] + u->at[2][2];
-}
-
-double link_overlap(const Link *a, const Link *b) {
-    double sum = 0;
-    for (int i = 0; i < N; i++)
-        sum += creal(row_product(a->at[i], b->at[i]));
-    return sum;
-}
-
-void link_complete(Link *u) {
-    for (int k = 0; k < N; k++) {
-        const int i = (k + 1) % N, j = (k + 2) % N;
-        u->at[2][k] = conj(u->at[0][i] * u->at[1][j] - u->at[0][j] * u->at[1][i]);
+void link_product(int n, double complex *out, const double complex *a, const double complex *b) {
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++) {
+            double complex sum = 0;
+            for (int k = 0; k < n; k++)
+                sum += a[i * n + k] * b[k * n + j];
+            out[i * n + j] = sum;
+        }
     }
 }
 
-double link_distance_from_group(const Link *u) {
+double complex link_trace(int n, const double complex *u) {
+    double complex sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += u[i * n + i];
+    return sum;
+}
+
+double link_overlap(int n, const double complex *a, const double complex *b) {
+    return creal(row_product(n * n, a, b));
+}
+
+// By Gaussian elimination, with the largest entry of each column as its pivot.
+static double complex determinant(int n, const double complex *u) {
+    double complex rows[MAX_COLOURS][MAX_COLOURS], result = 1;
+    for (int i = 0; i < n; i++)
+        memcpy(rows[i], u + (size_t)i * n, n * sizeof *u);
+    for (int p = 0; p < n; p++) {
+        int best = p;
+        for (int i = p + 1; i < n; i++)
+            best = squared(rows[i][p]) > squared(rows[best][p]) ? i : best;
+        for (int k = p; best != p && k < n; k++) {
+            const double complex upper = rows[p][k];
+            rows[p][k] = rows[best][k];
+            rows[best][k] = -upper;
+        }
+        if (rows[p][p] == 0)
+            return 0;
+        result *= rows[p][p];
+        const double complex inverse = conj(rows[p][p]) / squared(rows[p][p]);
+        for (int i = p + 1; i < n; i++)
+            for (int k = p + 1; k < n; k++)
+                rows[i][k] -= inverse * rows[i][p] * rows[p][k];
+    }
+    return result;
+}
+
+double link_distance_from_group(int n, const double complex *u) {
     double excess = 0;
-    for (int i = 0; i < N; i++)
-        for (int j = 0; j < N; j++)
-            excess += squared(row_product(u->at[i], u->at[j]) - (i == j));
-    Link completed = *u;
-    link_complete(&completed);
-    const double of_determinant = squared(row_product(u->at[2], completed.at[2]) - 1);
+    for (size_t i = 0; i < (size_t)n; i++)
+        for (size_t j = 0; j < (size_t)n; j++)
+            excess += squared(row_product(n, u + i * n, u + j * n) - (i == j));
+    const double of_determinant = squared(determinant(n, u) - 1);
     return isfinite(excess + of_determinant) ? sqrt(fmax(excess, of_determinant)) : INFINITY;
 }
 
-static void normalise(double complex *row) {
-    const double length = sqrt(creal(row_product(row, row)));
-    for (int k = 0; k < N; k++)
-        row[k] /= length;
+static void scale_row(int n, double complex *row, double complex factor) {
+    for (int k = 0; k < n; k++)
+        row[k] *= factor;
 }
 
-void link_project(Link *u) {
-    normalise(u->at[0]);
-    const double complex overlap = row_product(u->at[1], u->at[0]);
-    for (int k = 0; k < N; k++)
-        u->at[1][k] -= overlap * u->at[0][k];
-    normalise(u->at[1]);
-    link_complete(u);
+void link_project(int n, double complex *u) {
+    double complex *last = u + (size_t)n * (n - 1);
+    for (double complex *row = u; row <= last; row += n) {
+        for (const double complex *above = u; above < row; above += n) {
+            const double complex overlap = row_product(n, row, above);
+            for (int k = 0; k < n; k++)
+                row[k] -= overlap * above[k];
+        }
+        scale_row(n, row, 1 / sqrt(creal(row_product(n, row, row))));
+    }
+    const double complex d = determinant(n, u);
+    scale_row(n, last, conj(d) / cabs(d));
 }

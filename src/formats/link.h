@@ -1,25 +1,17 @@
-// One SU(3) link on the host.
+// One link on the host: n by n complex numbers, row by row.
 #pragma once
 
 #include <complex.h>
 
-enum { LINK_COLOURS = 3 };
-
-typedef struct {
-    double complex at[LINK_COLOURS][LINK_COLOURS]; // [row][column]
-} Link;
-
-Link link_product(const Link *a, const Link *b);
-double complex link_trace(const Link *u);
+// out = a b, where out is neither.
+void link_product(int n, double complex *out, const double complex *a, const double complex *b);
+double complex link_trace(int n, const double complex *u);
 
 // Re tr(a b^+)
-double link_overlap(const Link *a, const Link *b);
-
-// Sets the last row to the conjugate cross product of the first two.
-void link_complete(Link *u);
+double link_overlap(int n, const double complex *a, const double complex *b);
 
 // The larger of |U U^+ - 1| and |det U - 1|; infinite if an entry is not finite.
-double link_distance_from_group(const Link *u);
+double link_distance_from_group(int n, const double complex *u);
 
 // By Gram-Schmidt on the rows, as the device does it.
-void link_project(Link *u);
+void link_project(int n, double complex *u);

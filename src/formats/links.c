@@ -5,19 +5,26 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "formats/link.h"
 
-Links links_create(const Comm *comm, const Lattice *lattice) {
-    return (Links){comm, lattice, allocate((size_t)lattice->local_volume, sizeof(SiteLinks))};
+// Of the link in a direction at a site, within links or a layer of them.
+static size_t place_of(const Links *links, int site, int mu) {
+    return (4 * (size_t)site + mu) * links->colours * links->colours;
+}
+
+Links links_create(const Comm *comm, const Lattice *lattice, int colours) {
+    Links links = {comm, lattice, colours};
+    links.values = allocate(place_of(&links, lattice->local_volume, 0), sizeof *links.values);
+    return links;
 }
 
 void links_destroy(Links *links) {
-    free(links->sites);
-    links->sites = NULL;
+    free(links->values);
+    links->values = NULL;
 }
 
 Sites links_as_sites(const Links *links) {
-    return (Sites){links->lattice, 4 * LINK_COLOURS * LINK_COLOURS,
-                   (const double complex *)links->sites};
+    return (Sites){links->lattice, 4 * links->colours * links->colours, links->values};
 }
 
 Bearing links_bearing(const Links *links, int site, int mu) {
@@ -29,19 +36,21 @@ Bearing links_bearing(const Links *links, int site, int mu) {
     return (Bearing){line % local[mu], site % stride + line / local[mu] * stride, stride};
 }
 
-SiteLinks *links_fetch_layer(const Links *links, int mu, int coordinate, int side) {
+void *links_fetch_layer(const Links *links, int mu, int coordinate, int side) {
     const Lattice *lattice = links->lattice;
     const size_t count = (size_t)(lattice->local_volume / lattice->local[mu]);
-    SiteLinks *own = allocate(count, sizeof *own), *fetched = allocate(count, sizeof *fetched);
+    const size_t site_bytes = place_of(links, 1, 0) * sizeof(double complex);
+    double complex *own = allocate(count, site_bytes), *fetched = allocate(count, site_bytes);
     for (int site = 0; site < lattice->local_volume; site++) {
         const Bearing bearing = links_bearing(links, site, mu);
         if (bearing.coordinate == coordinate)
-            memcpy(own[bearing.place_in_layer], links->sites[site], sizeof *own);
+            memcpy(own + place_of(links, bearing.place_in_layer, 0),
+                   links->values + place_of(links, site, 0), site_bytes);
     }
     int from[4] = {0}, to[4] = {0};
     from[mu] = side;
     to[mu] = -side;
-    const Shift shift = {own, fetched, count * sizeof *own, grid_neighbour(&lattice->grid, to),
+    const Shift shift = {own, fetched, count * site_bytes, grid_neighbour(&lattice->grid, to),
                          grid_neighbour(&lattice->grid, from)};
     comm_shift(links->comm, &shift, 1);
     free(own);
@@ -51,30 +60,34 @@ SiteLinks *links_fetch_layer(const Links *links, int mu, int coordinate, int sid
 static double mean_over_lattice(const Links *links, long double sum, int terms_per_site) {
     double total = (double)sum;
     comm_sum(links->comm, &total, 1);
-    return total / ((double)links->lattice->volume * terms_per_site * LINK_COLOURS);
+    return total / ((double)links->lattice->volume * terms_per_site * links->colours);
 }
 
-static double plaquettes_at(const Links *links, int site, SiteLinks *const above[4]) {
-    const Link *here = links->sites[site], *next[4];
-    for (int mu = 0; mu < 4; mu++) {
-        const Bearing bearing = links_bearing(links, site, mu);
-        next[mu] = bearing.coordinate + 1 < links->lattice->local[mu]
-                       ? links->sites[site + bearing.stride]
-                       : above[mu][bearing.place_in_layer];
-    }
+// U_mu(x) U_nu(x + mu)
+static void corner(double complex *out, const Links *links, int site, int mu, int nu,
+                   double complex *const above[4]) {
+    const Bearing bearing = links_bearing(links, site, mu);
+    const double complex *next = bearing.coordinate + 1 < links->lattice->local[mu]
+                                     ? links->values + place_of(links, site + bearing.stride, nu)
+                                     : above[mu] + place_of(links, bearing.place_in_layer, nu);
+    link_product(links->colours, out, links->values + place_of(links, site, mu), next);
+}
+
+static double plaquettes_at(const Links *links, int site, double complex *const above[4]) {
     double sum = 0;
     for (int mu = 0; mu < 4; mu++) {
         for (int nu = 0; nu < mu; nu++) {
-            const Link one_way = link_product(&here[mu], &next[mu][nu]);
-            const Link other_way = link_product(&here[nu], &next[nu][mu]);
-            sum += link_overlap(&one_way, &other_way);
+            double complex ways[2][MAX_COLOURS * MAX_COLOURS];
+            corner(ways[0], links, site, mu, nu, above);
+            corner(ways[1], links, site, nu, mu, above);
+            sum += link_overlap(links->colours, ways[0], ways[1]);
         }
     }
     return sum;
 }
 
 double links_plaquette(const Links *links) {
-    SiteLinks *above[4];
+    double complex *above[4];
     for (int mu = 0; mu < 4; mu++)
         above[mu] = links_fetch_layer(links, mu, 0, 1);
     long double sum = 0;
@@ -89,7 +102,7 @@ double links_trace(const Links *links) {
     long double sum = 0;
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
-            sum += creal(link_trace(&links->sites[site][mu]));
+            sum += creal(link_trace(links->colours, links->values + place_of(links, site, mu)));
     return mean_over_lattice(links, sum, 4);
 }
 
@@ -97,7 +110,8 @@ double links_distance_from_group(const Links *links) {
     double largest = 0;
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
-            largest = fmax(largest, link_distance_from_group(&links->sites[site][mu]));
+            largest = fmax(largest, link_distance_from_group(
+                                        links->colours, links->values + place_of(links, site, mu)));
     comm_maximum(links->comm, &largest, 1);
     return largest;
 }
@@ -105,5 +119,5 @@ double links_distance_from_group(const Links *links) {
 void links_project(Links *links) {
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
-            link_project(&links->sites[site][mu]);
+            link_project(links->colours, links->values + place_of(links, site, mu));
 }

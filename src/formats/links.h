@@ -1,18 +1,16 @@
 // A rank's share of a gauge field on the host, for work that needs no device.
 #pragma once
 
-#include "formats/link.h"
 #include "io/sites.h"
-
-typedef Link SiteLinks[4];
 
 typedef struct {
     const Comm *comm;
     const Lattice *lattice;
-    SiteLinks *sites; // x fastest
+    int colours;
+    double complex *values; // [site, x fastest][direction][row][column]
 } Links;
 
-Links links_create(const Comm *comm, const Lattice *lattice);
+Links links_create(const Comm *comm, const Lattice *lattice, int colours);
 void links_destroy(Links *links);
 
 // The same links, as a writer takes them.
@@ -28,9 +26,9 @@ Bearing links_bearing(const Links *links, int site, int mu);
 
 // Collective. The layer at a local coordinate along mu, of the rank above (side 1) or below (-1).
 // The caller frees it.
-SiteLinks *links_fetch_layer(const Links *links, int mu, int coordinate, int side);
+void *links_fetch_layer(const Links *links, int mu, int coordinate, int side);
 
-// Collective. Means of Re tr / 3, and the largest distance of a link from the group.
+// Collective. Means of Re tr / N, and the largest distance of a link from the group.
 double links_plaquette(const Links *links);
 double links_trace(const Links *links);
 double links_distance_from_group(const Links *links);

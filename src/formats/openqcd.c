@@ -31,7 +31,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
         header->size[mu] = extent_of(specimen, mu);
     header->encoding = ENCODING;
     header->offset = LINKS;
-    header->plaquette = decode_real(ENCODING, specimen->start + PLAQUETTE) / LINK_COLOURS;
+    header->plaquette = decode_real(ENCODING, specimen->start + PLAQUETTE) / FOREIGN_COLOURS;
     return header_check_length(header, specimen->length - LINKS, error) ||
            FAIL_WITHIN(error, "as an openQCD file");
 }
@@ -59,8 +59,8 @@ static void scatter_entry(Links *links, int site, const char *bytes) {
         const char *pair = bytes + 2 * slot_of(mu) * sizeof(Link);
         const Bearing bearing = links_bearing(links, site, mu);
         const int steps = bearing.coordinate ? -1 : links->lattice->local[mu] - 1;
-        links->sites[site][mu] = decode_link(ENCODING, pair);
-        links->sites[site + steps * bearing.stride][mu] =
+        foreign_sites(links)[site][mu] = decode_link(ENCODING, pair);
+        foreign_sites(links)[site + steps * bearing.stride][mu] =
             decode_link(ENCODING, pair + sizeof(Link));
     }
 }
@@ -75,7 +75,8 @@ static void pass_down(Links *links, int mu) {
         lattice_coordinates(lattice, EVEN, index, x);
         const int site = lattice_lexicographic(lattice, x);
         if (x[mu] == top)
-            links->sites[site][mu] = from_above[links_bearing(links, site, mu).place_in_layer][mu];
+            foreign_sites(links)[site][mu] =
+                from_above[links_bearing(links, site, mu).place_in_layer][mu];
     }
     free(from_above);
 }
@@ -103,9 +104,9 @@ static void gather_entry(char *bytes, const Links *links, int site, SiteLinks *c
     for (int mu = 0; mu < 4; mu++) {
         char *pair = bytes + 2 * slot_of(mu) * sizeof(Link);
         const Bearing bearing = links_bearing(links, site, mu);
-        const Link *behind = bearing.coordinate ? links->sites[site - bearing.stride]
+        const Link *behind = bearing.coordinate ? foreign_sites(links)[site - bearing.stride]
                                                 : below[mu][bearing.place_in_layer];
-        encode_link(ENCODING, pair, &links->sites[site][mu]);
+        encode_link(ENCODING, pair, &foreign_sites(links)[site][mu]);
         encode_link(ENCODING, pair + sizeof(Link), &behind[mu]);
     }
 }
@@ -136,7 +137,7 @@ static void frame(const Frame *frame) {
     char head[LINKS];
     for (int mu = 0; mu < 4; mu++)
         encode_word(ENCODING, head + 4 * slot_of(mu), (uint32_t)frame->links->lattice->size[mu]);
-    encode_real(ENCODING, head + PLAQUETTE, LINK_COLOURS * frame->record->plaquette);
+    encode_real(ENCODING, head + PLAQUETTE, FOREIGN_COLOURS * frame->record->plaquette);
     fwrite(head, sizeof head, 1, frame->head);
 }
 

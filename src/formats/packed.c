@@ -39,7 +39,7 @@ bool packed_read(const GaugeFormat *format, Links *links, const char *path,
     const FileBlock block = sites_block(lattice, 4 * link_bytes, header->offset);
     BlockFile *file = blocks_open(links->comm, path, &block, FOR_READING);
     char *slice = allocate(block_slice_bytes(&block), 1);
-    SiteLinks *site = links->sites;
+    SiteLinks *site = foreign_sites(links);
     for (int t = 0; t < lattice->local[3]; t++) {
         blocks_read(file, t, slice);
         for (int place = 0; place < lattice_slice_sites(lattice); place++, site++) {
@@ -61,7 +61,7 @@ bool packed_write(const GaugeFormat *format, const Links *links, const char *pat
     const FileBlock block = sites_block(lattice, 4 * link_bytes, offset);
     BlockFile *file = blocks_open(links->comm, path, &block, FOR_WRITING);
     char *slice = allocate(block_slice_bytes(&block), 1);
-    SiteLinks *site = links->sites;
+    SiteLinks *site = foreign_sites(links);
     for (int t = 0; t < lattice->local[3]; t++) {
         for (int place = 0; place < lattice_slice_sites(lattice); place++, site++) {
             char *bytes = slice + place * block.site_bytes;

@@ -56,6 +56,11 @@ extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, OPENQC
 // In the order in which they are tried, and ending in NULL.
 extern const GaugeFormat *const GAUGE_FORMATS[];
 
+// The links of a foreign format, site by site.
+static inline SiteLinks *foreign_sites(const Links *links) {
+    return (SiteLinks *)links->values;
+}
+
 // Checks that the header's links take exactly `bytes`.
 bool header_check_length(const GaugeHeader *header, uint64_t bytes, Error *error);
 

@@ -60,7 +60,7 @@ static bool holds_site(const Lattice *lattice, int64_t number) {
 static bool scan(Scanner *scanner, Links *links, Error *error) {
     const int *size = links->lattice->size;
     const int64_t expected = links->lattice->volume * SITE_NUMBERS;
-    double *next = (double *)links->sites;
+    double *next = (double *)foreign_sites(links);
     int64_t count = 0;
     for (bool is_own = false; next_word(scanner); count++) {
         if (count % SITE_NUMBERS == 0)

@@ -11,19 +11,26 @@ static const double ACTION_C1[] = {0, -1.0 / 12, -0.331, -1.4088};
 
 const Key GAUGE_KEYS[] = {
     {KEY(GaugeSettings, action, KEY_CHOICE), .choices = ACTIONS, .optional = true,
-     .help = "the action, \"wilson\" unless c1 is given"},
+     .help = "the action, \"wilson\" unless c1 or paths are given"},
     {KEY(GaugeSettings, beta, KEY_REAL), .max = 1e6, .physics = true,
      .help = "the inverse coupling"},
     {KEY(GaugeSettings, c1, KEY_REAL), .min = -100, .max = 100, .optional = true, .physics = true,
      .help = "the weight of rectangles, in place of action"},
-    {KEY(GaugeSettings, colours, KEY_INT), .fallback = "3", .physics = true,
-     .help = "the N of SU(N); only 3 is supported"},
+    {PATHS_KEY(GaugeSettings, paths),
+     .help = "closed paths, as ( { ... }, ... ), in place of action"},
+    {KEY(GaugeSettings, colours, KEY_INT), .min = 2, .max = MAX_COLOURS, .fallback = "3",
+     .physics = true, .help = "the N of SU(N)"},
     {0},
 };
 
 bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *error) {
-    if (settings->colours != 3)
-        return REFUSE(input, "gauge.colours", error, "this version supports only 3 colours");
+    if (settings->paths.count && (settings->action >= 0 || !isnan(settings->c1)))
+        return REFUSE(input, settings->action >= 0 ? "gauge.action" : "gauge.c1", error,
+                      "cannot be given together with gauge.paths, which are the whole action");
+    if (settings->paths.count)
+        return paths_check(settings->paths, PATHS_CLOSED, "gauge.paths", input, error);
+    if (input_has(input, "gauge.paths"))
+        return REFUSE(input, "gauge.paths", error, "must not be empty");
     if (isnan(settings->c1)) {
         settings->action = settings->action < 0 ? 0 : settings->action;
         settings->c1 = ACTION_C1[settings->action];
@@ -54,20 +61,33 @@ Loops gauge_loops(Gauge *gauge) {
 }
 
 double gauge_action(Gauge *gauge, const GaugeSettings *settings) {
+    if (settings->paths.count)
+        return settings->beta * gauge_loop_action(gauge, settings->paths);
     const Loops loops = gauge_loops(gauge);
     const double c1 = settings->c1, c0 = 1 - 8 * c1;
     return settings->beta * (double)gauge->domain->lattice.volume *
            (6 * c0 * (1 - loops.plaquette) + 12 * c1 * (1 - loops.rectangle));
 }
 
+static bool has_rectangles(const GaugeSettings *settings) {
+    return !settings->paths.count && settings->c1 != 0;
+}
+
 static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const char *file,
                           const char *name, bool detours_are_stored) {
-    const bool rectangles = settings->c1 != 0;
-    const GaugeGhosts *ghosts = gauge_ghosts(gauge, rectangles && !detours_are_stored ? 2 : 1);
     const double weight = settings->beta / gauge->colours;
-    Staples staples = {gauge_kernel(gauge, ghosts, file, name), &ghosts->links,
-                       weight * (1 - 8 * settings->c1), weight * settings->c1};
-    kernel_define(&staples.kernel, "RECTANGLES", rectangles);
+    Staples staples = {.c0 = weight};
+    if (settings->paths.count) {
+        staples.walk = walk_prepare(gauge, orbits_of_staples(settings->paths));
+    } else {
+        staples.walk.ghosts =
+            gauge_ghosts(gauge, has_rectangles(settings) && !detours_are_stored ? 2 : 1);
+        staples.c0 = weight * (1 - 8 * settings->c1);
+        staples.c1 = weight * settings->c1;
+    }
+    staples.kernel = gauge_kernel(gauge, staples.walk.ghosts, file, name);
+    kernel_define(&staples.kernel, "BY_PATHS", settings->paths.count > 0);
+    kernel_define(&staples.kernel, "RECTANGLES", has_rectangles(settings));
     kernel_define(&staples.kernel, "STORED_DETOURS", detours_are_stored);
     return staples;
 }
@@ -78,7 +98,7 @@ Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *f
 }
 
 static Layout detour_layout(const Gauge *gauge) {
-    return (Layout){64, 4 * 6, gauge->colours * (gauge->colours - 1)};
+    return (Layout){64, 4 * 6, gauge->colours * LINK_ROWS(gauge->colours)};
 }
 
 // Each three-link staple is part of six rectangle staples, so it pays to compute it once.
@@ -93,7 +113,7 @@ static Field create_detours(Gauge *gauge) {
 
 void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
     const size_t bytes = layout_bytes(detour_layout(gauge), gauge->links.sites);
-    const bool stored = settings->c1 != 0 && footprint_can_spare(gauge->domain, bytes);
+    const bool stored = has_rectangles(settings) && footprint_can_spare(gauge->domain, bytes);
     Field detours = {0}, detour_ghosts = {0};
     if (stored) {
         detours = create_detours(gauge);
@@ -101,8 +121,9 @@ void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
     }
     const Staples staples = staples_of(gauge, settings, "gauge/force.cl", "gauge_force", stored);
     SWEEP(sweep_over(force), staples.kernel, ARG_FIELD(force), ARG_FIELD(&gauge->links),
-          ARG_FIELD(staples.ghosts), ARG_FIELD(&detours), ARG_FIELD(&detour_ghosts),
-          ARG_VALUE(staples.c0), ARG_VALUE(staples.c1));
+          ARG_FIELD(&staples.walk.ghosts->links), ARG_FIELD(&detours), ARG_FIELD(&detour_ghosts),
+          ARG_ACTION(staples));
+    buffer_release(staples.walk.table);
     field_destroy(&detour_ghosts);
     field_destroy(&detours);
 }

@@ -1,20 +1,21 @@
-// The plaquette plus rectangle action,
-//   S = beta sum_x [c0 sum_{m<n} (1 - Re tr P / N) + c1 sum_{m!=n} (1 - Re tr R / N)],  c0 = 1 - 8
-//   c1.
+// The gauge action: beta times the sum of coefficient (1 - Re tr / N) over all loops. These are the
+// images of a list of paths, or else plaquettes with c0 = 1 - 8 c1 and rectangles with c1, which
+// have kernels of their own.
 #pragma once
 
 #include "config/input.h"
-#include "gauge/gauge.h"
+#include "gauge/path_sums.h"
 
 typedef struct {
     int action; // the named choice of c1, or -1
     double beta, c1;
     int colours;
+    PathList paths;
 } GaugeSettings;
 
 extern const Key GAUGE_KEYS[];
 
-// Derives c1 from the action's name, and refuses a c1 that contradicts it.
+// Checks the input's group `gauge`, and derives c1 from the action's name.
 bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *error);
 
 // Means of Re tr / N.
@@ -33,10 +34,13 @@ void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force);
 // A kernel of a file that includes kernels/gauge/staples.cl, and the arguments that go with it.
 typedef struct {
     Kernel kernel;
-    const Field *ghosts;
+    Walk walk; // with a table only for a list of paths
     double c0, c1;
 } Staples;
 
-// Collective, since it brings the ghosts up to date.
+#define ARG_ACTION(staples) \
+    ARG_DOUBLE((staples).c0), ARG_DOUBLE((staples).c1), ARG_WALK((staples).walk)
+
+// Collective, since it brings the ghosts up to date. The caller releases the walk's table.
 Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *file,
                       const char *name);

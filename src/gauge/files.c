@@ -5,10 +5,10 @@
 
 static bool read_links(Gauge *gauge, const char *path, const GaugeHeader *header,
                        GaugeFindings *findings, Error *error) {
-    Links links = links_create(gauge->domain->comm, &gauge->domain->lattice);
+    Links links = links_create(gauge->domain->comm, &gauge->domain->lattice, gauge->colours);
     const bool ok = gauge_file_read(&links, path, header, findings, error);
     if (ok) {
-        field_upload(&gauge->links, links_as_sites(&links).host);
+        field_upload(&gauge->links, links.values);
         gauge_changed(gauge);
     }
     links_destroy(&links);
@@ -27,7 +27,7 @@ bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, Store
         return false;
     if (stored->wants_polyakov)
         stored->polyakov = gauge_polyakov(gauge);
-    if (gauge_file_needs_projection(path, &findings, log))
+    if (gauge_file_needs_projection(path, header, &findings, log))
         gauge_project(gauge);
     return true;
 }

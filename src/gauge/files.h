@@ -11,8 +11,8 @@ typedef struct {
     double complex polyakov;
 } StoredLoops;
 
-// Loads a file that has the gauge field's extents, if gauge_file_judge accepts it. Links that miss
-// the group by more than rounding are projected after `stored` is measured.
+// Loads a file that has the gauge field's extents and colours, if gauge_file_judge accepts it.
+// Links that miss the group by more than rounding are projected after `stored` is measured.
 bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, StoredLoops *stored,
                 Log *log, Error *error);
 

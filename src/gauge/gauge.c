@@ -25,8 +25,8 @@ void gauge_destroy(Gauge *gauge) {
     if (!gauge)
         return;
     field_destroy(&gauge->links);
-    for (int i = 0; i < MAX_GAUGE_DEPTH; i++)
-        field_destroy(&gauge->ghosts[i].links);
+    for (int i = 0; i < 4 * MAX_PATH_STEPS; i++)
+        field_destroy(&gauge->ghosts[i / 4][i % 4].links);
     free(gauge);
 }
 
@@ -86,10 +86,15 @@ double gauge_distance_from_group(const Gauge *gauge) {
 }
 
 const GaugeGhosts *gauge_ghosts(Gauge *gauge, int depth) {
-    assert(depth >= 1 && depth <= MAX_GAUGE_DEPTH);
-    GaugeGhosts *ghosts = &gauge->ghosts[depth - 1];
+    return gauge_ghosts_within(gauge, (Reach){depth, .axes = 2});
+}
+
+const GaugeGhosts *gauge_ghosts_within(Gauge *gauge, Reach reach) {
+    assert(reach.depth >= 1 && reach.depth <= MAX_PATH_STEPS);
+    GaugeGhosts *ghosts = &gauge->ghosts[reach.depth - 1][reach.axes - 1];
     if (!ghosts->halo) {
-        ghosts->halo = halo_of(gauge->domain, (Stencil){depth, .crossings = 2, ALL_SITES});
+        ghosts->halo =
+            halo_of(gauge->domain, (Stencil){reach.depth, .crossings = reach.axes, ALL_SITES});
         ghosts->links = halo_field(ghosts->halo, gauge->links.layout);
     }
     if (ghosts->version != gauge->version)
@@ -99,7 +104,10 @@ const GaugeGhosts *gauge_ghosts(Gauge *gauge, int depth) {
 }
 
 Field algebra_field(const Gauge *gauge) {
-    const int generators = gauge->colours * gauge->colours - 1;
-    assert(generators % 2 == 0); // nothing yet keeps an unused last half at zero
-    return field_create(gauge->domain, ALL_SITES, (Layout){64, 4, generators / 2});
+    return field_create(gauge->domain, ALL_SITES,
+                        (Layout){64, 4, gauge->colours * gauge->colours / 2});
+}
+
+void algebra_gaussian(const Gauge *gauge, Field *field, RandomStream stream) {
+    field_gaussian_reals(field, stream, 1, gauge->colours * gauge->colours - 1);
 }

@@ -3,6 +3,7 @@
 
 #include "field/halo.h"
 #include "field/random.h"
+#include "gauge/path.h"
 
 // Ghost links to some depth, with corners, and the halo that describes them.
 typedef struct {
@@ -11,14 +12,12 @@ typedef struct {
     uint64_t version;
 } GaugeGhosts;
 
-enum { MAX_GAUGE_DEPTH = 2 };
-
 typedef struct {
     Domain *domain;
     int colours;
     Field links;      // 64 bit, on all sites, a column for each direction
     uint64_t version; // rises with every change, so that derived data can tell when it is stale
-    GaugeGhosts ghosts[MAX_GAUGE_DEPTH];
+    GaugeGhosts ghosts[MAX_PATH_STEPS][4]; // by their reach
 } Gauge;
 
 // The links are undefined until they are set.
@@ -49,9 +48,15 @@ double gauge_distance_from_group(const Gauge *gauge);
 // Up-to-date ghosts for paths that stay in a plane and reach `depth` sites out.
 const GaugeGhosts *gauge_ghosts(Gauge *gauge, int depth);
 
+// The same for any paths, whose depth must be within the local extents.
+const GaugeGhosts *gauge_ghosts_within(Gauge *gauge, Reach reach);
+
 // A field of algebra elements on the links, such as momenta or a force: the coefficients of the
 // generators, two to a complex number.
 Field algebra_field(const Gauge *gauge);
+
+// Draws each of those coefficients from the standard normal distribution.
+void algebra_gaussian(const Gauge *gauge, Field *field, RandomStream stream);
 
 // A 64-bit kernel for this gauge group. `ghosts` is NULL if it reads no neighbours.
 Kernel gauge_kernel(const Gauge *gauge, const GaugeGhosts *ghosts, const char *file,

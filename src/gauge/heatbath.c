@@ -1,69 +1,57 @@
-// The links of one direction fall into classes, within which no two share a loop. A class is
-// updated at once.
+// All links of one direction and class are updated at once.
 #include "gauge/heatbath.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
-enum { MAX_CLASSES = 8 };
+// The sites of one direction, sorted by class.
+typedef struct {
+    int classes, *starts;
+    Buffer *sites;
+} Schedule;
 
 struct Heatbath {
     Gauge *gauge;
     GaugeSettings settings;
-    int classes;
-    Buffer *sites[4];               // for each direction, sorted by class
-    int starts[4][MAX_CLASSES + 1]; // of the classes in that
+    Schedule schedules[4];
+    int most_classes;
 };
 
-bool heatbath_fits(const GaugeSettings *settings, const int size[4]) {
-    return settings->c1 == 0 || (size[0] > 2 && size[1] > 2 && size[2] > 2 && size[3] > 2);
-}
-
-// A label from 0 to 3 that differs between any two places on a ring that are 1 or 2 apart.
-static int ring_label(int x, int extent) {
-    const int in_threes = extent % 4 ? 6 : 0;
-    return x < in_threes ? x % 3 : (x - in_threes) % 4;
-}
-
-// Rectangles join parallel links that are 1 or 2 apart sideways, or 1 apart lengthwise and at most
-// 1 sideways. Plaquettes only join those 1 apart sideways.
-static int class_of(const Heatbath *heatbath, int site, int mu) {
-    const Lattice *lattice = &heatbath->gauge->domain->lattice;
-    int x[4], sideways = 0;
-    lattice_coordinates(lattice, ALL_SITES, site, x);
-    if (heatbath->classes == 2)
-        return (int)site_parity(x);
-    for (int nu = 0; nu < 4; nu++)
-        sideways += nu == mu ? 0 : ring_label(lattice->origin[nu] + x[nu], lattice->size[nu]);
-    return 2 * (sideways % 4) + x[mu] % 2;
-}
-
-static void sort_sites(Heatbath *heatbath, int mu) {
-    const int volume = heatbath->gauge->links.sites;
-    int *sites = allocate((size_t)volume, sizeof *sites), count = 0;
-    for (int group = 0; group < heatbath->classes; group++) {
-        for (int site = 0; site < volume; site++)
-            if (class_of(heatbath, site, mu) == group)
-                sites[count++] = site;
-        heatbath->starts[mu][group + 1] = count;
-    }
-    heatbath->sites[mu] = buffer_acquire(heatbath->gauge->domain->device, volume * sizeof *sites);
-    buffer_write(heatbath->sites[mu], 0, volume * sizeof *sites, sites);
+static Schedule schedule_create(const Domain *domain, LinkClasses classes) {
+    const int volume = domain->lattice.local_volume;
+    const Schedule schedule = {classes.count, allocate((size_t)classes.count + 1, sizeof(int)),
+                               buffer_acquire(domain->device, volume * sizeof(int))};
+    int *sites = allocate((size_t)volume, sizeof *sites), *starts = schedule.starts;
+    for (int site = 0; site < volume; site++)
+        starts[classes.of_site[site]]++;
+    for (int group = 0; group < classes.count; group++)
+        starts[group + 1] += starts[group];
+    for (int site = volume - 1; site >= 0; site--)
+        sites[--starts[classes.of_site[site]]] = site;
+    buffer_write(schedule.sites, 0, volume * sizeof *sites, sites);
     free(sites);
+    return schedule;
 }
 
 Heatbath *heatbath_create(Gauge *gauge, const GaugeSettings *settings) {
     Heatbath *heatbath = allocate(1, sizeof *heatbath);
-    *heatbath = (Heatbath){gauge, *settings, settings->c1 == 0 ? 2 : MAX_CLASSES};
-    for (int mu = 0; mu < 4; mu++)
-        sort_sites(heatbath, mu);
+    *heatbath = (Heatbath){gauge, *settings};
+    for (int mu = 0; mu < 4; mu++) {
+        const LinkClasses classes = link_classes(settings, &gauge->domain->lattice, mu);
+        heatbath->schedules[mu] = schedule_create(gauge->domain, classes);
+        heatbath->most_classes = MAX(heatbath->most_classes, classes.count);
+        free(classes.of_site);
+    }
     return heatbath;
 }
 
 void heatbath_destroy(Heatbath *heatbath) {
-    for (int mu = 0; heatbath && mu < 4; mu++)
-        buffer_release(heatbath->sites[mu]);
+    for (int mu = 0; heatbath && mu < 4; mu++) {
+        buffer_release(heatbath->schedules[mu].sites);
+        free(heatbath->schedules[mu].starts);
+    }
     free(heatbath);
 }
 
@@ -73,20 +61,23 @@ static void update_class(Heatbath *heatbath, int mu, int group, bool overrelax,
     const Lattice *lattice = &gauge->domain->lattice;
     Staples staples = gauge_staples(gauge, &heatbath->settings, "gauge/heatbath.cl", "update");
     kernel_define(&staples.kernel, "OVERRELAX", overrelax);
-    const int first = heatbath->starts[mu][group], count = heatbath->starts[mu][group + 1] - first;
+    const Schedule *schedule = &heatbath->schedules[mu];
+    const int first = schedule->starts[group], count = schedule->starts[group + 1] - first;
     const Range range = {{count ? count : 1, 1}, {GROUP, 1}};
     LAUNCH(gauge->domain->device, staples.kernel, range, ARG_FIELD(&gauge->links),
-           ARG_FIELD(&gauge->links), ARG_FIELD(staples.ghosts), ARG_BUFFER(heatbath->sites[mu]),
-           ARG_VALUE(first), ARG_VALUE(count), ARG_VALUE(mu), ARG_VALUE(staples.c0),
-           ARG_VALUE(staples.c1), ARG_VALUE(stream), ARG_VALUE(lattice->origin),
+           ARG_FIELD(&gauge->links), ARG_FIELD(&staples.walk.ghosts->links),
+           ARG_BUFFER(schedule->sites), ARG_VALUE(first), ARG_VALUE(count), ARG_VALUE(mu),
+           ARG_ACTION(staples), ARG_VALUE(stream), ARG_VALUE(lattice->origin),
            ARG_VALUE(lattice->size));
+    buffer_release(staples.walk.table);
     gauge_changed(gauge);
 }
 
 static void update_all(Heatbath *heatbath, bool overrelax, RandomStream stream) {
-    for (int group = 0; group < heatbath->classes; group++)
+    for (int group = 0; group < heatbath->most_classes; group++)
         for (int mu = 0; mu < 4; mu++)
-            update_class(heatbath, mu, group, overrelax, stream);
+            if (group < heatbath->schedules[mu].classes)
+                update_class(heatbath, mu, group, overrelax, stream);
 }
 
 void heatbath_overrelax(Heatbath *heatbath) {

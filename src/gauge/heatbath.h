@@ -1,12 +1,9 @@
-// Heatbath and overrelaxation for the plaquette plus rectangle action.
+// Heatbath and overrelaxation for an action whose loops pass no link twice.
 #pragma once
 
-#include "gauge/action.h"
+#include "gauge/link_classes.h"
 
 typedef struct Heatbath Heatbath;
-
-// False if a rectangle would wrap around the lattice and meet a link twice.
-bool heatbath_fits(const GaugeSettings *settings, const int size[4]);
 
 // It updates `gauge`, which must outlive it.
 Heatbath *heatbath_create(Gauge *gauge, const GaugeSettings *settings);

@@ -4,5 +4,5 @@
 
 #include "gauge/gauge.h"
 
-// Collective. The mean of tr / 3 of the product of the links around the time direction.
+// Collective. The mean of tr / N of the product of the links around the time direction.
 double complex gauge_polyakov(const Gauge *gauge);

@@ -2,21 +2,22 @@
 #pragma once
 
 #include "config/input.h"
-#include "gauge/gauge.h"
-
-typedef enum { SMEARING_APE, SMEARING_STOUT } LinkSmearingType;
+#include "gauge/path_sums.h"
+#include "gauge/smearing_type.h"
 
 typedef struct {
-    LinkSmearingType type;
+    int type; // a LinkSmearingType, or -1 for the default
     int steps;
     double weight; // NaN for the type's default
+    PathList paths;
     int given;
 } LinkSmearing;
 
 extern const Key LINK_SMEARING_KEYS[];
 
-// Fills in the default weight.
-void link_smearing_resolve(LinkSmearing *smearing);
+// Checks the group at `key` in an input, and fills in its defaults.
+bool link_smearing_resolve(LinkSmearing *smearing, const char *key, const Input *input,
+                           Error *error);
 
 // Collective. A smeared copy, which the caller destroys.
 Gauge *gauge_create_smeared(const Gauge *gauge, const LinkSmearing *smearing);

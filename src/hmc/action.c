@@ -24,6 +24,8 @@ static Term *create_quark_term(const Action *action, const TermPlan *plan,
                                const ActionSettings *settings) {
     const Dirac *dirac = &action->diracs[plan->quark];
     const QuarkSettings *quark = &settings->quarks[plan->quark];
+    if (plan->kind == TERM_STAGGERED)
+        return rational_create_staggered(*dirac, plan->flavours, &settings->solver);
     const double unit = copysign(2 * quark->kappa, quark->mu); // a shift adds to the twisted mass
     Dirac shifted = dirac_shifted(dirac, unit * plan->shift);
     if (plan->by_multigrid && action->multigrid)

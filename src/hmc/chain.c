@@ -69,6 +69,8 @@ bool chain_prepare(Chain *chain, Log *log, Error *error) {
         if (term->methods->cover)
             log_line(log, "term %s: spectrum [%.3e, %.3e], approximated %s", term->name,
                      term->spectrum.lowest, term->spectrum.highest, term->approximation);
+        else if (term->approximation_error > 0)
+            log_line(log, "term %s: approximated %s", term->name, term->approximation);
     }
     return true;
 }

@@ -82,6 +82,7 @@ static bool check_settings(const char *path, const RunSettings *settings, Error 
 static bool check_header(const char *path, const GaugeHeader *header, State state,
                          const RunSettings *settings, Error *error) {
     const bool fits = header->trajectory == state.trajectory && header->has_checksum &&
+                      header->colours == settings->action.gauge.colours &&
                       memcmp(header->size, settings->lattice.size, sizeof header->size) == 0;
     return fits ||
            FAIL(error, STATUS_FILE, "%s: its content does not fit its name or its settings", path);

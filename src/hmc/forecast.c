@@ -39,8 +39,11 @@ static void rehearse_with_batch(Domain *domain, const void *context) {
 
 int forecast_online_batch(const Domain *domain, const RunSettings *settings) {
     Workload work = {settings};
-    if (settings->online.correlators.given)
-        propagator_choose_batch(domain, (Work){rehearse_with_batch, &work}, &work.batch);
+    const OnlineCorrelators *correlators = &settings->online.correlators;
+    if (correlators->given)
+        propagator_choose_batch(domain, (Work){rehearse_with_batch, &work},
+                                most_spins(&correlators->hadrons) * settings->action.gauge.colours,
+                                &work.batch);
     return work.batch;
 }
 
@@ -63,7 +66,8 @@ static double online_bytes(const RunSettings *settings) {
     const int flows = online->flow.given ? total / online->flow.every : 0;
     const int correlators = online->correlators.given ? total / online->correlators.every : 0;
     return flows * observables_bytes(&(ObservableSettings){online->flow}, size) +
-           correlators * correlator_file_bytes(&online->correlators.hadrons, size[3]);
+           correlators * correlator_file_bytes(&online->correlators.hadrons, size[3],
+                                               settings->action.gauge.colours);
 }
 
 double forecast_disk_bytes(const RunSettings *settings) {

@@ -53,7 +53,7 @@ static bool measure_flow(const Online *online, const char *path, Error *error) {
 
 static HadronPlan plan_of(const Chain *chain, int batch) {
     const HadronSettings *settings = &chain->settings->online.correlators.hadrons;
-    return (HadronPlan){settings, settings->channels, batch};
+    return (HadronPlan){settings, chain->gauge->colours, settings->channels, batch};
 }
 
 static bool measure_correlators(const Online *online, const char *path, Error *error) {

@@ -1,5 +1,7 @@
 #include "hmc/plan.h"
 
+#include <sys/param.h>
+
 #include "multigrid/choice.h"
 
 static void add_term(ActionPlan *plan, TermPlan term, const char *quark, int number) {
@@ -9,7 +11,14 @@ static void add_term(ActionPlan *plan, TermPlan term, const char *quark, int num
     plan->count++;
 }
 
-static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
+static void add_staggered_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
+    for (int done = 0; done < quark->flavours; done += 4)
+        add_term(plan,
+                 (TermPlan){TERM_STAGGERED, index, .flavours = MIN(4, quark->flavours - done)},
+                 quark->name, done / 4);
+}
+
+static void add_wilson_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
     int number = 0;
     for (int pair = 0; pair < quark->flavours / 2; pair++) {
         double shift = 0;
@@ -40,7 +49,8 @@ static void assign_multigrid(ActionPlan *plan, const ActionSettings *settings) {
 ActionPlan action_plan(const ActionSettings *settings) {
     ActionPlan plan = {{{TERM_GAUGE, .name = "gauge"}}, .count = 1};
     for (int i = 0; i < settings->quark_count; i++)
-        add_quark(&plan, &settings->quarks[i], i);
+        (is_staggered(&settings->quarks[i]) ? add_staggered_quark
+                                            : add_wilson_quark)(&plan, &settings->quarks[i], i);
     if (settings->solver.method == METHOD_MULTIGRID)
         assign_multigrid(&plan, settings);
     return plan;
@@ -55,6 +65,9 @@ void action_plan_log(const ActionSettings *settings, Log *log, const char *prefi
         else if (term->kind == TERM_PAIR)
             log_line(log, "%sterm %s: two flavours at the shift %g", prefix, term->name,
                      term->shift);
+        else if (term->kind == TERM_STAGGERED)
+            log_line(log, "%sterm %s: %d of the four flavours of a staggered determinant", prefix,
+                     term->name, term->flavours);
         else
             log_line(log, "%sterm %s: %s", prefix, term->name,
                      term->kind == TERM_RATIONAL ? "one flavour, by a rational approximation"

@@ -10,6 +10,9 @@
 // The relative error of R in the heatbath and the accept step. Forces may use a rougher one.
 static const double ACTION_ERROR = 1e-11;
 
+// That for staggered quarks, whose heatbath has an approximation of its own.
+static const double STAGGERED_ERROR = 1e-12;
+
 // How far a new range reaches beyond the spectrum. The degree grows only with its logarithm.
 static const double MARGIN_BELOW = 10, MARGIN_ABOVE = 1.5;
 
@@ -18,10 +21,11 @@ typedef struct {
     Dirac dirac;
     SolverSettings solver;
     Field phi;
-    Zolotarev exact, rough;
+    Zolotarev exact, rough, heatbath; // the last only for staggered quarks
 } Rational;
 
-// y[k] = (M M^+ + shifts[k])^-1 b, through M_k = M + i sqrt(shifts[k]) gamma5.
+// y[k] = (M M^+ + shifts[k])^-1 b, through M_k = M + i sqrt(shifts[k]) gamma5. For
+// staggered quarks M takes the place of M M^+, and M_k = M + shifts[k].
 typedef struct {
     int count;
     Dirac diracs[MAX_DEGREE];
@@ -33,7 +37,8 @@ static bool poles_solve(Poles *poles, Rational *self, const double *shifts, int 
                         const Field *b, double tolerance, Error *error) {
     poles->count = count;
     for (int k = 0; k < count; k++) {
-        poles->diracs[k] = dirac_shifted(&self->dirac, sqrt(shifts[k]));
+        poles->diracs[k] =
+            dirac_shifted(&self->dirac, self->dirac.is_staggered ? shifts[k] : sqrt(shifts[k]));
         poles->m[k] = dirac_schur(&poles->diracs[k]);
         poles->y[k] = field_like(b);
     }
@@ -77,20 +82,38 @@ static bool refresh(Term *term, RandomStream stream, double *value, Error *error
     return ok;
 }
 
+// phi = B(M) eta, where B approximates 1 / sqrt(R).
+static bool refresh_staggered(Term *term, RandomStream stream, double *value, Error *error) {
+    Rational *self = (Rational *)term;
+    const Zolotarev *fit = &self->heatbath;
+    Field eta = field_like(&self->phi);
+    field_gaussian(&eta, stream, M_SQRT1_2);
+    *value = field_total_norm2(&eta);
+    Poles poles;
+    const bool ok =
+        poles_solve(&poles, self, fit->poles, fit->degree, &eta, self->solver.tolerance, error);
+    field_combine(&self->phi, all_columns(fit->scale), &eta, all_columns(0));
+    for (int k = 0; ok && k < fit->degree; k++)
+        field_add(&self->phi, fit->scale * fit->residues[k], &poles.y[k]);
+    poles_destroy(&poles);
+    field_destroy(&eta);
+    return ok;
+}
+
 static bool action(Term *term, double *value, Error *error) {
     Rational *self = (Rational *)term;
     const Zolotarev *fit = &self->exact;
     Poles poles;
     const bool ok = poles_solve(&poles, self, fit->poles, fit->degree, &self->phi,
                                 self->solver.tolerance, error);
-    *value = fit->scale * field_total_norm2(&self->phi);
+    *value = fit->scale * fit->constant * field_total_norm2(&self->phi);
     for (int k = 0; ok && k < fit->degree; k++)
         *value += fit->scale * fit->residues[k] * field_real_dot(&self->phi, &poles.y[k]);
     poles_destroy(&poles);
     return ok;
 }
 
-// Each pole has dS = -2 residue Re(y^+ dM x), with x = M_k^+ y.
+// Each pole has dS = -2 residue Re(y^+ dM x), with x = M_k^+ y, or y / 2 for staggered quarks.
 static bool force(Term *term, Field *out, Error *error) {
     Rational *self = (Rational *)term;
     const Zolotarev *fit = &self->rough;
@@ -100,13 +123,25 @@ static bool force(Term *term, Field *out, Error *error) {
     Field x = field_like(&self->phi);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     for (int k = 0; ok && k < fit->degree; k++) {
-        operator_apply(&poles.m[k], &x, &poles.y[k], ADJOINT);
+        if (self->dirac.is_staggered)
+            field_combine(&x, all_columns(0.5), &poles.y[k], all_columns(0));
+        else
+            operator_apply(&poles.m[k], &x, &poles.y[k], ADJOINT);
         dirac_force_add_schur(&sum, -2 * fit->scale * fit->residues[k], &poles.y[k], &x);
     }
     dirac_force_end(&sum);
     field_destroy(&x);
     poles_destroy(&poles);
     return ok;
+}
+
+static void describe(Rational *self) {
+    const Spectrum range = self->term.range;
+    self->term.approximation_error = self->exact.error;
+    snprintf(self->term.approximation, sizeof self->term.approximation,
+             "on [%.3e, %.3e], degree %d with error %.1e, and degree %d with %.1e for forces",
+             range.lowest, range.highest, self->exact.degree, self->exact.error, self->rough.degree,
+             self->rough.error);
 }
 
 static bool fit_range(Rational *self, Error *error) {
@@ -116,11 +151,7 @@ static bool fit_range(Rational *self, Error *error) {
         !zolotarev_fit(&self->rough, range.lowest, range.highest, force_error))
         return FAIL(error, STATUS_NUMERICAL, "no approximation of degree %d covers [%.2e, %.2e]",
                     MAX_DEGREE, range.lowest, range.highest);
-    self->term.approximation_error = self->exact.error;
-    snprintf(self->term.approximation, sizeof self->term.approximation,
-             "on [%.3e, %.3e], degree %d with error %.1e, and degree %d with %.1e for forces",
-             range.lowest, range.highest, self->exact.degree, self->exact.error, self->rough.degree,
-             self->rough.error);
+    describe(self);
     return true;
 }
 
@@ -165,11 +196,30 @@ static void destroy(Term *term) {
     free(term);
 }
 
-static const TermMethods METHODS = {refresh, action, force, destroy, .cover = cover};
+static Rational *create(const TermMethods *methods, Dirac dirac, const SolverSettings *solver) {
+    Rational *self = allocate(1, sizeof *self);
+    *self = (Rational){{methods, .range = {NAN, NAN}}, dirac, *solver, dirac_field(&dirac, ODD, 1)};
+    return self;
+}
 
 Term *rational_create(Dirac dirac, const SolverSettings *solver) {
-    Rational *self = allocate(1, sizeof *self);
-    const Field phi = spinor_field(hopping_gauge(dirac.hopping), ODD, 1);
-    *self = (Rational){{&METHODS, .range = {NAN, NAN}}, dirac, *solver, phi};
+    static const TermMethods METHODS = {refresh, action, force, destroy, .cover = cover};
+    return &create(&METHODS, dirac, solver)->term;
+}
+
+// The limits on the mass leave no fit to fail. A heavy quark's range is widened, since a narrow one
+// would crowd the nodes.
+Term *rational_create_staggered(Dirac dirac, int flavours, const SolverSettings *solver) {
+    static const TermMethods METHODS = {refresh_staggered, action, force, destroy};
+    const double mass2 = dirac.scalar[EVEN] * dirac.scalar[ODD], power = flavours / 4.0;
+    dirac.scalar[EVEN] = 1; // keeps the determinant, and makes M = mass^2 - H^2 / 4
+    dirac.scalar[ODD] = mass2;
+    Rational *self = create(&METHODS, dirac, solver);
+    const Spectrum range = self->term.range = (Spectrum){mass2, fmax(mass2 + 16, 4 * mass2)};
+    zolotarev_fit_power(&self->heatbath, power / 2, range.lowest, range.highest, STAGGERED_ERROR);
+    zolotarev_fit_power(&self->exact, -power, range.lowest, range.highest, STAGGERED_ERROR);
+    zolotarev_fit_power(&self->rough, -power, range.lowest, range.highest,
+                        fmax(STAGGERED_ERROR, solver->force_tolerance));
+    describe(self);
     return &self->term;
 }

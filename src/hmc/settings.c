@@ -6,6 +6,7 @@
 #include "config/format.h"
 #include "dirac/hopping.h"
 #include "gauge/heatbath.h"
+#include "multigrid/choice.h"
 
 enum { DEFAULT_STEPS = 10 };
 
@@ -135,17 +136,28 @@ static bool check_heatbath(const RunSettings *settings, const Input *input, Erro
     if (settings->action.quark_count)
         return REFUSE(input, "quarks", error,
                       "the heatbath is for pure gauge theory; use lqcd hmc");
-    return heatbath_fits(&settings->action.gauge, settings->lattice.size) ||
-           REFUSE(input, "lattice.size", error,
-                  "with rectangles the heatbath needs extents of at least 4; use lqcd hmc");
+    const GaugeSettings *gauge = &settings->action.gauge;
+    if (loops_repeat_a_link(gauge, NULL))
+        return REFUSE(
+            input, "gauge.paths", error,
+            "a loop passes one link twice, which the heatbath cannot handle; use lqcd hmc");
+    return !loops_repeat_a_link(gauge, settings->lattice.size) ||
+           REFUSE(input, "lattice.size", error, "%s; use lqcd hmc",
+                  gauge->paths.count
+                      ? "the heatbath needs extents on which no loop wraps around to its own links"
+                      : "with rectangles the heatbath needs extents of at least 4");
 }
 
 bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error) {
     *settings = (RunSettings){algorithm};
     ActionSettings *action = &settings->action;
-    return input_read(input, run_keys(algorithm), settings, error) &&
-           gauge_settings_resolve(&action->gauge, input, error) &&
-           quarks_check(action->quarks, action->quark_count, input, error) &&
+    if (!input_read(input, run_keys(algorithm), settings, error) ||
+        !gauge_settings_resolve(&action->gauge, input, error))
+        return false;
+    settings->lattice.reach = paths_reach(action->gauge.paths).depth;
+    return quarks_resolve(action->quarks, action->quark_count, input, error) &&
+           multigrid_check_quarks(action->solver.method, action->quarks, action->quark_count,
+                                  action->gauge.colours, input, error) &&
            online_settings_resolve(&settings->online, action, settings->lattice.size, input,
                                    error) &&
            (algorithm == ALGORITHM_HMC ? resolve_integrator(settings, input, error)

@@ -20,6 +20,9 @@ static bool inspect_file(const Comm *comm, const RunSettings *settings, const In
         error->status = cause.status;
         return false;
     }
+    if (header->colours != settings->action.gauge.colours)
+        return REFUSE(input, key, error, "%s has %d colours, unlike gauge.colours", path,
+                      header->colours);
     const int *size = header->size;
     return memcmp(size, settings->lattice.size, sizeof header->size) == 0 ||
            REFUSE(input, key, error, "%s has the extents [%d, %d, %d, %d], unlike lattice.size",

@@ -43,7 +43,8 @@ static bool move(Proposal *proposal, double *dH, Error *error) {
 
 static bool propose(Proposal *proposal, RandomStream stream, double *dH, Error *error) {
     for (bool widened = true; widened;) {
-        field_gaussian(&proposal->momenta, stream_for(stream, RANDOM_MOMENTA, 0), 1);
+        algebra_gaussian(proposal->action->gauge, &proposal->momenta,
+                         stream_for(stream, RANDOM_MOMENTA, 0));
         if (!action_begin(proposal->action, stream, error) ||
             !measure_energy(proposal, &stream, &proposal->before, error) ||
             !move(proposal, dH, error) || !action_cover_spectra(proposal->action, &widened, error))

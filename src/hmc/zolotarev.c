@@ -22,9 +22,8 @@ static long double cotangent2(long double fraction, long double epsilon) {
     return powl(tanl(angle), -2);
 }
 
-// sqrt(x) R(x) / scale
-static long double unscaled(const Zolotarev *fit, long double x) {
-    long double value = sqrtl(x);
+// value R(x) / scale
+static long double unscaled(const Zolotarev *fit, long double x, long double value) {
     for (int k = 0; k < fit->degree; k++)
         value *= (x + fit->zeros[k]) / (x + fit->poles[k]);
     return value;
@@ -40,17 +39,21 @@ static double residue(const double *above, const double *below, int degree, int 
     return (double)value;
 }
 
+// Given the extremes of R / scale over the power.
+static void centre(Zolotarev *fit, long double low, long double high) {
+    fit->scale = (double)(2 / (low + high));
+    fit->error = (double)(fabsl(high - low) / (low + high));
+}
+
 static Zolotarev of_degree(int degree, double lowest, double highest) {
-    Zolotarev fit = {degree};
+    Zolotarev fit = {degree, .constant = 1};
     const long double period = 2 * degree + 1, epsilon = (long double)lowest / highest;
     for (int k = 0; k < degree; k++) {
         fit.poles[k] = (double)(highest * cotangent2((2 * (degree - k)) / period, epsilon));
         fit.zeros[k] = (double)(highest * cotangent2((2 * (degree - k) - 1) / period, epsilon));
     }
     // The error alternates between its extremes, and has opposite ones at the two ends.
-    const long double low = unscaled(&fit, lowest), high = unscaled(&fit, highest);
-    fit.scale = (double)(2 / (low + high));
-    fit.error = (double)(fabsl(high - low) / (low + high));
+    centre(&fit, unscaled(&fit, lowest, sqrtl(lowest)), unscaled(&fit, highest, sqrtl(highest)));
     return fit;
 }
 
@@ -63,5 +66,50 @@ bool zolotarev_fit(Zolotarev *fit, double lowest, double highest, double toleran
         fit->residues[k] = residue(fit->zeros, fit->poles, fit->degree, k, 1);
         fit->roots[k] = residue(fit->poles, fit->zeros, fit->degree, k, 0.5L);
     }
+    return fit->error <= tolerance;
+}
+
+// highest dn^2, which runs through the range as `fraction` goes from 0 to 1. Zolotarev's error
+// oscillates evenly in that.
+static long double point_in_range(long double fraction, double lowest, double highest) {
+    if (fraction == 0 || fraction == 1)
+        return fraction == 0 ? lowest : highest;
+    const long double c = cotangent2(1 - fraction, (long double)lowest / highest);
+    return (highest * c + lowest) / (c + 1);
+}
+
+static Zolotarev power_of_degree(double power, int degree, double lowest, double highest) {
+    Zolotarev fit = {degree, .error = INFINITY, .constant = 1};
+    const int count = 2 * degree + 1, samples = 16 * count;
+    long double nodes[2 * MAX_DEGREE + 1], low = INFINITY, high = 0;
+    for (int i = 0; i < count; i++)
+        nodes[i] = point_in_range((i + 0.5L) / count, lowest, highest);
+    if (!thiele_interpolate(fabs(power), nodes, degree, power > 0 ? fit.zeros : fit.poles,
+                            power > 0 ? fit.poles : fit.zeros))
+        return fit;
+    for (int i = 0; i <= samples; i++) {
+        const long double x = point_in_range((long double)i / samples, lowest, highest);
+        const long double ratio = unscaled(&fit, x, powl(x, -power));
+        low = fminl(low, ratio);
+        high = fmaxl(high, ratio);
+    }
+    centre(&fit, low, high);
+    return fit;
+}
+
+bool zolotarev_fit_power(Zolotarev *fit, double power, double lowest, double highest,
+                         double tolerance) {
+    if (power == -1) {
+        *fit = (Zolotarev){1, .scale = 1, .residues = {1}};
+        return true;
+    }
+    // The square root is the hardest power, but only by a small factor.
+    zolotarev_fit(fit, lowest, highest, 10 * tolerance);
+    int degree = fit->degree;
+    do
+        *fit = power_of_degree(power, degree, lowest, highest);
+    while (!(fit->error <= tolerance) && ++degree <= MAX_DEGREE);
+    for (int k = 0; k < fit->degree; k++)
+        fit->residues[k] = residue(fit->zeros, fit->poles, fit->degree, k, 1);
     return fit->error <= tolerance;
 }

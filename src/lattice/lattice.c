@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "comm/comm.h"
@@ -34,7 +35,7 @@ const Key LATTICE_KEYS_SIZE_OPTIONAL[] = {
 bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
                   Error *error) {
     const int *size = settings->size;
-    *lattice = (Lattice){.volume = 1};
+    *lattice = (Lattice){.reach = MAX(2, settings->reach), .volume = 1};
     for (int mu = 0; mu < 4; mu++) {
         if (size[mu] % 2)
             return FAIL(error, STATUS_INPUT, "all extents must be even, but that in %c is %d",
@@ -44,7 +45,8 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
     if (lattice->volume > MAX_VOLUME)
         return FAIL(error, STATUS_INPUT, "it has more than the limit of %" PRId64 " sites",
                     MAX_VOLUME);
-    if (!grid_plan(&lattice->grid, size, settings->grid, ranks, rank, error))
+    if (!grid_plan(&lattice->grid, (Division){size, lattice->reach}, settings->grid, ranks, rank,
+                   error))
         return false;
     int64_t with_ghosts = 1;
     for (int mu = 0; mu < 4; mu++) {
@@ -52,7 +54,7 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
         lattice->local[mu] = size[mu] / lattice->grid.shape[mu];
         lattice->origin[mu] = lattice->grid.position[mu] * lattice->local[mu];
         lattice->split[mu] = lattice->grid.shape[mu] > 1 || settings->self_exchange[mu];
-        with_ghosts *= lattice->local[mu] + 4 * lattice->split[mu];
+        with_ghosts *= lattice->local[mu] + 2 * lattice->reach * lattice->split[mu];
     }
     if (with_ghosts > MAX_LOCAL_VOLUME)
         return FAIL(error, STATUS_INPUT,
@@ -62,8 +64,8 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
     return true;
 }
 
-int lattice_fewest_ranks(const int size[4], double at_least) {
-    const LatticeSettings settings = {{size[0], size[1], size[2], size[3]}};
+int lattice_fewest_ranks(const int size[4], int reach, double at_least) {
+    const LatticeSettings settings = {{size[0], size[1], size[2], size[3]}, .reach = reach};
     Lattice lattice;
     Error ignored;
     for (int ranks = (int)fmin(at_least, MAX_RANKS + 1); ranks <= MAX_RANKS; ranks++)

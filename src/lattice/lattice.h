@@ -10,7 +10,7 @@
 #include "comm/grid.h"
 #include "config/schema.h"
 
-// The local volume counts two layers of ghosts.
+// The local volume counts the ghosts.
 enum { MAX_EXTENT = 4096, MAX_LOCAL_VOLUME = 1 << 30 };
 #define MAX_VOLUME (INT64_C(1) << 40)
 
@@ -18,6 +18,7 @@ typedef struct {
     int size[4];
     int grid[4];          // all zeros to have it chosen
     int self_exchange[4]; // directions that use halos even with one rank along them
+    int reach;            // the depth of the job's stencils, where it may exceed 2; no key sets it
 } LatticeSettings;
 
 // With `size` required, and with `size` optional, as when it comes from a file.
@@ -28,7 +29,7 @@ typedef enum { EVEN, ODD, ALL_SITES } Subset;
 typedef struct {
     int size[4], local[4], origin[4];
     bool split[4]; // neighbours beyond the block in this direction are ghosts
-    int local_volume;
+    int reach, local_volume;
     int64_t volume;
     Grid grid;
 } Lattice;
@@ -37,9 +38,9 @@ typedef struct {
 bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
                   Error *error);
 
-// The fewest ranks, from `at_least` on, among which these extents can be divided; 0 if there are
-// none.
-int lattice_fewest_ranks(const int size[4], double at_least);
+// The fewest ranks, from `at_least` on, among which these extents can be divided for stencils of
+// this reach; 0 if there are none.
+int lattice_fewest_ranks(const int size[4], int reach, double at_least);
 
 // The number of local sites in a subset.
 int lattice_sites(const Lattice *lattice, Subset subset);

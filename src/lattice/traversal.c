@@ -10,19 +10,20 @@ typedef struct {
     int piece, place, tile;
 } Visit;
 
-static bool touches_ghost(const Lattice *lattice, const int x[4]) {
+static bool touches_ghost(const Lattice *lattice, const int x[4], int depth) {
     for (int mu = 0; mu < 4; mu++)
-        if (lattice->split[mu] && (x[mu] == 0 || x[mu] == lattice->local[mu] - 1))
+        if (lattice->split[mu] && (x[mu] < depth || x[mu] >= lattice->local[mu] - depth))
             return true;
     return false;
 }
 
-static Zone zone_of(const Lattice *lattice, Subset subset, int tile) {
+static Zone zone_of(const Lattice *lattice, Traversal traversal, int tile) {
+    const Subset subset = traversal.subset;
     const int end = MIN((tile + 1) * TILE, lattice_sites(lattice, subset));
     for (int site = tile * TILE; site < end; site++) {
         int x[4];
         lattice_coordinates(lattice, subset, site, x);
-        if (touches_ghost(lattice, x))
+        if (touches_ghost(lattice, x, traversal.depth))
             return BOUNDARY_TILES;
     }
     return INTERIOR_TILES;
@@ -47,8 +48,7 @@ int *traversal_tiles(const Lattice *lattice, Traversal traversal, int *count) {
     Visit *visits = allocate((size_t)all, sizeof *visits);
     *count = 0;
     for (int tile = 0; tile < all; tile++)
-        if (traversal.zone == ALL_TILES ||
-            traversal.zone == zone_of(lattice, traversal.subset, tile))
+        if (traversal.zone == ALL_TILES || traversal.zone == zone_of(lattice, traversal, tile))
             visits[(*count)++] = visit_of(lattice, traversal, tile);
     qsort(visits, (size_t)*count, sizeof *visits, in_order);
     int *tiles = allocate((size_t)*count, sizeof *tiles);

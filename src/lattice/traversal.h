@@ -3,7 +3,7 @@
 
 #include "lattice/lattice.h"
 
-// A tile is on the boundary if any of its sites has a ghost as a nearest neighbour.
+// A tile is on the boundary if any of its sites has a ghost within a stencil's depth along an axis.
 typedef enum { ALL_TILES, INTERIOR_TILES, BOUNDARY_TILES } Zone;
 
 // The block is cut into pieces with these extents in y and z, or whole where one is 0. A piece is
@@ -11,6 +11,7 @@ typedef enum { ALL_TILES, INTERIOR_TILES, BOUNDARY_TILES } Zone;
 typedef struct {
     Subset subset;
     Zone zone;
+    int depth; // of that stencil
     int piece[2];
 } Traversal;
 

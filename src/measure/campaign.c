@@ -9,6 +9,12 @@
 #include "field/footprint.h"
 #include "measure/results.h"
 
+const Key FILE_GROUP_KEYS[] = {
+    {KEY(FileGroup, colours, KEY_INT), .min = 2, .max = MAX_COLOURS, .optional = true,
+     .help = "the N of SU(N), to check the files against"},
+    {0},
+};
+
 typedef enum { MEASURED, FOUND_DONE, TAKEN, LEFT_OUT, PAUSED, FATAL, VERDICT_COUNT } Verdict;
 
 bool campaign_has_finished(const Campaign *campaign, const Configuration *item) {
@@ -34,7 +40,7 @@ static Verdict measure(Campaign *campaign, const Configuration *item, Device *de
         return LEFT_OUT;
     Domain *domain = domain_create(device, &item->lattice);
     domain->pause = &campaign->pause;
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    Gauge *gauge = gauge_create(domain, item->header.colours);
     StoredLoops stored = {.wants_polyakov = campaign->measurement->wants_polyakov};
     Verdict verdict = LEFT_OUT;
     if (gauge_load(gauge, item->path, &item->header, &stored, campaign->log, error)) {
@@ -81,12 +87,13 @@ bool campaign_run(Campaign *campaign, Device *device, Error *error) {
     const Comm *comm = campaign->comm;
     if (!comm_agree(comm, !comm_is_root(comm) || directory_create(directory, error), error))
         return false;
-    const long units = campaign->measurement->units(campaign->settings);
     Progress *progress = &campaign->progress;
     *progress = progress_begin(campaign->log, campaign->measurement->unit, 0, 0);
     int tally[VERDICT_COUNT] = {0};
     Status status = all->unreadable ? STATUS_FILE : STATUS_OK;
     for (int i = 0; i < all->count && !tally[PAUSED]; i++) {
+        const long units =
+            campaign->measurement->units((Assignment){campaign->settings, &all->items[i].header});
         progress->total = progress->done + units * (all->count - i);
         const Verdict verdict = visit(campaign, &all->items[i], device, error);
         if (verdict == FATAL)

@@ -11,11 +11,20 @@ typedef struct {
     bool propagators;
 } CampaignOutput;
 
+// The group `gauge`, which only checks the files.
+typedef struct {
+    int colours;
+    int given;
+} FileGroup;
+
+extern const Key FILE_GROUP_KEYS[];
+
 // The first member of a measurement's settings.
 typedef struct {
     const char **configurations;
     int configuration_count;
     LatticeSettings lattice;
+    FileGroup gauge;
     DeviceSettings device;
     double walltime;
     CampaignOutput output;
@@ -27,6 +36,7 @@ typedef struct {
      KEY_LIST(CampaignSettings, configuration_count, MAX_PATTERNS),                         \
      .help = "gauge files or patterns, in any known format"},                               \
         {KEY(CampaignSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL}, \
+        {OPTIONAL_GROUP(CampaignSettings, gauge), .members = FILE_GROUP_KEYS},              \
         {KEY(CampaignSettings, device, KEY_GROUP), .members = DEVICE_KEYS}, {               \
         KEY(CampaignSettings, walltime, KEY_SECONDS), WALLTIME_RULES                        \
     }
@@ -35,6 +45,12 @@ typedef struct {
 typedef struct {
     const char *name, *format;
 } ResultKind;
+
+// The work on one configuration, and on all that have its extents and colours.
+typedef struct {
+    const CampaignSettings *settings;
+    const GaugeHeader *header;
+} Assignment;
 
 typedef struct Campaign Campaign;
 
@@ -48,7 +64,7 @@ typedef struct {
     // Reads and checks what does not depend on the configurations. The settings live as long as
     // the input. NULL on failure.
     const CampaignSettings *(*read)(Input *input, Error *error);
-    // Checks the settings against some extents. May be NULL.
+    // Checks the settings against some extents and colours. May be NULL.
     bool (*check)(const CampaignSettings *settings, const Configuration *item, const Input *input,
                   Error *error);
     // For the files that a configuration needs beside its own; both may be NULL. The first is
@@ -56,13 +72,12 @@ typedef struct {
     bool (*check_other_files)(const Campaign *campaign, const Configuration *item, Error *error);
     char *(*other_files_stamp)(const CampaignSettings *settings, const Configuration *item);
 
-    // For one configuration.
-    long (*units)(const CampaignSettings *settings);
-    double (*disk_bytes)(const CampaignSettings *settings, const int size[4]);
-    void (*rehearse)(Domain *domain, const void *settings);
+    long (*units)(Assignment assignment);
+    double (*disk_bytes)(Assignment assignment);
+    void (*rehearse)(Domain *domain, const void *assignment);
 
     // Collective. Tells a dry run how the work would be done on a stand-in device. May be NULL.
-    void (*describe)(const Domain *domain, const CampaignSettings *settings, Log *log);
+    void (*describe)(const Domain *domain, Assignment assignment, Log *log);
 
     // Collective. Whether the files beside the last one are all there and current. May be NULL.
     bool (*has_the_rest)(const Campaign *campaign, const Configuration *item);

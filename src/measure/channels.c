@@ -97,12 +97,13 @@ static bool resolve_mesons(Channels *channels, const char *const *entries, int c
     return true;
 }
 
-static bool add_pair_entry(PairList *list, const char *text) {
+static bool add_pair_entry(PairList *list, const QuarkSettings *quarks, const char *text) {
     if (strcasecmp(text, "all") != 0)
         return strchr(text, ' ') && add_named(list, text);
     for (int first = 0; first < list->name_count; first++)
         for (int second = first + 1; second < list->name_count; second++)
-            add_once(list, first, second);
+            if (quarks[first].action == quarks[second].action)
+                add_once(list, first, second);
     return true;
 }
 
@@ -115,7 +116,7 @@ static bool resolve_pairs(Channels *channels, const CorrelatorSettings *settings
         add_once(&list, i, i);
     }
     for (int i = 0; i < settings->pair_count; i++)
-        if (!add_pair_entry(&list, settings->pairs[i]))
+        if (!add_pair_entry(&list, quarks, settings->pairs[i]))
             return REFUSE(input, "correlators.pairs", error,
                           "\"%s\" is not \"all\", or the names of two quarks with a blank between",
                           settings->pairs[i]);
@@ -155,6 +156,34 @@ static bool resolve_momenta(Channels *channels, const CorrelatorSettings *settin
     return true;
 }
 
+// "all" and "pcac" stand for what there is, and so does the pion by its name.
+static bool names_other_meson(const char *text) {
+    PairList list = {.names = {GAMMA_NAMES[GAMMA_5]}, .name_count = 1};
+    return strcasecmp(text, "all") != 0 && strcasecmp(text, "pcac") != 0 && !add_named(&list, text);
+}
+
+static bool resolve_staggered(Channels *channels, const CorrelatorSettings *settings,
+                              const QuarkSettings *quarks, int count, const Input *input,
+                              Error *error) {
+    bool has_spin = false;
+    for (int i = 0; i < count; i++)
+        has_spin |= !is_staggered(&quarks[i]);
+    for (int i = 0; !has_spin && i < settings->meson_count; i++)
+        if (names_other_meson(settings->mesons[i]))
+            return REFUSE(
+                input, "correlators.mesons", error,
+                "of staggered quarks only the Goldstone pion \"Gamma5\" is computed, not \"%s\"",
+                settings->mesons[i]);
+    for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count; pair++)
+        if (quarks[pair->quark].action != quarks[pair->antiquark].action)
+            return REFUSE(input, "correlators.pairs", error,
+                          "%s and %s make no meson, since only one of them is staggered",
+                          quarks[pair->quark].name, quarks[pair->antiquark].name);
+    if (!has_spin)
+        channels_keep_pions(channels);
+    return true;
+}
+
 CorrelatorSettings correlator_defaults(bool is_only_pcac) {
     static const char *const MESONS[] = {"all", "pcac"};
     static const int BARYON_DEFAULT[] = {BARYONS_AUTO};
@@ -179,7 +208,19 @@ bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
     return resolve_mesons(channels, settings->mesons, settings->meson_count, input, error) &&
            resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
            resolve_sinks(channels, settings, has_smearing, input, error) &&
-           resolve_momenta(channels, settings, input, error);
+           resolve_momenta(channels, settings, input, error) &&
+           resolve_staggered(channels, settings, quarks, quark_count, input, error);
+}
+
+Channels channels_in_group(Channels channels, int colours) {
+    if (colours != 3)
+        channels.baryons[NUCLEON] = channels.baryons[DELTA] = false;
+    return channels;
+}
+
+void channels_keep_pions(Channels *channels) {
+    channels->meson_count = 1;
+    channels->baryons[NUCLEON] = channels->baryons[DELTA] = false;
 }
 
 bool channels_are_at_rest(const Channels *channels) {

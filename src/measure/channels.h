@@ -28,7 +28,8 @@ typedef struct {
     int quark, antiquark;
 } Pair;
 
-// Every hadron is computed for each sink and momentum, and every meson for each pair.
+// Every hadron is computed for each sink and momentum, and every meson for each pair. Staggered
+// quarks have only the first channel.
 typedef struct {
     const Meson *mesons; // the pion first
     const Pair *pairs;   // each quark with itself first
@@ -43,6 +44,12 @@ typedef struct {
 bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
                       const QuarkSettings *quarks, int quark_count, bool has_smearing, Input *input,
                       Error *error);
+
+// Those that SU(N) has: baryons of three quarks exist only for N = 3.
+Channels channels_in_group(Channels channels, int colours);
+
+// Drops all other mesons, and the baryons.
+void channels_keep_pions(Channels *channels);
 
 static inline bool channels_have_baryons(const Channels *channels) {
     return channels->baryons[NUCLEON] || channels->baryons[DELTA];

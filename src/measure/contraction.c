@@ -14,18 +14,19 @@ enum { SHARERS = DENSITIES / BARYONS };
 // The correlators at each site, before they are summed. Column c is part of channel c mod channels.
 typedef struct {
     Field field;
-    int colours, columns, channels;
+    int spins, colours, columns, channels;
 } Density;
 
-static Density density_create(const Spinor *quark, int columns, int channels) {
+static Density density_create(const Spinor *quark, int spins, int columns, int channels) {
     const Field *even = &quark->parity[EVEN];
-    return (Density){field_create(even->domain, ALL_SITES, (Layout){64, DENSITIES, 1}),
-                     even->layout.components / 4, columns, channels};
+    return (Density){field_create(even->domain, ALL_SITES, (Layout){64, DENSITIES, 1}), spins,
+                     even->layout.components / spins, columns, channels};
 }
 
 static Kernel contraction_kernel(const Density *density, const char *name) {
-    return (Kernel){"measure/contract.cl", name,
-                    .defines = {{"BITS", 64}, {"COLOURS", density->colours}}};
+    return (Kernel){
+        "measure/contract.cl", name,
+        .defines = {{"BITS", 64}, {"COLOURS", density->colours}, {"SPINS", density->spins}}};
 }
 
 static Buffer *upload_terms(Device *device, const WickTerm *terms, int count) {
@@ -72,15 +73,13 @@ static void project(const Density *density, const Projection *projection, double
     free(slices);
 }
 
-// For at most DENSITIES channels.
-static void contract_some(const Spinor *quark, const Spinor *antiquark, const Meson *mesons,
-                          int count, const Projection *projection, double complex *out) {
-    Density density = density_create(quark, count, count);
+// For at most DENSITIES channels, each with a term for each pair of spins.
+static void contract_some(const Spinor *quark, const Spinor *antiquark, int spins,
+                          const WickTerm *terms, int count, const Projection *projection,
+                          double complex *out) {
+    Density density = density_create(quark, spins, count, count);
     Device *device = density.field.domain->device;
-    WickTerm terms[DENSITIES][MESON_TERMS];
-    for (int i = 0; i < count; i++)
-        wick_meson(mesons[i], terms[i]);
-    Buffer *table = upload_terms(device, terms[0], count * MESON_TERMS);
+    Buffer *table = upload_terms(device, terms, count * spins * spins);
     const Kernel kernel = contraction_kernel(&density, "mesons");
     const int sites = quark->parity[EVEN].sites;
     for (Subset parity = EVEN; parity <= ODD; parity++)
@@ -97,13 +96,22 @@ void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *
                      const Projection *projection, double complex *out) {
     const size_t stride =
         (size_t)projection->momentum_count * quark->parity[EVEN].domain->lattice.size[3];
-    for (int first = 0; first < count; first += DENSITIES)
-        contract_some(quark, antiquark, mesons + first, MIN(DENSITIES, count - first), projection,
-                      out + first * stride);
+    for (int first = 0; first < count; first += DENSITIES) {
+        const int some = MIN(DENSITIES, count - first);
+        WickTerm terms[DENSITIES][MESON_TERMS];
+        for (int i = 0; i < some; i++)
+            wick_meson(mesons[first + i], terms[i]);
+        contract_some(quark, antiquark, 4, terms[0], some, projection, out + first * stride);
+    }
+}
+
+void contract_goldstone(const Spinor *quark, const Spinor *antiquark, const Projection *projection,
+                        double complex *out) {
+    contract_some(quark, antiquark, 1, &(WickTerm){.weights = {{1}}}, 1, projection, out);
 }
 
 void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out) {
-    Density density = density_create(quark, DENSITIES, BARYONS);
+    Density density = density_create(quark, 4, DENSITIES, BARYONS);
     Device *device = density.field.domain->device;
     WickTerm *terms = allocate(MAX_BARYON_TERMS, sizeof *terms);
     const int count = wick_baryons(terms), sites = quark->parity[EVEN].sites;

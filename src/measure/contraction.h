@@ -16,5 +16,9 @@ typedef struct {
 void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *mesons, int count,
                      const Projection *projection, double complex *out);
 
-// The channels are all BARYONS.
+// Of staggered quarks, the one channel tr(S1 S2^+).
+void contract_goldstone(const Spinor *quark, const Spinor *antiquark, const Projection *projection,
+                        double complex *out);
+
+// For SU(3). The channels are all BARYONS.
 void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out);

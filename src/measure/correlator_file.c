@@ -99,6 +99,8 @@ static void put_if_wanted(Output *output, Entry entry) {
     const HadronSettings *settings = output->correlators->settings;
     const Channels *channels = &output->correlators->channels;
     const int baryon = entry.channel - channels->meson_count;
+    if (entry.channel > 0 && is_staggered(&settings->quarks[channels->pairs[entry.pair].quark]))
+        return;
     if (baryon >= 0 && !(channels->baryons[baryon / 2] && entry.pair < settings->quark_count &&
                          has_baryons(settings, entry.pair, output->type)))
         return;
@@ -143,9 +145,15 @@ static void put_type(Output *output, Log *log) {
 
 void quark_put(const HadronSettings *settings, int index, const char *owner, Writer *file) {
     const QuarkSettings *quark = &settings->quarks[index];
-    writer_put_numbers(file, owner, "kappa", VALUE_REAL, &quark->kappa, 1);
-    writer_put_numbers(file, owner, "mu", VALUE_REAL, &quark->mu, 1);
-    writer_put_numbers(file, owner, "csw", VALUE_REAL, &quark->csw, 1);
+    writer_put_text(file, owner, "action", QUARK_ACTIONS[quark->action]);
+    if (is_staggered(quark)) {
+        writer_put_numbers(file, owner, "mass", VALUE_REAL, &quark->mass, 1);
+        writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
+    } else {
+        writer_put_numbers(file, owner, "kappa", VALUE_REAL, &quark->kappa, 1);
+        writer_put_numbers(file, owner, "mu", VALUE_REAL, &quark->mu, 1);
+        writer_put_numbers(file, owner, "csw", VALUE_REAL, &quark->csw, 1);
+    }
     writer_put_numbers(file, owner, "boundary", VALUE_REAL, boundary_of(settings, index), 4);
 }
 
@@ -178,9 +186,12 @@ void correlator_file_put(const Correlators *correlators, Loops loops, Writer *fi
     correlators_put_solves(correlators, file);
 }
 
-double correlator_file_bytes(const HadronSettings *settings, int times) {
-    const double solves = 4.0 * LINK_COLOURS * settings->quark_count * settings->sources.count;
+double correlator_file_bytes(const HadronSettings *settings, int times, int colours) {
+    const double solves =
+        (double)most_spins(settings) * colours * settings->quark_count * settings->sources.count;
+    const Channels channels = channels_in_group(settings->channels, colours);
     return SMALL_FILE_BYTES + (2 * sizeof(double) + sizeof(int)) * solves +
-           (BYTES_PER_GROUP + (1.0 + sizeof(double complex)) * times) * correlator_count(settings) +
-           sizeof(double complex) * correlator_numbers(settings, &settings->channels, times);
+           (BYTES_PER_GROUP + (1.0 + sizeof(double complex)) * times) *
+               correlator_count(settings, &channels) +
+           sizeof(double complex) * correlator_numbers(settings, &channels, times);
 }

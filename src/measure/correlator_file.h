@@ -12,4 +12,4 @@ void correlator_file_put(const Correlators *correlators, Loops loops, Writer *fi
 void quark_put(const HadronSettings *settings, int index, const char *owner, Writer *file);
 
 // Roughly, the file's bytes.
-double correlator_file_bytes(const HadronSettings *settings, int times);
+double correlator_file_bytes(const HadronSettings *settings, int times, int colours);

@@ -21,7 +21,8 @@ static size_t source_values(const Correlators *correlators) {
 Correlators correlators_create(const HadronSettings *settings, Channels channels,
                                const Gauge *gauge, RandomStream stream) {
     const Lattice *lattice = &gauge->domain->lattice;
-    Correlators all = {settings, channels, lattice, stream, lattice->size[3], 4 * gauge->colours};
+    Correlators all = {settings, channels,         lattice,
+                       stream,   lattice->size[3], most_spins(settings) * gauge->colours};
     const size_t propagators = (size_t)settings->quark_count * settings->sources.count;
     all.values = allocate(source_values(&all) * settings->sources.count, sizeof *all.values);
     all.reliable = allocate(propagators * all.times, sizeof *all.reliable);
@@ -52,15 +53,15 @@ double complex *correlators_at(const Correlators *correlators, int source, int s
 void correlators_note_solves(Correlators *correlators, int quark, int source,
                              const PropagatorResult *result) {
     const size_t propagator = (size_t)quark * correlators->settings->sources.count + source;
-    const SolveReport *report = &result->report;
     double residual = 0, slice_residual = 0, total = 0;
     for (int column = 0; column < correlators->columns; column++) {
         const size_t solve = propagator * correlators->columns + column;
-        correlators->residuals[solve] = report->residual.of[column];
-        correlators->slice_residuals[solve] = report->slice_residual.of[column];
-        correlators->iterations[solve] = report->iterations[column];
-        residual = fmax(residual, report->residual.of[column]);
-        slice_residual = fmax(slice_residual, report->slice_residual.of[column]);
+        const ColumnReport *report = &result->columns[column];
+        correlators->residuals[solve] = report->residual;
+        correlators->slice_residuals[solve] = report->slice_residual;
+        correlators->iterations[solve] = report->iterations;
+        residual = fmax(residual, report->residual);
+        slice_residual = fmax(slice_residual, report->slice_residual);
     }
     for (int t = 0; t < correlators->times; t++)
         total += result->pion[t];

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
@@ -58,15 +59,28 @@ static bool measure_loops(Observables *observables, const Gauge *gauge,
     return ok;
 }
 
-bool observables_measure(Observables *observables, const Gauge *gauge,
-                         const ObservableSettings *settings, Error *error) {
+static void measure_paths(Observables *observables, Gauge *gauge, PathList paths) {
+    observables->paths = paths;
+    for (int i = 0; i < paths.count; i++) {
+        Path images[MAX_IMAGES];
+        const PathSettings alone = {paths.entries[i].steps, paths.entries[i].step_count, 1};
+        observables->path_images[i] = path_images(path_at(paths, i), 4, images);
+        const double loops =
+            (double)observables->path_images[i] * (double)gauge->domain->lattice.volume;
+        observables->path_loops[i] = 1 - gauge_loop_action(gauge, (PathList){&alone, 1}) / loops;
+    }
+}
+
+bool observables_measure(Observables *observables, Gauge *gauge, const ObservableSettings *settings,
+                         Error *error) {
+    measure_paths(observables, gauge, settings->paths);
     return (!settings->flow.given ||
             flow_measure(&observables->flow, gauge, &settings->flow, error)) &&
            (!settings->wilson_loops.given ||
             measure_loops(observables, gauge, &settings->wilson_loops, error));
 }
 
-void observables_rehearse(const Gauge *gauge, const ObservableSettings *settings) {
+void observables_rehearse(Gauge *gauge, const ObservableSettings *settings) {
     ObservableSettings brief = *settings;
     brief.flow.time = fmin(brief.flow.time, brief.flow.step);
     brief.wilson_loops.size[0] = brief.wilson_loops.size[1] = 2;
@@ -84,6 +98,23 @@ static void put_flow(const Flow *flow, Writer *file) {
     writer_put_text(file, "flow", "action", flow->action);
 }
 
+static void put_paths(const Observables *observables, Writer *file) {
+    const PathList paths = observables->paths;
+    int steps[MAX_PATHS][MAX_PATH_STEPS] = {0};
+    double action = 0;
+    for (int i = 0; i < paths.count; i++) {
+        memcpy(steps[i], paths.entries[i].steps, paths.entries[i].step_count * sizeof(int));
+        action += paths.entries[i].coefficient * observables->path_images[i] *
+                  (1 - observables->path_loops[i]);
+    }
+    const Axis path = {"path", paths.count};
+    writer_put_array(file, "paths/loop", &(Shape){VALUE_REAL, {path}}, observables->path_loops);
+    writer_put_array(file, "paths/images", &(Shape){VALUE_INT, {path}}, observables->path_images);
+    writer_put_array(file, "paths/steps", &(Shape){VALUE_INT, {path, {"step", MAX_PATH_STEPS}}},
+                     steps);
+    writer_put_numbers(file, "paths", "action", VALUE_REAL, &action, 1);
+}
+
 void observables_put(const Observables *observables, Writer *file) {
     const StoredLoops *stored = &observables->stored;
     writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &stored->loops.plaquette, 1);
@@ -91,6 +122,8 @@ void observables_put(const Observables *observables, Writer *file) {
     writer_put_numbers(file, "/", "polyakov", VALUE_COMPLEX, &stored->polyakov, 1);
     if (observables->flow.count)
         put_flow(&observables->flow, file);
+    if (observables->paths.count)
+        put_paths(observables, file);
     const int *size = observables->loop_size;
     if (observables->wilson_loops)
         writer_put_array(file, "wilson_loops",

@@ -19,6 +19,7 @@ extern const Key WILSON_LOOP_KEYS[];
 typedef struct {
     FlowSettings flow;
     WilsonLoopSettings wilson_loops;
+    PathList paths;
 } ObservableSettings;
 
 typedef struct {
@@ -26,6 +27,9 @@ typedef struct {
     Flow flow;
     int loop_size[2];
     double *wilson_loops;
+    PathList paths;
+    double path_loops[MAX_PATHS]; // means of Re tr / N
+    int path_images[MAX_PATHS];   // the loops of a site that each stands for
 } Observables;
 
 // Checks the input's group `wilson_loops` against the extents of `file`.
@@ -36,11 +40,11 @@ bool observables_check(const ObservableSettings *settings, const int size[4], co
 double observables_bytes(const ObservableSettings *settings, const int size[4]);
 
 // Fills in what the settings ask for. Fails with STATUS_PAUSED.
-bool observables_measure(Observables *observables, const Gauge *gauge,
-                         const ObservableSettings *settings, Error *error);
+bool observables_measure(Observables *observables, Gauge *gauge, const ObservableSettings *settings,
+                         Error *error);
 
 // Asks for all the memory that this would.
-void observables_rehearse(const Gauge *gauge, const ObservableSettings *settings);
+void observables_rehearse(Gauge *gauge, const ObservableSettings *settings);
 
 void observables_put(const Observables *observables, Writer *file);
 

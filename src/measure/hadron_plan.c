@@ -19,7 +19,7 @@ void hadrons_rehearse(Gauge *gauge, const HadronPlan *plan) {
 }
 
 static void rehearse(Domain *domain, const void *plan) {
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+    Gauge *gauge = gauge_create(domain, ((const HadronPlan *)plan)->colours);
     gauge_loops(gauge);
     hadrons_rehearse(gauge, plan);
     gauge_destroy(gauge);
@@ -33,34 +33,38 @@ static double load_of(const Domain *domain, const HadronPlan *plan) {
     return footprint_load(domain->device, &domain->lattice, hadrons_work(plan));
 }
 
-static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings) {
-    HadronPlan plan = {settings, settings->channels, 1};
+static void choose_batch(const Domain *domain, HadronPlan *plan) {
+    propagator_choose_batch(domain, hadrons_work(plan), most_spins(plan->settings) * plan->colours,
+                            &plan->batch);
+}
+
+static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings, int colours) {
+    HadronPlan plan = {settings, colours, channels_in_group(settings->channels, colours), 1};
     const double numbers = correlator_numbers(settings, &plan.channels, domain->lattice.size[3]);
     if (may_keep_to_pions(settings) &&
-        (numbers > MAX_CORRELATOR_NUMBERS || load_of(domain, &plan) > 1)) {
-        plan.channels.meson_count = 1;
-        plan.channels.baryons[NUCLEON] = plan.channels.baryons[DELTA] = false;
-    }
-    propagator_choose_batch(domain, hadrons_work(&plan), &plan.batch);
+        (numbers > MAX_CORRELATOR_NUMBERS || load_of(domain, &plan) > 1))
+        channels_keep_pions(&plan.channels);
+    choose_batch(domain, &plan);
     return plan;
 }
 
-HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings) {
-    const HadronPlan krylov = by_krylov(domain, settings);
+HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings, int colours) {
+    const HadronPlan krylov = by_krylov(domain, settings, colours);
     const SolverMethod method = settings->solver.method;
     const bool is_asked = method == METHOD_MULTIGRID;
-    HadronPlan plan = {settings, krylov.channels, 1};
-    if (!multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
+    HadronPlan plan = {settings, colours, krylov.channels, 1};
+    if (colours != MULTIGRID_COLOURS || most_spins(settings) == 1 ||
+        !multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
         return krylov;
     if (!is_asked && !(method == METHOD_AUTO &&
                        multigrid_is_candidate(domain, &plan.multigrid, &settings->solver)))
         return krylov;
     for (int quark = 0; quark < settings->quark_count; quark++)
-        plan.by_multigrid[quark] = true;
+        plan.by_multigrid[quark] = !is_staggered(&settings->quarks[quark]);
     bool may_shrink = is_asked;
     while (may_shrink && load_of(domain, &plan) > MOST_LOAD)
         may_shrink = multigrid_plan_shrink(&plan.multigrid, &settings->multigrid);
-    propagator_choose_batch(domain, hadrons_work(&plan), &plan.batch);
+    choose_batch(domain, &plan);
     return is_asked || plan.batch >= LEAST_MULTIGRID_BATCH ? plan : krylov;
 }
 
@@ -72,6 +76,8 @@ bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error) {
     double total = 0;
     bool ok = true;
     for (int quark = 0; ok && quark < settings->quark_count; quark++) {
+        if (!plan->by_multigrid[quark])
+            continue;
         hopping_set_boundary(hopping, boundary_of(settings, quark));
         Dirac dirac = dirac_create(hopping, &settings->quarks[quark]);
         double saving = 0;
@@ -82,6 +88,6 @@ bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error) {
     }
     hopping_destroy(hopping);
     if (total < MULTIGRID_SETUP_COST)
-        *plan = by_krylov(gauge->domain, settings);
+        *plan = by_krylov(gauge->domain, settings, plan->colours);
     return ok;
 }

@@ -69,10 +69,14 @@ static void contract(Hadrons *hadrons, const Step *step, int sink) {
     for (int i = 0; i < channels->pair_count; i++) {
         const Pair pair = channels->pairs[i];
         const Projection projection = projection_of(hadrons, step, pair, -1);
-        if (MAX(pair.quark, pair.antiquark) == step->quark)
+        if (MAX(pair.quark, pair.antiquark) != step->quark)
+            continue;
+        double complex *out = correlators_at(&hadrons->correlators, step->index, sink, i, 0);
+        if (is_staggered(&hadrons->plan.settings->quarks[step->quark]))
+            contract_goldstone(&held[pair.quark], &held[pair.antiquark], &projection, out);
+        else
             contract_mesons(&held[pair.quark], &held[pair.antiquark], channels->mesons,
-                            channels->meson_count, &projection,
-                            correlators_at(&hadrons->correlators, step->index, sink, i, 0));
+                            channels->meson_count, &projection, out);
     }
     const Projection projection = projection_of(hadrons, step, channels->pairs[step->quark], 2);
     if (channels_have_baryons(channels) &&
@@ -143,7 +147,8 @@ static bool solve_step(Hadrons *hadrons, const Step *step, PropagatorTask task,
     if (hadrons->plan.by_multigrid[step->quark])
         dirac.solver = multigrid_solver(hadrons->multigrid);
     SourceField source = source_field_create(step->source, hopping_gauge(hadrons->hopping),
-                                             boundary, &hadrons->smearer);
+                                             quark_spins(&settings->quarks[step->quark]), boundary,
+                                             &hadrons->smearer);
     task.dirac = &dirac;
     task.source = &source;
     const bool ok = propagator_compute(&task, result, error);
@@ -167,12 +172,13 @@ static void take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *
         correlators->done = hadrons->next;
 }
 
-static void log_solves(Log *log, const char *label, const SolveReport *report, int columns,
+static void log_solves(Log *log, const char *label, const PropagatorResult *result,
                        double seconds) {
+    const SolveReport *report = &result->events;
     double iterations = 0, residual = 0;
-    for (int column = 0; column < columns; column++) {
-        iterations += (double)report->iterations[column] / columns;
-        residual = fmax(residual, report->residual.of[column]);
+    for (int column = 0; column < result->column_count; column++) {
+        iterations += (double)result->columns[column].iterations / result->column_count;
+        residual = fmax(residual, result->columns[column].residual);
     }
     log_line(log, "  %s: %.0f iterations a column, residual %.2e, %.3f s", label, iterations,
              residual, seconds);
@@ -204,7 +210,7 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
     const bool ok = solve_step(hadrons, &step, task, &result, error);
     if (ok) {
         take_in(hadrons, &step, &result);
-        log_solves(log, label, &result.report, correlators->columns, clock_seconds() - started);
+        log_solves(log, label, &result, clock_seconds() - started);
     }
     free(result.pion);
     return ok || FAIL_WITHIN(error, "%s", label);

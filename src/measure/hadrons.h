@@ -7,7 +7,8 @@
 // What the device has room for.
 typedef struct {
     const HadronSettings *settings;
-    Channels channels; // those of the settings, or only their pions
+    int colours;
+    Channels channels; // those of the settings that the group has, or only their pions
     int batch;
     MultigridPlan multigrid;
     bool by_multigrid[MAX_QUARKS];
@@ -15,7 +16,7 @@ typedef struct {
 
 // For a job that has nothing else on the device but the links. Where "auto" could take the
 // multigrid, it is for that.
-HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings);
+HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings, int colours);
 
 // Under "auto", keeps the multigrid only where it pays on these links. Fails with STATUS_PAUSED.
 bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error);

@@ -10,7 +10,7 @@
 #include "measure/results.h"
 #include "measure/source_file.h"
 
-enum { COLUMNS = 4 * LINK_COLOURS, SECONDS_BETWEEN_PARTIALS = 600 };
+enum { SECONDS_BETWEEN_PARTIALS = 600 };
 
 static const ResultKind PROPAGATOR = {"prop", "lqcd propagator"},
                         PARTIAL = {"partial", "lqcd partial correlators"};
@@ -26,6 +26,14 @@ typedef struct {
 
 static const HadronSettings *wanted(const CampaignSettings *settings) {
     return &invert_settings(settings)->hadrons;
+}
+
+// Of the first `count` propagators.
+static long columns_of(const HadronSettings *settings, int colours, int count) {
+    long columns = 0;
+    for (int i = 0; i < count; i++)
+        columns += (long)colours * quark_spins(&settings->quarks[i % settings->quark_count]);
+    return columns;
 }
 
 // The caller frees it.
@@ -61,7 +69,8 @@ static void resume(Inversion *inversion) {
     else
         correlators->done = 0;
     inversion->saved = inversion->hadrons.next = correlators->done;
-    campaign->progress.total -= (long)COLUMNS * correlators->done;
+    campaign->progress.total -=
+        columns_of(correlators->settings, inversion->item->header.colours, correlators->done);
     free(path);
 }
 
@@ -138,14 +147,14 @@ static void log_plan(const HadronPlan *plan, Log *log) {
     if (keeps_to_pions(plan))
         log_notice(log, "memory is too short for the other hadrons, so only pions are computed; "
                         "with correlators = {}; a job insists on all");
-    if (plan->batch < COLUMNS)
+    if (plan->batch < largest_batch(most_spins(plan->settings) * plan->colours, MAX_COLUMNS))
         log_line(log, "  memory is short, so %d columns are solved at once", plan->batch);
 }
 
 static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
     const InvertSettings *settings = invert_settings(campaign->settings);
-    HadronPlan plan = hadrons_plan(gauge->domain, &settings->hadrons);
+    HadronPlan plan = hadrons_plan(gauge->domain, &settings->hadrons, gauge->colours);
     if (!hadrons_choose_solver(&plan, gauge, error))
         return false;
     log_plan(&plan, campaign->log);
@@ -165,13 +174,17 @@ static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
     return ok;
 }
 
-static void rehearse(Domain *domain, const void *settings) {
-    const HadronPlan plan = hadrons_plan(domain, wanted(settings));
+static HadronPlan plan_for(const Domain *domain, Assignment assignment) {
+    return hadrons_plan(domain, wanted(assignment.settings), assignment.header->colours);
+}
+
+static void rehearse(Domain *domain, const void *assignment) {
+    const HadronPlan plan = plan_for(domain, *(const Assignment *)assignment);
     hadrons_work(&plan).rehearse(domain, &plan);
 }
 
-static void describe(const Domain *domain, const CampaignSettings *settings, Log *log) {
-    const HadronPlan plan = hadrons_plan(domain, wanted(settings));
+static void describe(const Domain *domain, Assignment assignment, Log *log) {
+    const HadronPlan plan = plan_for(domain, assignment);
     char *text = multigrid_plan_text(&plan.multigrid);
     if (plan.multigrid.coarse_levels)
         log_line(log, "# multigrid%s: %s",
@@ -181,19 +194,27 @@ static void describe(const Domain *domain, const CampaignSettings *settings, Log
     free(text);
 }
 
-static long units(const CampaignSettings *settings) {
-    return (long)COLUMNS * propagator_count(wanted(settings));
+static long units(Assignment assignment) {
+    const HadronSettings *settings = wanted(assignment.settings);
+    return columns_of(settings, assignment.header->colours, propagator_count(settings));
 }
 
-static double disk_bytes(const CampaignSettings *settings, const int size[4]) {
-    return correlator_file_bytes(wanted(settings), size[3]) +
-           settings->output.propagators * field_file_bytes(size, COLUMNS * COLUMNS) *
-               propagator_count(wanted(settings));
+static double disk_bytes(Assignment assignment) {
+    const HadronSettings *settings = wanted(assignment.settings);
+    const GaugeHeader *header = assignment.header;
+    double bytes = correlator_file_bytes(settings, header->size[3], header->colours);
+    for (int i = 0; assignment.settings->output.propagators && i < settings->quark_count; i++) {
+        const int columns = quark_spins(&settings->quarks[i]) * header->colours;
+        bytes += settings->sources.count * field_file_bytes(header->size, columns * columns);
+    }
+    return bytes;
 }
 
 static bool check_other_files(const Campaign *campaign, const Configuration *item, Error *error) {
-    return source_files_check(&wanted(campaign->settings)->sources, item->number, item->header.size,
-                              campaign->comm, error);
+    const HadronSettings *settings = wanted(campaign->settings);
+    const Shape shape =
+        propagator_shape(item->header.size, most_spins(settings), item->header.colours);
+    return source_files_check(&settings->sources, item->number, &shape, campaign->comm, error);
 }
 
 static char *other_files_stamp(const CampaignSettings *settings, const Configuration *item) {

@@ -1,5 +1,7 @@
 #include "measure/observables.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "measure/gauge_observables.h"
 #include "measure/results.h"
@@ -23,6 +25,8 @@ const Key OBSERVABLES_KEYS[] = {
     {NAMED_OPTIONAL_GROUP("wilson_loops", MeasureSettings, wanted.wilson_loops),
      .members = WILSON_LOOP_KEYS, .physics = true,
      .help = "loops in space and time; none if absent"},
+    {PATHS_KEY(MeasureSettings, wanted.paths),
+     .help = "closed paths, as in gauge.paths; none if absent"},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
@@ -33,9 +37,13 @@ static const ObservableSettings *wanted(const CampaignSettings *settings) {
 
 static const CampaignSettings *read_settings(Input *input, Error *error) {
     MeasureSettings *settings = input_own(input, allocate(1, sizeof *settings));
-    if (!input_read(input, OBSERVABLES_KEYS, settings, error))
+    LinkSmearing *smearing = &settings->wanted.wilson_loops.smearing;
+    if (!input_read(input, OBSERVABLES_KEYS, settings, error) ||
+        !link_smearing_resolve(smearing, "wilson_loops.smearing", input, error) ||
+        !paths_check(settings->wanted.paths, PATHS_CLOSED, "paths", input, error))
         return NULL;
-    link_smearing_resolve(&settings->wanted.wilson_loops.smearing);
+    settings->campaign.lattice.reach =
+        MAX(paths_reach(smearing->paths).depth, paths_reach(settings->wanted.paths).depth);
     return &settings->campaign;
 }
 
@@ -44,19 +52,20 @@ static bool check(const CampaignSettings *settings, const Configuration *item, c
     return observables_check(wanted(settings), item->header.size, item->path, input, error);
 }
 
-static long units(const CampaignSettings *settings) {
-    (void)settings;
+static long units(Assignment assignment) {
+    (void)assignment;
     return 1;
 }
 
-static double disk_bytes(const CampaignSettings *settings, const int size[4]) {
-    return observables_bytes(wanted(settings), size);
+static double disk_bytes(Assignment assignment) {
+    return observables_bytes(wanted(assignment.settings), assignment.header->size);
 }
 
-static void rehearse(Domain *domain, const void *settings) {
-    Gauge *gauge = gauge_create(domain, LINK_COLOURS);
+static void rehearse(Domain *domain, const void *context) {
+    const Assignment *assignment = context;
+    Gauge *gauge = gauge_create(domain, assignment->header->colours);
     gauge_loops(gauge);
-    observables_rehearse(gauge, wanted(settings));
+    observables_rehearse(gauge, wanted(assignment->settings));
     gauge_destroy(gauge);
 }
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "field/columns.h"
-#include "formats/link.h"
 #include "measure/source_file.h"
 
 static void store_columns(Writer *file, const Spinor *x, int first_column) {
@@ -25,12 +24,12 @@ static void add_pion(double *pion, const Spinor *x, int source_time) {
     free(slices);
 }
 
-static void add_report(SolveReport *all, int first, const SolveReport *batch, int columns) {
-    for (int column = 0; column < columns; column++) {
-        all->residual.of[first + column] = batch->residual.of[column];
-        all->slice_residual.of[first + column] = batch->slice_residual.of[column];
-        all->iterations[first + column] = batch->iterations[column];
-    }
+static void add_report(PropagatorResult *result, const SolveReport *batch, int columns) {
+    for (int column = 0; column < columns; column++)
+        result->columns[result->column_count++] =
+            (ColumnReport){batch->iterations[column], batch->residual.of[column],
+                           batch->slice_residual.of[column]};
+    SolveReport *all = &result->events;
     all->restarts += batch->restarts;
     all->fallbacks += batch->fallbacks;
     all->improvements += batch->improvements;
@@ -46,27 +45,29 @@ static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, Propag
     spinor_destroy(&b);
     if (!ok)
         return false;
-    add_report(&result->report, first, &report, task->batch);
+    const int columns = x->parity[EVEN].layout.columns;
+    add_report(result, &report, columns);
     add_pion(result->pion, x, task->source->source.position[3]);
     if (task->file)
         store_columns(task->file, x, first);
     if (task->progress)
-        progress_advance(task->progress, task->batch);
+        progress_advance(task->progress, columns);
     return true;
 }
 
 bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error) {
     const Gauge *gauge = hopping_gauge(task->dirac->hopping);
-    const int columns = 4 * gauge->colours;
-    const Shape shape = propagator_shape(gauge->domain->lattice.size, gauge->colours);
+    const int spins = task->source->spins, columns = spins * gauge->colours;
+    const int batch = largest_batch(columns, task->batch);
+    const Shape shape = propagator_shape(gauge->domain->lattice.size, spins, gauge->colours);
     if (task->file)
         writer_reserve_field(task->file, "propagator", &shape);
-    Spinor x = spinor_create(gauge, task->batch);
-    const bool is_assembled = task->whole && task->batch < columns;
+    Spinor x = dirac_spinor(task->dirac, batch);
+    const bool is_assembled = task->whole && batch < columns;
     if (task->whole)
-        *task->whole = is_assembled ? spinor_create(gauge, columns) : x;
+        *task->whole = is_assembled ? dirac_spinor(task->dirac, columns) : x;
     bool ok = true;
-    for (int first = 0; ok && first < columns; first += task->batch) {
+    for (int first = 0; ok && first < columns; first += batch) {
         if (task->file && !writer_is_sound(task->file))
             break;
         ok = solve_batch(task, first, &x, result, error);
@@ -78,10 +79,12 @@ bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Er
     return ok;
 }
 
-void propagator_choose_batch(const Domain *domain, Work work, int *batch) {
-    const int columns = 4 * LINK_COLOURS;
-    *batch = columns;
-    while (*batch > 1 &&
-           (columns % *batch || footprint_load(domain->device, &domain->lattice, work) > MOST_LOAD))
-        --*batch;
+int largest_batch(int columns, int most) {
+    return columns % most ? largest_batch(columns, most - 1) : most;
+}
+
+void propagator_choose_batch(const Domain *domain, Work work, int columns, int *batch) {
+    *batch = largest_batch(columns, MAX_COLUMNS);
+    while (*batch > 1 && footprint_load(domain->device, &domain->lattice, work) > MOST_LOAD)
+        *batch = largest_batch(columns, *batch - 1);
 }

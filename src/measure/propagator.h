@@ -11,15 +11,23 @@ typedef struct {
     const Dirac *dirac;
     const SourceField *source;
     const SolverSettings *solver;
-    int batch;          // columns that are solved together; it divides their number
+    int batch;          // the most columns that are solved together
     Spinor *whole;      // receives all columns, for the caller to destroy; may be NULL
     Writer *file;       // receives /propagator; may be NULL
     Progress *progress; // counts columns; may be NULL
 } PropagatorTask;
 
+// Of one column's solve.
+typedef struct {
+    int iterations;
+    double residual, slice_residual;
+} ColumnReport;
+
 // It starts zeroed but for the pion.
 typedef struct {
-    SolveReport report; // of all columns
+    ColumnReport columns[4 * MAX_COLOURS];
+    int column_count;
+    SolveReport events; // only its counts of restarts and the like, over all columns
     double *pion;       // [T]: |D^-1|^2 of each time slice, counted from the source, is added to it
 } PropagatorResult;
 
@@ -30,7 +38,10 @@ bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Er
 // The share of a device's memory that leaves room for a step up in precision.
 #define MOST_LOAD 0.85
 
-// Collective. The largest batch with which some work, whose context holds `*batch`, keeps to that;
-// 1 if there is none. It changes rounding, so it follows from the device's size, never from what is
-// free.
-void propagator_choose_batch(const Domain *domain, Work work, int *batch);
+// The largest batch that divides so many columns, up to `most`.
+int largest_batch(int columns, int most);
+
+// Collective. The largest batch of so many columns with which some work, whose context holds
+// `*batch`, keeps to that load; 1 if there is none. It changes rounding, so it follows from the
+// device's size, never from what is free.
+void propagator_choose_batch(const Domain *domain, Work work, int columns, int *batch);

@@ -1,9 +1,11 @@
 #include "measure/settings.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "dirac/boundary.h"
+#include "multigrid/choice.h"
 
 static const Key OUTPUT_KEYS[] = {
     {KEY(CampaignOutput, directory, KEY_TEXT), .fallback = "\"props\"", .help = "where results go"},
@@ -40,18 +42,27 @@ const double *boundary_of(const HadronSettings *settings, int quark) {
     return isnan(own[0]) ? settings->boundary : own;
 }
 
+int most_spins(const HadronSettings *settings) {
+    int spins = 1;
+    for (int i = 0; i < settings->quark_count; i++)
+        spins = MAX(spins, quark_spins(&settings->quarks[i]));
+    return spins;
+}
+
 double correlator_numbers(const HadronSettings *settings, const Channels *channels, int times) {
     return (double)settings->sources.count * channels->sink_count * channels->pair_count *
            channel_count(channels) * channels->momentum_count * times;
 }
 
-int correlator_count(const HadronSettings *settings) {
-    const Channels *channels = &settings->channels;
+int correlator_count(const HadronSettings *settings, const Channels *channels) {
     double hadrons = 0;
     for (SourceType type = 0; type < SOURCE_TYPES; type++) {
         if (source_of_type(&settings->sources, type, 0) == settings->sources.count)
             continue;
-        hadrons += channels->meson_count * channels->pair_count;
+        for (int i = 0; i < channels->pair_count; i++)
+            hadrons += is_staggered(&settings->quarks[channels->pairs[i].quark])
+                           ? 1
+                           : channels->meson_count;
         for (int quark = 0; quark < settings->quark_count; quark++)
             hadrons += has_baryons(settings, quark, type) * 2 *
                        (channels->baryons[NUCLEON] + channels->baryons[DELTA]);
@@ -65,6 +76,9 @@ static bool check_source(const HadronSettings *settings, int entry, const Input 
     const char *cause = NULL;
     if (source->type == SOURCE_GAUSSIAN && !settings->smearing.given)
         cause = NEEDS_SMEARING;
+    else if (source->file && most_spins(settings) > 1 &&
+             first_staggered(settings->quarks, settings->quark_count))
+        cause = "one file cannot be the source of both Wilson and staggered quarks";
     else if (source_is_noise(source->type) && settings->channels.needs_baryons)
         cause = "this noise averages baryons to zero; leave correlators.baryons at \"auto\"";
     else if (source_fills_slice(source->type) && !channels_are_at_rest(&settings->channels))
@@ -77,6 +91,20 @@ static bool check_source(const HadronSettings *settings, int entry, const Input 
                          "needs a seed, as in seed = 1; outside any group", input, error);
 }
 
+static bool check_staggered(const HadronSettings *settings, const Input *input, Error *error) {
+    const QuarkSettings *quark = first_staggered(settings->quarks, settings->quark_count);
+    if (quark && settings->smearing.given)
+        return REFUSE(
+            input, "smearing", error,
+            "quark %s is staggered, and smearing over nearest neighbours would mix its tastes",
+            quark->name);
+    return !quark || !settings->channels.needs_baryons ||
+           REFUSE(
+               input, "correlators.baryons", error,
+               "quark %s is staggered, and has only its Goldstone pion; \"auto\" leaves them out",
+               quark->name);
+}
+
 static bool check_combinations(const HadronSettings *settings, const Input *input, Error *error) {
     for (int i = 0; i < settings->sources.entry_count; i++)
         if (!check_source(settings, i, input, error))
@@ -87,38 +115,57 @@ static bool check_combinations(const HadronSettings *settings, const Input *inpu
                           "quark %s has a twisted mass, whose baryons would need the twist angle; "
                           "\"auto\" leaves them out",
                           settings->quarks[i].name);
-    return correlator_count(settings) <= MAX_CORRELATORS ||
-           REFUSE(input, "correlators", error, "these are %d in each file; the limit is %d",
-                  correlator_count(settings), MAX_CORRELATORS);
+    const int count = correlator_count(settings, &settings->channels);
+    return count <= MAX_CORRELATORS ||
+           REFUSE(input, "correlators", error, "these are %d in each file; the limit is %d", count,
+                  MAX_CORRELATORS);
 }
 
 static bool resolve(HadronSettings *settings, Input *input, Error *error) {
     if (!settings->correlators.given)
         settings->correlators = correlator_defaults(false);
-    return quarks_check(settings->quarks, settings->quark_count, input, error) &&
+    return quarks_resolve(settings->quarks, settings->quark_count, input, error) &&
            sources_resolve(&settings->sources, "sources", input, error) &&
            quark_smearing_resolve(&settings->smearing, input, error) &&
            channels_resolve(&settings->channels, &settings->correlators, settings->quarks,
                             settings->quark_count, settings->smearing.given, input, error) &&
-           check_combinations(settings, input, error);
+           check_staggered(settings, input, error) && check_combinations(settings, input, error);
+}
+
+static int reach_of(const HadronSettings *settings) {
+    int reach = paths_reach(settings->smearing.links.paths).depth;
+    for (int i = 0; i < settings->quark_count; i++)
+        if (is_staggered(&settings->quarks[i]))
+            reach = MAX(reach, recipe_reach(&settings->quarks[i].links));
+    return reach;
 }
 
 const CampaignSettings *invert_settings_read(Input *input, Error *error) {
     InvertSettings *settings = input_own(input, allocate(1, sizeof *settings));
-    const bool ok = input_read(input, INVERT_KEYS, settings, error) &&
-                    resolve(&settings->hadrons, input, error);
-    return ok ? &settings->campaign : NULL;
+    if (!input_read(input, INVERT_KEYS, settings, error) ||
+        !resolve(&settings->hadrons, input, error))
+        return NULL;
+    settings->campaign.lattice.reach = reach_of(&settings->hadrons);
+    return &settings->campaign;
 }
 
 bool invert_settings_check(const CampaignSettings *settings, const Configuration *item,
                            const Input *input, Error *error) {
     const HadronSettings *own = &invert_settings(settings)->hadrons;
+    const int colours = item->header.colours;
+    if (colours != 3 && own->channels.needs_baryons)
+        return REFUSE(
+            input, "correlators.baryons", error,
+            "three quarks make a baryon only in SU(3), and %s is SU(%d); \"auto\" leaves them out",
+            item->path, colours);
     const double numbers = correlator_numbers(own, &own->channels, item->header.size[3]);
     if (numbers > MAX_CORRELATOR_NUMBERS && !may_keep_to_pions(own))
         return REFUSE(input, "correlators", error,
                       "with all sources these are %.0f numbers on %s; the limit is %d", numbers,
                       item->path, MAX_CORRELATOR_NUMBERS);
     return sources_fit(&own->sources, "sources", item->header.size, item->path, input, error) &&
+           multigrid_check_quarks(own->solver.method, own->quarks, own->quark_count, colours, input,
+                                  error) &&
            multigrid_check(&own->multigrid, own->solver.method == METHOD_MULTIGRID, &item->lattice,
                            input, error);
 }

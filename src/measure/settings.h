@@ -23,9 +23,13 @@ typedef struct {
 // The quark's own phases, or else the common ones.
 const double *boundary_of(const HadronSettings *settings, int quark);
 
-// Twisted-mass quarks and noise sources have none.
+// 4, unless all quarks are staggered.
+int most_spins(const HadronSettings *settings);
+
+// Twisted-mass and staggered quarks have none, nor have noise sources.
 static inline bool has_baryons(const HadronSettings *settings, int quark, SourceType source) {
-    return settings->quarks[quark].mu == 0 && !source_is_noise(source);
+    return settings->quarks[quark].mu == 0 && !is_staggered(&settings->quarks[quark]) &&
+           !source_is_noise(source);
 }
 
 // The complex numbers in the correlators of all sources, and the most that a job may have.
@@ -33,7 +37,7 @@ double correlator_numbers(const HadronSettings *settings, const Channels *channe
 enum { MAX_CORRELATOR_NUMBERS = 1 << 27 };
 
 // The correlators in a file, which averages over the sources of each type.
-int correlator_count(const HadronSettings *settings);
+int correlator_count(const HadronSettings *settings, const Channels *channels);
 
 // Without `correlators` and `smearing`, a job that is short of memory may compute only pions.
 static inline bool may_keep_to_pions(const HadronSettings *settings) {

@@ -7,12 +7,13 @@
 
 typedef struct {
     Source source;
+    int spins, colours;
     Spinor profile; // of kernels/measure/source.cl, unless it is a point or a file
 } SourceField;
 
-// For a quark with these boundary phases. Only a Gaussian source needs the smearer.
-SourceField source_field_create(Source source, const Gauge *gauge, const double boundary[4],
-                                const Smearer *smearer);
+// For a quark with these spins and boundary phases. Only a Gaussian source needs the smearer.
+SourceField source_field_create(Source source, const Gauge *gauge, int spins,
+                                const double boundary[4], const Smearer *smearer);
 void source_field_destroy(SourceField *field);
 
 // Fills the columns of b with the source's from `first_column` on. Fails with STATUS_FILE.

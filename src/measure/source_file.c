@@ -11,20 +11,19 @@
 #include "base/text.h"
 #include "field/columns.h"
 #include "field/transfer.h"
-#include "formats/link.h"
 #include "io/reader.h"
 
 #define PLACEHOLDER "{number}"
 
-Shape propagator_shape(const int size[4], int colours) {
+Shape propagator_shape(const int size[4], int spins, int colours) {
     return (Shape){VALUE_COMPLEX,
-                   {{"source_spin", 4},
+                   {{"source_spin", spins},
                     {"source_colour", colours},
                     {"t", size[3]},
                     {"z", size[2]},
                     {"y", size[1]},
                     {"x", size[0]},
-                    {"spin", 4},
+                    {"spin", spins},
                     {"colour", colours}}};
 }
 
@@ -39,26 +38,28 @@ static char *path_of(const char *pattern, int64_t number) {
     return text_end(&path);
 }
 
-static bool check_file(const char *path, const int size[4], Error *error) {
+static bool check_file(const char *path, const Shape *shape, Error *error) {
     if (access(path, R_OK) != 0)
         return FAIL(error, STATUS_FILE, "%s: cannot read: %s", path, strerror(errno));
-    const Shape shape = propagator_shape(size, LINK_COLOURS);
     Reader *reader = reader_open(path, NULL);
-    const bool has_source = reader_has_shape(reader, "source", &shape);
+    const bool has_source = reader_has_shape(reader, "source", shape);
     if (!reader_close(reader, error))
         return FAIL_WITHIN(error, "%s", path);
+    char extents[128] = "";
+    for (int i = 0, used = 0; i < MAX_AXES; i++)
+        used += snprintf(extents + used, sizeof extents - used, "%s%zu", i ? "," : "",
+                         (size_t)shape->axes[i].extent);
     return has_source ||
-           FAIL(error, STATUS_FILE,
-                "%s: it needs a complex array /source of the shape [4,%d,%d,%d,%d,%d,4,%d]", path,
-                LINK_COLOURS, size[3], size[2], size[1], size[0], LINK_COLOURS);
+           FAIL(error, STATUS_FILE, "%s: it needs a complex array /source of the shape [%s]", path,
+                extents);
 }
 
-bool source_files_check(const SourceList *list, int64_t number, const int size[4], const Comm *comm,
-                        Error *error) {
+bool source_files_check(const SourceList *list, int64_t number, const Shape *shape,
+                        const Comm *comm, Error *error) {
     bool ok = true;
     for (int i = 0; ok && comm_is_root(comm) && i < list->entry_count; i++) {
         char *path = list->entries[i].file ? path_of(list->entries[i].file, number) : NULL;
-        ok = !path || check_file(path, size, error);
+        ok = !path || check_file(path, shape, error);
         free(path);
     }
     return comm_agree(comm, ok, error);
@@ -85,10 +86,10 @@ char *source_files_stamp(const SourceList *list, int64_t number) {
     return NULL;
 }
 
-static void read_column(Reader *reader, const Lattice *lattice, int colours, int column,
+static void read_column(Reader *reader, const Lattice *lattice, int spins, int colours, int column,
                         double complex *host) {
     size_t start[MAX_AXES] = {column / colours, column % colours};
-    size_t count[MAX_AXES] = {1, 1, [6] = 4, colours};
+    size_t count[MAX_AXES] = {1, 1, [6] = spins, colours};
     for (int mu = 0; mu < 4; mu++) {
         start[5 - mu] = (size_t)lattice->origin[mu];
         count[5 - mu] = (size_t)lattice->local[mu];
@@ -96,7 +97,8 @@ static void read_column(Reader *reader, const Lattice *lattice, int colours, int
     reader_get_block(reader, "source", VALUE_COMPLEX, MAX_AXES, start, count, host);
 }
 
-bool source_file_read(const Source *source, int first_column, Spinor *b, Error *error) {
+bool source_file_read(const Source *source, int colours, int first_column, Spinor *b,
+                      Error *error) {
     Domain *domain = b->parity[EVEN].domain;
     const Layout layout = b->parity[EVEN].layout;
     if (device_is_rehearsing(domain->device))
@@ -106,7 +108,8 @@ bool source_file_read(const Source *source, int first_column, Spinor *b, Error *
     double complex *host =
         allocate((size_t)domain->lattice.local_volume * layout.components, sizeof *host);
     for (int column = 0; column < layout.columns; column++) {
-        read_column(reader, &domain->lattice, layout.components / 4, first_column + column, host);
+        read_column(reader, &domain->lattice, layout.components / colours, colours,
+                    first_column + column, host);
         for (Subset parity = EVEN; parity <= ODD; parity++) {
             Field one = field_create(domain, parity, (Layout){64, 1, layout.components});
             field_upload(&one, host);

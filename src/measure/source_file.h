@@ -7,15 +7,15 @@
 #include "measure/source.h"
 
 // That shape.
-Shape propagator_shape(const int size[4], int colours);
+Shape propagator_shape(const int size[4], int spins, int colours);
 
-// Collective. Checks the files of all sources of the configuration with this number.
-bool source_files_check(const SourceList *list, int64_t number, const int size[4], const Comm *comm,
-                        Error *error);
+// Collective. Checks the files of all sources of the configuration with this number against it.
+bool source_files_check(const SourceList *list, int64_t number, const Shape *shape,
+                        const Comm *comm, Error *error);
 
 // A text that changes when those files do. NULL if there are none, or if one is gone. The caller
 // frees it.
 char *source_files_stamp(const SourceList *list, int64_t number);
 
 // Collective. Fills the columns of b with the file's from `first_column` on.
-bool source_file_read(const Source *source, int first_column, Spinor *b, Error *error);
+bool source_file_read(const Source *source, int colours, int first_column, Spinor *b, Error *error);

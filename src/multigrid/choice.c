@@ -12,6 +12,21 @@ static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
 // Of one digit by the multigrid, and of an iteration of CG.
 static const double DIGIT_COST = 12, CG_COST = 0.8;
 
+bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, int count,
+                            int colours, const Input *input, Error *error) {
+    const QuarkSettings *staggered = first_staggered(quarks, count);
+    if (method != METHOD_MULTIGRID || (!staggered && colours == MULTIGRID_COLOURS))
+        return true;
+    return staggered ? REFUSE(input, "solver.method", error,
+                              "the multigrid is only for Wilson quarks, and quark %s is staggered; "
+                              "use \"auto\"",
+                              staggered->name)
+                     : REFUSE(input, "solver.method", error,
+                              "the multigrid's kernels are only for SU(3), and these links are "
+                              "SU(%d); use \"auto\"",
+                              colours);
+}
+
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
                             const SolverSettings *solver) {
     const DeviceInfo *device = device_info(domain->device);

@@ -4,6 +4,12 @@
 #include "dirac/dirac.h"
 #include "multigrid/settings.h"
 
+enum { MULTIGRID_COLOURS = 3 };
+
+// Refuses method = "multigrid" for staggered quarks, and for other colours than those.
+bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, int count,
+                            int colours, const Input *input, Error *error);
+
 // Whether it is worth considering at all: in mixed precision, with sizeable blocks, and where each
 // rank has the memory of a GPU to itself.
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,

@@ -43,7 +43,7 @@ double force_deviation(Rig *rig, const Action *action, int term) {
         tested->methods->force(tested, &force, &rig->error)) {
         // A random direction alone may be nearly orthogonal to the force, and leave no digits to
         // compare.
-        field_gaussian(&direction, test_stream(8), 1);
+        algebra_gaussian(rig->gauge, &direction, test_stream(8));
         field_add(&direction, 0.2 * sqrt(field_total_norm2(&direction) / field_total_norm2(&force)),
                   &force);
         const double h = 1e-3, near = difference(rig, action, term, &direction, h);

@@ -61,7 +61,8 @@ HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjo
     Domain *domain = hopping_gauge(dirac->hopping)->domain;
     Spinor in, out;
     for (Subset parity = EVEN; parity <= ODD; parity++) {
-        in.parity[parity] = field_create(domain, parity, (Layout){bits, psi->columns, 12});
+        in.parity[parity] =
+            field_create(domain, parity, (Layout){bits, psi->columns, psi->components});
         out.parity[parity] = field_like(&in.parity[parity]);
         scatter(&in.parity[parity], psi);
     }
@@ -74,7 +75,7 @@ HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjo
 
 double dirac_deviation(Rig *rig, const QuarkSettings *quark, int bits, int columns) {
     Dirac dirac = dirac_create(rig->hopping, quark);
-    HostField psi = random_host_field(rig, columns, 12, 0);
+    HostField psi = random_host_field(rig, columns, 3 * quark_spins(quark), 0);
     const double deviation =
         mismatch(applied_dirac(&dirac, &psi, bits, PLAIN),
                  reference_dirac(&(ReferenceDirac){&rig->links, BOUNDARY, *quark}, &psi));
@@ -83,9 +84,12 @@ double dirac_deviation(Rig *rig, const QuarkSettings *quark, int bits, int colum
     return deviation;
 }
 
+// For staggered quarks it is the sign of the site's parity.
 static void multiply_by_gamma5(HostField *psi) {
-    for (int i = 0; i < host_count(psi); i++)
-        psi->data[i] *= GAMMA5[i / 3 % 4];
+    for (int i = 0; i < host_count(psi); i++) {
+        const Point p = host_point(psi, i / psi->components / psi->columns);
+        psi->data[i] *= psi->components == 3 ? 1 - 2 * (int)site_parity(p.x) : GAMMA5[i / 3 % 4];
+    }
 }
 
 double adjoint_deviation(Rig *rig, const QuarkSettings *quark) {
@@ -93,7 +97,7 @@ double adjoint_deviation(Rig *rig, const QuarkSettings *quark) {
     partner.mu = -quark->mu;
     Dirac dirac = dirac_create(rig->hopping, quark),
           mirrored = dirac_create(rig->hopping, &partner);
-    HostField psi = random_host_field(rig, 1, 12, 0);
+    HostField psi = random_host_field(rig, 1, 3 * quark_spins(quark), 0);
     const HostField adjoint = applied_dirac(&mirrored, &psi, 64, ADJOINT);
     multiply_by_gamma5(&psi);
     HostField conjugate = applied_dirac(&dirac, &psi, 64, PLAIN);
@@ -109,7 +113,7 @@ double hopping_force_deviation(Rig *rig) {
     Spinor device_x = scattered_spinor(rig->gauge, &x), device_y = scattered_spinor(rig->gauge, &y);
     Field force = algebra_field(rig->gauge);
     field_zero(&force);
-    hopping_add_force(rig->hopping, &force, 1, &device_y, &device_x);
+    hopping_add_force(rig->hopping, NULL, &force, 1, &device_y, &device_x);
     const ReferenceDirac reference = {&rig->links, BOUNDARY};
     const double deviation =
         mismatch(gathered(&force), reference_hopping_force(&reference, &y, &x));
@@ -124,14 +128,15 @@ double hopping_force_deviation(Rig *rig) {
 PerColumn reference_residuals(Rig *rig, const QuarkSettings *quark, const HostField *source,
                               const SolverSettings *settings, SolveReport *report) {
     Dirac dirac = dirac_create(rig->hopping, quark);
-    Spinor b = scattered_spinor(rig->gauge, source), x = spinor_create(rig->gauge, source->columns);
+    Spinor b = scattered_spinor(rig->gauge, source), x = spinor_like(&b);
     const bool solved = dirac_solve(&dirac, &x, &b, settings, report, &rig->error);
     HostField solution = gathered_spinor(&x);
     HostField image = reference_dirac(&(ReferenceDirac){&rig->links, BOUNDARY, *quark}, &solution);
     PerColumn residuals = {0}, sizes = {0};
     for (int i = 0; i < host_count(source); i++) {
-        residuals.of[i / 12 % source->columns] += pow(cabs(source->data[i] - image.data[i]), 2);
-        sizes.of[i / 12 % source->columns] += pow(cabs(source->data[i]), 2);
+        const int column = i / source->components % source->columns;
+        residuals.of[column] += pow(cabs(source->data[i] - image.data[i]), 2);
+        sizes.of[column] += pow(cabs(source->data[i]), 2);
     }
     for (int column = 0; column < source->columns; column++)
         if (residuals.of[column] != 0)

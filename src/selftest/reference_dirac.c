@@ -53,7 +53,30 @@ static void apply_site_term(double complex *out, const ReferenceDirac *dirac, Po
     }
 }
 
+// With plain links.
+static HostField staggered_dirac(const ReferenceDirac *dirac, const HostField *psi) {
+    HostField result = host_like(psi);
+    for (int i = 0; i < host_count(psi); i++) {
+        const int row = i % 3, column = i / 3 % psi->columns;
+        const Point p = host_point(psi, i / 3 / psi->columns);
+        result.data[i] = dirac->quark.mass * psi->data[i];
+        for (int mu = 0, eta = 1; mu < 4; eta *= p.x[mu++] % 2 ? -1 : 1) {
+            const Point above = moved(p, mu, 1), below = moved(p, mu, -1);
+            const Matrix up = phased_link(dirac, p, mu),
+                         down = matrix_dagger(phased_link(dirac, below, mu));
+            for (int k = 0; k < 3; k++)
+                result.data[i] += eta *
+                                  (up.e[row][k] * host_at(psi, above, column)[k] -
+                                   down.e[row][k] * host_at(psi, below, column)[k]) /
+                                  2;
+        }
+    }
+    return result;
+}
+
 HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
+    if (is_staggered(&dirac->quark))
+        return staggered_dirac(dirac, psi);
     HostField result = host_like(psi);
     const double kappa = dirac->quark.kappa;
     for (int i = 0; i < psi->volume * psi->columns; i++) {

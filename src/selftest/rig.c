@@ -18,8 +18,8 @@ static void copy_links(Rig *rig) {
     rig->links = gathered(&rig->gauge->links);
 }
 
-Rig rig_create(Domain *domain) {
-    Rig rig = {domain, gauge_create(domain, 3)};
+Rig rig_create(Domain *domain, int colours) {
+    Rig rig = {domain, gauge_create(domain, colours)};
     rig.hopping = hopping_create(rig.gauge, BOUNDARY);
     return rig;
 }
@@ -37,9 +37,9 @@ void rig_random_links(Rig *rig) {
 
 void rig_smooth_links(Rig *rig) {
     Field momenta = algebra_field(rig->gauge);
-    field_gaussian(&momenta, test_stream(1001), 1);
+    algebra_gaussian(rig->gauge, &momenta, test_stream(1001));
     gauge_set_unit(rig->gauge);
-    gauge_drift(rig->gauge, &momenta, 0.45);
+    gauge_drift(rig->gauge, &momenta, 0.45 * sqrt(3.0 / rig->gauge->colours));
     field_destroy(&momenta);
     copy_links(rig);
 }
@@ -97,7 +97,9 @@ void scatter(Field *field, const HostField *whole) {
 }
 
 Spinor scattered_spinor(const Gauge *gauge, const HostField *whole) {
-    Spinor psi = spinor_create(gauge, whole->columns);
+    const Layout layout = {64, whole->columns, whole->components};
+    Spinor psi = {
+        {field_create(gauge->domain, EVEN, layout), field_create(gauge->domain, ODD, layout)}};
     scatter(&psi.parity[EVEN], whole);
     scatter(&psi.parity[ODD], whole);
     return psi;

@@ -15,8 +15,8 @@ typedef struct {
 
 extern const double BOUNDARY[4];
 
-// The links are undefined until they are set.
-Rig rig_create(Domain *domain);
+// The links are undefined until they are set. The reference has only three colours.
+Rig rig_create(Domain *domain, int colours);
 void rig_destroy(Rig *rig);
 
 void rig_random_links(Rig *rig);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "gauge/heatbath.h"
 #include "selftest/invariants.h"
 
@@ -38,18 +39,28 @@ static void report(Selftest *test, const char *subject, const char *claim, doubl
     test->failures += !holds;
 }
 
+// The reference takes c1, and the device the paths if there are any.
+static const PathSettings LOOPS[] = {PATH(1 + 8 * 0.331, 1, 2, -1, -2),
+                                     PATH(-0.331, 1, 1, 2, -1, -1, -2)};
+static const struct {
+    const char *name;
+    GaugeSettings settings;
+} GAUGE_ACTIONS[] = {{"plaquette", {.beta = 2.6}},
+                     {"Iwasaki", {.beta = 2.6, .c1 = -0.331}},
+                     {"paths", {.beta = 2.6, .c1 = -0.331, .paths = {LOOPS, COUNT_OF(LOOPS)}}}};
+
 static void check_gauge(Selftest *test) {
     Rig *rig = &test->rig;
     rig_random_links(rig);
     report(test, "noise", "does not depend on the process grid", random_field_deviation(rig), 0);
     report(test, "loops", "match the reference", loops_deviation(rig), 1e-14);
-    for (int rectangles = 0; rectangles < 2; rectangles++) {
-        const GaugeSettings settings = {.beta = 2.6, .c1 = -0.331 * rectangles};
-        const char *name = rectangles ? "Iwasaki" : "plaquette";
+    for (int i = 0; i < COUNT_OF(GAUGE_ACTIONS); i++) {
+        const GaugeSettings settings = GAUGE_ACTIONS[i].settings;
+        const char *name = GAUGE_ACTIONS[i].name;
         rig_random_links(rig);
         report(test, name, "force matches the reference", gauge_force_deviation(rig, &settings),
                1e-13);
-        if (heatbath_fits(&settings, rig->domain->lattice.size))
+        if (!loops_repeat_a_link(&settings, rig->domain->lattice.size))
             report(test, name, "overrelaxation keeps the action",
                    overrelaxation_deviation(rig, &settings), 1e-13);
     }
@@ -65,7 +76,7 @@ static void check_quark(Selftest *test, const QuarkSettings *quark) {
     report(test, quark->name, "gamma5 D(mu) gamma5 = D(-mu)^+", adjoint_deviation(rig, quark),
            1e-12);
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 1, 12, 0);
+    HostField source = random_host_field(rig, 1, 3 * quark_spins(quark), 0);
     for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++) {
         const SolverSettings solver = {method, .tolerance = 1e-12, .max_iterations = 5000};
         SolveReport solves = {0};
@@ -99,12 +110,13 @@ bool selftest_run(Domain *domain, Log *log, Error *error) {
     QuarkSettings quarks[] = {
         {"wilson", .kappa = 0.11, .flavours = 1},
         {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2, (double[]){1.5}, 1},
+        {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},
     };
-    Selftest test = {rig_create(domain), log};
+    Selftest test = {rig_create(domain, 3), log};
     check_gauge(&test);
-    check_quark(&test, &quarks[0]);
-    check_quark(&test, &quarks[1]);
-    check_dynamics(&test, quarks, 2);
+    for (int i = 0; i < COUNT_OF(quarks); i++)
+        check_quark(&test, &quarks[i]);
+    check_dynamics(&test, quarks, COUNT_OF(quarks));
     rig_destroy(&test.rig);
     log_line(log, "%d of %d checks hold", test.checks - test.failures, test.checks);
     return !test.failures ||

@@ -6,6 +6,10 @@
 
 typedef enum { PLAIN, ADJOINT } Adjoint;
 
+static inline int adjoint_sign(Adjoint adjoint) {
+    return adjoint == ADJOINT ? -1 : 1;
+}
+
 // What a solver asks of the operator's kernels: all pass over the columns that have stopped, and
 // the last also does the work of kernels/solver/finish.cl. A zeroed Finish asks for nothing.
 typedef struct {

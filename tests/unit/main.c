@@ -4,7 +4,7 @@
 #include "fixture.h"
 
 typedef struct {
-    int *suites, suite_count;
+    int *suites, suite_count, colours;
     LatticeSettings lattice;
     DeviceSettings device;
 } Settings;
@@ -19,6 +19,7 @@ static const struct CMUnitTest *const SUITES[] = {
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
      .help = "what to run"},
+    {KEY(Settings, colours, KEY_INT), .fallback = "3", .help = "for suites without the reference"},
     {KEY(Settings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(Settings, device, KEY_GROUP), .members = DEVICE_KEYS},
     {0},
@@ -35,7 +36,7 @@ static int run_suite(int suite, Rig *rig) {
 }
 
 static int run_suites(const Settings *settings, Device *device, const Lattice *lattice) {
-    Rig rig = rig_create(domain_create(device, lattice));
+    Rig rig = rig_create(domain_create(device, lattice), settings->colours);
     int failures = 0;
     for (int i = 0; i < settings->suite_count; i++)
         failures += run_suite(settings->suites[i], &rig);

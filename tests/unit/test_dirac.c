@@ -87,7 +87,7 @@ static void the_operator_follows_the_links(void **state) {
         HostField stale = applied_dirac(&dirac, &psi, bits, PLAIN);
         host_destroy(&stale);
         gauge_set_random(rig->gauge, test_stream(bits));
-        Rig twin = rig_create(rig->domain);
+        Rig twin = rig_create(rig->domain, 3);
         gauge_set_copy(twin.gauge, &rig->gauge->links);
         Dirac fresh = dirac_create(twin.hopping, &TWISTED_CLOVER);
         assert_at_most(mismatch(applied_dirac(&dirac, &psi, bits, PLAIN),

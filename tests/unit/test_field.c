@@ -81,7 +81,7 @@ static void ghosts_hold_their_global_coordinates(void **state) {
     Field field = field_create(rig->domain, ALL_SITES, (Layout){64, 1, 4});
     scatter(&field, &places);
     double wrong = 0;
-    for (int depth = 1; depth <= MAX_GAUGE_DEPTH; depth++) {
+    for (int depth = 1; depth <= 2; depth++) {
         const Halo *halo = gauge_ghosts(rig->gauge, depth)->halo;
         Field ghosts = halo_field(halo, field.layout);
         halo_exchange(halo, &ghosts, &field);

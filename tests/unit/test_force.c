@@ -6,7 +6,7 @@
 static void check_terms(Rig *rig, QuarkSettings quark, SolverSettings solver, int expected_terms) {
     Action action = rig_action(rig, &quark, 1, solver);
     assert_int_equal(action.term_count, expected_terms);
-    const double components = 6.0 * rig->links.volume;
+    const double components = 2.0 * rig->gauge->colours * rig->links.volume;
     for (int i = 0; i < action.term_count; i++) {
         assert_at_most(force_deviation(rig, &action, i), 1e-8);
         if (!action.terms[i]->methods->refresh)

@@ -18,7 +18,7 @@ static void trajectories_are_reversible(void **state) {
     Action action = create_action(rig);
     Field start = algebra_field(rig->gauge), momenta = field_like(&start),
           back = field_like(&start);
-    field_gaussian(&start, test_stream(0), 1);
+    algebra_gaussian(rig->gauge, &start, test_stream(0));
     double value = 0;
     assert_ok(rig, action.terms[1]->methods->refresh(action.terms[1], test_stream(1), &value,
                                                      &rig->error));
@@ -97,10 +97,27 @@ static void a_rejection_restores_links_and_operator(void **state) {
     action_destroy(&action);
 }
 
+static void each_generator_has_the_kinetic_energy_one_half(void **state) {
+    Rig *rig = *state;
+    const int colours = rig->gauge->colours;
+    const double generators = 4.0 * rig->links.volume * (colours * colours - 1);
+    Field momenta = algebra_field(rig->gauge);
+    algebra_gaussian(rig->gauge, &momenta, test_stream(0));
+    assert_at_most(fabs(field_total_norm2(&momenta) - generators), 4 * sqrt(2 * generators));
+    gauge_set_unit(rig->gauge);
+    const double step = 1e-6;
+    gauge_drift(rig->gauge, &momenta, step);
+    Gauge *unit = gauge_create(rig->domain, colours);
+    gauge_set_unit(unit);
+    field_add(&unit->links, -1, &rig->gauge->links); // step P, and tr P P^+ = p_a^2 / 2
+    assert_close(field_total_norm2(&unit->links), step * step * field_total_norm2(&momenta) / 2,
+                 1e-9);
+    gauge_destroy(unit);
+    field_destroy(&momenta);
+}
+
 Suite HMC_TESTS = {
-    TEST(trajectories_are_reversible),
-    TEST(dH_falls_with_the_order_of_each_scheme),
-    TEST(adjacent_kicks_share_a_force),
-    TEST(a_rejection_restores_links_and_operator),
-    {0},
+    TEST(each_generator_has_the_kinetic_energy_one_half), TEST(trajectories_are_reversible),
+    TEST(dH_falls_with_the_order_of_each_scheme),         TEST(adjacent_kicks_share_a_force),
+    TEST(a_rejection_restores_links_and_operator),        {0},
 };

@@ -1,0 +1,30 @@
+#include "dirac/staggered.cl"
+
+#include "common/sweep.cl"
+#include "gauge/fields.cl"
+
+// As hop_force of derivative.cl, for the plain staggered H. Here
+//   w = factor eta_mu(n) U_mu(n) [x(n + mu) y(n)^+ - y(n + mu) x(n)^+].
+kernel void hop_force(Tiles tiles, Output force, Input links, Input x_here, Input x_there,
+                      Input x_ghosts, Input y_here, Input y_there, Input y_ghosts, double factor,
+                      int parity, Phases phases) {
+    const int site = swept_site(tiles);
+    if (site >= HALF_VOLUME)
+        return;
+    const int link = site + parity * HALF_VOLUME;
+    UNROLL_UNLESS_TINY
+    for (int mu = 0; mu < 4; mu++) {
+        if (mu != own_direction()) // makes mu a constant
+            continue;
+        Standpoint n = standpoint(site, parity, 0);
+        Matrix ahead = matrix_zero(), behind = matrix_zero();
+        for (; n.column < COLUMNS; n.column++) {
+            ahead = add_outer_product(ahead, neighbour(x_there, x_ghosts, phases, n, mu, 1),
+                                      load_vector(y_here, site, n.column));
+            behind = add_outer_product(behind, neighbour(y_there, y_ghosts, phases, n, mu, 1),
+                                       load_vector(x_here, site, n.column));
+        }
+        const Matrix w = product(load_link(links, link, mu), matrix_add_scaled(ahead, -1, behind));
+        add_to_algebra(force, link, mu, force_of(matrix_scale(factor * eta(n, mu), w)));
+    }
+}

@@ -1,0 +1,24 @@
+// Projections that, unlike Gram-Schmidt, are gauge covariant.
+#pragma once
+
+#include "common/group.cl"
+
+// w (w^+ w)^(-1/2). The iteration, Newton and Schulz's, needs singular values below sqrt 3.
+INLINE Matrix unitarised(Matrix w) {
+    w = matrix_scale(sqrt(2.9 / matrix_norm2(w)), w);
+    real distance2 = 1;
+    for (int i = 0; i < 200 && distance2 > 1e-18; i++) {
+        const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), dagger(w), w);
+        distance2 = matrix_norm2(excess);
+        w = matrix_add_product(w, w, matrix_scale(-0.5, excess));
+    }
+    return w;
+}
+
+// That, less the phase of its determinant.
+INLINE Matrix unitarised_to_group(Matrix w) {
+    w = unitarised(w);
+    const Complex d = determinant(w);
+    const real angle = -atan2(d.im, d.re) / COLOURS;
+    return product(matrix_diagonal(complex_of(cos(angle), sin(angle))), w);
+}
