@@ -6,13 +6,21 @@
 #include "dirac/hop_links.cl"
 #include "solver/finish.cl"
 
+INLINE Matrix load_staggered_link(global const void *links, int site, int way) {
+    if (SPANS == 0)
+        return load_hop_link(links, site, way, false, STREAMS);
+    Matrix u;
+    load_site(u.e, streamed_if(STREAMS, LAYOUT(BITS, 8, COLOURS * COLOURS)), links, site, way);
+    return u;
+}
+
 // sum + sum_mu eta_mu(x) [V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu)]
 OUTLINE_IF_TINY Site add_hops(Site sum, global const void *in, global const void *ghosts,
                               global const void *links, Phases phases, Standpoint here, int steps) {
     UNROLL_UNLESS_TINY
     for (int way = 0; way < 8; way++) {
         const int mu = way / 2, sign = way % 2 ? -1 : 1;
-        const Matrix u = load_hop_link(links, here.index, way, SPANS > 0, STREAMS);
+        const Matrix u = load_staggered_link(links, here.index, way);
         const Vector v =
             matrix_times_vector(u, neighbour(in, ghosts, phases, here, mu, sign * steps));
         sum = site_add_scaled(sum, sign * eta(here, mu), site_of(v.c));

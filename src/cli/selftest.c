@@ -1,15 +1,20 @@
 #include "selftest/selftest.h"
 
 #include "cli/command.h"
+#include "gauge/action.h"
 
 typedef struct {
     LatticeSettings lattice;
     DeviceSettings device;
+    GaugeSettings gauge;
 } SelftestSettings;
+
+static const Key GROUP_KEYS[] = {{COLOURS_KEY}, {0}};
 
 static const Key KEYS[] = {
     {KEY(SelftestSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
     {KEY(SelftestSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
+    {KEY(SelftestSettings, gauge, KEY_GROUP), .members = GROUP_KEYS},
     {0},
 };
 
@@ -31,7 +36,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!device)
         return false;
     Domain *domain = domain_create(device, &lattice);
-    const bool ok = selftest_run(domain, &invocation->log, error);
+    const bool ok = selftest_run(domain, settings.gauge.colours, &invocation->log, error);
     domain_destroy(domain);
     invocation_close_device(invocation, device);
     return ok;

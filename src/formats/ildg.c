@@ -99,6 +99,20 @@ static bool scan(FILE *file, GaugeHeader *header, uint64_t *length, Error *error
     return true;
 }
 
+// For links of the wrong length, which is already recorded as the failure.
+static bool explain_colours(const GaugeHeader *header, uint64_t length, Error *error) {
+    const int *size = header->size;
+    const double per_entry = (double)header->encoding.bits * size[0] * size[1] * size[2] * size[3];
+    for (int colours = 2; colours <= MAX_COLOURS; colours++)
+        if ((double)length == per_entry * colours * colours)
+            return FAIL(
+                error, STATUS_FILE,
+                "its links have the length of SU(%d), and this format is read only for SU(3); "
+                "write them as .h5",
+                colours);
+    return false;
+}
+
 static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
     header->encoding = (Encoding){.big_endian = true, .rows = 3};
     memcpy(header->size, header->options.size, sizeof header->size);
@@ -114,7 +128,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
         header->encoding.bits = 32;
         header->encoding.bits = header_check_length(header, length, error) ? 32 : 64;
     }
-    return header_check_length(header, length, error);
+    return header_check_length(header, length, error) || explain_colours(header, length, error);
 }
 
 #define XML "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"

@@ -18,8 +18,7 @@ const Key GAUGE_KEYS[] = {
      .help = "the weight of rectangles, in place of action"},
     {PATHS_KEY(GaugeSettings, paths),
      .help = "closed paths, as ( { ... }, ... ), in place of action"},
-    {KEY(GaugeSettings, colours, KEY_INT), .min = 2, .max = MAX_COLOURS, .fallback = "3",
-     .physics = true, .help = "the N of SU(N)"},
+    {COLOURS_KEY},
     {0},
 };
 

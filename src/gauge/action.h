@@ -15,6 +15,10 @@ typedef struct {
 
 extern const Key GAUGE_KEYS[];
 
+#define COLOURS_KEY                                                                      \
+    KEY(GaugeSettings, colours, KEY_INT), .min = 2, .max = MAX_COLOURS, .fallback = "3", \
+                                          .physics = true, .help = "the N of SU(N)"
+
 // Checks the input's group `gauge`, and derives c1 from the action's name.
 bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *error);
 

@@ -75,7 +75,7 @@ HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjo
 
 double dirac_deviation(Rig *rig, const QuarkSettings *quark, int bits, int columns) {
     Dirac dirac = dirac_create(rig->hopping, quark);
-    HostField psi = random_host_field(rig, columns, 3 * quark_spins(quark), 0);
+    HostField psi = random_host_field(rig, columns, quark_components(rig, quark), 0);
     const double deviation =
         mismatch(applied_dirac(&dirac, &psi, bits, PLAIN),
                  reference_dirac(&(ReferenceDirac){&rig->links, BOUNDARY, *quark}, &psi));
@@ -85,10 +85,11 @@ double dirac_deviation(Rig *rig, const QuarkSettings *quark, int bits, int colum
 }
 
 // For staggered quarks it is the sign of the site's parity.
-static void multiply_by_gamma5(HostField *psi) {
+static void multiply_by_gamma5(HostField *psi, int colours) {
     for (int i = 0; i < host_count(psi); i++) {
         const Point p = host_point(psi, i / psi->components / psi->columns);
-        psi->data[i] *= psi->components == 3 ? 1 - 2 * (int)site_parity(p.x) : GAMMA5[i / 3 % 4];
+        psi->data[i] *=
+            psi->components == colours ? 1 - 2 * (int)site_parity(p.x) : GAMMA5[i / colours % 4];
     }
 }
 
@@ -97,11 +98,11 @@ double adjoint_deviation(Rig *rig, const QuarkSettings *quark) {
     partner.mu = -quark->mu;
     Dirac dirac = dirac_create(rig->hopping, quark),
           mirrored = dirac_create(rig->hopping, &partner);
-    HostField psi = random_host_field(rig, 1, 3 * quark_spins(quark), 0);
+    HostField psi = random_host_field(rig, 1, quark_components(rig, quark), 0);
     const HostField adjoint = applied_dirac(&mirrored, &psi, 64, ADJOINT);
-    multiply_by_gamma5(&psi);
+    multiply_by_gamma5(&psi, rig->gauge->colours);
     HostField conjugate = applied_dirac(&dirac, &psi, 64, PLAIN);
-    multiply_by_gamma5(&conjugate);
+    multiply_by_gamma5(&conjugate, rig->gauge->colours);
     host_destroy(&psi);
     dirac_destroy(&dirac);
     dirac_destroy(&mirrored);
@@ -109,7 +110,7 @@ double adjoint_deviation(Rig *rig, const QuarkSettings *quark) {
 }
 
 double hopping_force_deviation(Rig *rig) {
-    HostField x = random_host_field(rig, 1, 12, 0), y = random_host_field(rig, 1, 12, 1);
+    HostField x = random_spinor(rig, 1, 0), y = random_spinor(rig, 1, 1);
     Spinor device_x = scattered_spinor(rig->gauge, &x), device_y = scattered_spinor(rig->gauge, &y);
     Field force = algebra_field(rig->gauge);
     field_zero(&force);

@@ -7,18 +7,22 @@
 #include "dirac/quark.h"
 
 typedef struct {
-    double complex e[3][3];
+    int n; // its colours
+    double complex e[MAX_COLOURS][MAX_COLOURS];
 } Matrix;
 
-Matrix matrix_unit(void);
+Matrix matrix_unit(int n);
 Matrix matrix_product(Matrix a, Matrix b);
 Matrix matrix_dagger(Matrix a);
-Matrix matrix_sum(Matrix a, double complex factor, Matrix b); // a + factor b
+Matrix matrix_sum(Matrix a, double complex factor, Matrix b); // a + factor b, where a may be zeroed
 Matrix matrix_exponential(Matrix a);
 double complex matrix_trace(Matrix a);
 
-// p_a T_a, for eight coefficients in the program's order.
-Matrix algebra_matrix(const double *coefficients);
+// T_a in the program's order, and 0 for the spare coefficient of an even n.
+Matrix generator(int n, int a);
+
+// p_a T_a
+Matrix algebra_matrix(int n, const double *coefficients);
 
 typedef struct {
     int x[4];
@@ -40,12 +44,17 @@ Point moved(Point p, int mu, int distance);
 
 // Coordinates wrap around.
 double complex *host_at(const HostField *field, Point p, int column);
-Matrix *host_link(const HostField *links, Point p, int mu);
+int host_colours(const HostField *links);
+Matrix host_link(const HostField *links, Point p, int mu);
+void host_set_link(HostField *links, Point p, int mu, Matrix u);
+
+// For these links, with a coefficient of each generator in each direction.
+HostField host_algebra(const HostField *links);
 
 // The product of links from p along steps +-(mu + 1), which end with a 0.
 Matrix path_product(const HostField *links, Point p, const int *steps);
 
-// The mean Re tr / 3 of loops of `length` by 1 links.
+// The mean Re tr / N of loops of `length` by 1 links.
 double reference_loop(const HostField *links, int length);
 
 HostField reference_gauge_force(const HostField *links, double beta, double c1);

@@ -15,16 +15,17 @@ static Matrix phased_link(const ReferenceDirac *dirac, Point p, int mu) {
     const int extent = dirac->links->size[mu];
     const bool crosses = (p.x[mu] + extent) % extent == extent - 1;
     return matrix_sum((Matrix){0}, crosses ? cexp(I * M_PI * dirac->boundary[mu]) : 1,
-                      *host_link(dirac->links, p, mu));
+                      host_link(dirac->links, p, mu));
 }
 
 // out += factor (1 + sign gamma_mu) u in
 static void add_hop(double complex *out, double factor, int mu, int sign, Matrix u,
                     const double complex *in) {
-    for (int row = 0; row < 12; row++)
-        for (int k = 0; k < 12; k++)
-            out[row] += factor * ((row / 3 == k / 3) + sign * GAMMA[mu][row / 3][k / 3]) *
-                        u.e[row % 3][k % 3] * in[k];
+    const int n = u.n;
+    for (int row = 0; row < 4 * n; row++)
+        for (int k = 0; k < 4 * n; k++)
+            out[row] += factor * ((row / n == k / n) + sign * GAMMA[mu][row / n][k / n]) *
+                        u.e[row % n][k % n] * in[k];
 }
 
 static Matrix field_strength(const HostField *links, Point p, int mu, int nu) {
@@ -40,15 +41,16 @@ static Matrix field_strength(const HostField *links, Point p, int mu, int nu) {
 static void apply_site_term(double complex *out, const ReferenceDirac *dirac, Point p,
                             const double complex *in) {
     const QuarkSettings *quark = &dirac->quark;
-    for (int k = 0; k < 12; k++)
-        out[k] = (1 + 2 * I * quark->kappa * quark->mu * GAMMA5[k / 3]) * in[k];
+    const int colours = host_colours(dirac->links), rows = 4 * colours;
+    for (int k = 0; k < rows; k++)
+        out[k] = (1 + 2 * I * quark->kappa * quark->mu * GAMMA5[k / colours]) * in[k];
     for (int plane = 0; quark->csw != 0 && plane < 16; plane++) {
         const int m = plane / 4, n = plane % 4;
         const Matrix f = m < n ? field_strength(dirac->links, p, m, n) : (Matrix){0};
-        for (int i = 0; i < 12 * 12 * 4; i++) {
-            const int row = i / 48, k = i / 4 % 12, s = i % 4;
-            out[row] -= quark->kappa * quark->csw * GAMMA[m][row / 3][s] * GAMMA[n][s][k / 3] *
-                        f.e[row % 3][k % 3] * in[k];
+        for (int i = 0; m < n && i < rows * rows * 4; i++) {
+            const int row = i / 4 / rows, k = i / 4 % rows, s = i % 4;
+            out[row] -= quark->kappa * quark->csw * GAMMA[m][row / colours][s] *
+                        GAMMA[n][s][k / colours] * f.e[row % colours][k % colours] * in[k];
         }
     }
 }
@@ -56,15 +58,16 @@ static void apply_site_term(double complex *out, const ReferenceDirac *dirac, Po
 // With plain links.
 static HostField staggered_dirac(const ReferenceDirac *dirac, const HostField *psi) {
     HostField result = host_like(psi);
+    const int n = psi->components;
     for (int i = 0; i < host_count(psi); i++) {
-        const int row = i % 3, column = i / 3 % psi->columns;
-        const Point p = host_point(psi, i / 3 / psi->columns);
+        const int row = i % n, column = i / n % psi->columns;
+        const Point p = host_point(psi, i / n / psi->columns);
         result.data[i] = dirac->quark.mass * psi->data[i];
         for (int mu = 0, eta = 1; mu < 4; eta *= p.x[mu++] % 2 ? -1 : 1) {
             const Point above = moved(p, mu, 1), below = moved(p, mu, -1);
             const Matrix up = phased_link(dirac, p, mu),
                          down = matrix_dagger(phased_link(dirac, below, mu));
-            for (int k = 0; k < 3; k++)
+            for (int k = 0; k < n; k++)
                 result.data[i] += eta *
                                   (up.e[row][k] * host_at(psi, above, column)[k] -
                                    down.e[row][k] * host_at(psi, below, column)[k]) /
@@ -99,10 +102,10 @@ static double link_bilinear(const HostField *y, const HostField *x, Point p, int
     double sum = 0;
     const Point above = moved(p, mu, 1);
     for (int column = 0; column < x->columns; column++) {
-        double complex here[12] = {0}, there[12] = {0};
+        double complex here[4 * MAX_COLOURS] = {0}, there[4 * MAX_COLOURS] = {0};
         add_hop(here, 1, mu, -1, u, host_at(x, above, column));
         add_hop(there, 1, mu, 1, matrix_dagger(u), host_at(x, p, column));
-        for (int k = 0; k < 12; k++)
+        for (int k = 0; k < x->components; k++)
             sum += creal(conj(host_at(y, p, column)[k]) * here[k] +
                          conj(host_at(y, above, column)[k]) * there[k]);
     }
@@ -111,13 +114,13 @@ static double link_bilinear(const HostField *y, const HostField *x, Point p, int
 
 HostField reference_hopping_force(const ReferenceDirac *dirac, const HostField *y,
                                   const HostField *x) {
-    HostField force = host_create(x->size, 4, 4);
-    for (int i = 0; i < x->volume * 32; i++) {
-        const Point p = host_point(x, i / 32);
-        const int mu = i / 8 % 4;
-        double unit[8] = {0};
-        unit[i % 8] = 1;
-        const Matrix change = matrix_product(algebra_matrix(unit), phased_link(dirac, p, mu));
+    HostField force = host_algebra(dirac->links);
+    const int reals = 2 * force.components;
+    for (int i = 0; i < x->volume * 4 * reals; i++) {
+        const Point p = host_point(x, i / reals / 4);
+        const int mu = i / reals % 4;
+        const Matrix u = phased_link(dirac, p, mu),
+                     change = matrix_product(generator(u.n, i % reals), u);
         ((double *)force.data)[i] = -link_bilinear(y, x, p, mu, change);
     }
     return force;

@@ -4,54 +4,71 @@
 #include "base/memory.h"
 #include "selftest/reference.h"
 
-Matrix matrix_unit(void) {
-    return (Matrix){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+Matrix matrix_unit(int n) {
+    Matrix unit = {n};
+    for (int i = 0; i < n; i++)
+        unit.e[i][i] = 1;
+    return unit;
 }
 
 Matrix matrix_product(Matrix a, Matrix b) {
-    Matrix c = {0};
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            for (int k = 0; k < 3; k++)
+    Matrix c = {a.n};
+    for (int i = 0; i < a.n; i++)
+        for (int j = 0; j < a.n; j++)
+            for (int k = 0; k < a.n; k++)
                 c.e[i][j] += a.e[i][k] * b.e[k][j];
     return c;
 }
 
 Matrix matrix_dagger(Matrix a) {
-    Matrix c;
-    for (int k = 0; k < 9; k++)
-        c.e[k / 3][k % 3] = conj(a.e[k % 3][k / 3]);
+    Matrix c = {a.n};
+    for (int i = 0; i < a.n; i++)
+        for (int j = 0; j < a.n; j++)
+            c.e[i][j] = conj(a.e[j][i]);
     return c;
 }
 
 Matrix matrix_sum(Matrix a, double complex factor, Matrix b) {
-    for (int k = 0; k < 9; k++)
-        a.e[k / 3][k % 3] += factor * b.e[k / 3][k % 3];
+    a.n = b.n;
+    for (int i = 0; i < a.n; i++)
+        for (int j = 0; j < a.n; j++)
+            a.e[i][j] += factor * b.e[i][j];
     return a;
 }
 
 Matrix matrix_exponential(Matrix a) {
-    Matrix sum = matrix_unit();
-    for (int n = 40; n > 0; n--)
-        sum = matrix_sum(matrix_unit(), 1.0 / n, matrix_product(a, sum));
+    Matrix sum = matrix_unit(a.n);
+    for (int order = 40; order > 0; order--)
+        sum = matrix_sum(matrix_unit(a.n), 1.0 / order, matrix_product(a, sum));
     return sum;
 }
 
 double complex matrix_trace(Matrix a) {
-    return a.e[0][0] + a.e[1][1] + a.e[2][2];
+    double complex sum = 0;
+    for (int i = 0; i < a.n; i++)
+        sum += a.e[i][i];
+    return sum;
 }
 
-Matrix algebra_matrix(const double *coefficients) {
-    const double third = 1 / sqrt(3);
-    const Matrix gell_mann[8] = {
-        {{{0, 1, 0}, {1, 0, 0}, {0, 0, 0}}},  {{{0, -I, 0}, {I, 0, 0}, {0, 0, 0}}},
-        {{{0, 0, 1}, {0, 0, 0}, {1, 0, 0}}},  {{{0, 0, -I}, {0, 0, 0}, {I, 0, 0}}},
-        {{{0, 0, 0}, {0, 0, 1}, {0, 1, 0}}},  {{{0, 0, 0}, {0, 0, -I}, {0, I, 0}}},
-        {{{1, 0, 0}, {0, -1, 0}, {0, 0, 0}}}, {{{third, 0, 0}, {0, third, 0}, {0, 0, -2 * third}}},
-    };
-    Matrix sum = {0};
-    for (int a = 0; a < 8; a++)
-        sum = matrix_sum(sum, I * coefficients[a] / 2, gell_mann[a]);
+// i / 2 times Gell-Mann's matrices.
+Matrix generator(int n, int a) {
+    Matrix t = {n};
+    for (int j = 1; j < n; j++) {
+        for (int i = 0; i < j; i++, a -= 2) {
+            t.e[i][j] = a == 0 ? I / 2 : a == 1 ? 0.5 : 0;
+            t.e[j][i] = -conj(t.e[i][j]);
+        }
+    }
+    const int ones = a + 1;
+    for (int i = 0; ones > 0 && ones < n && i <= ones; i++)
+        t.e[i][i] = I * (i < ones ? 1 : -ones) / sqrt(2.0 * ones * (ones + 1));
+    return t;
+}
+
+Matrix algebra_matrix(int n, const double *coefficients) {
+    Matrix sum = {n};
+    for (int a = 0; a < n * n - 1; a++)
+        sum = matrix_sum(sum, coefficients[a], generator(n, a));
     return sum;
 }
 
@@ -97,17 +114,35 @@ double complex *host_at(const HostField *field, Point p, int column) {
     return field->data + (site * field->columns + column) * field->components;
 }
 
-Matrix *host_link(const HostField *links, Point p, int mu) {
-    return (Matrix *)host_at(links, p, mu);
+int host_colours(const HostField *links) {
+    return (int)lround(sqrt(links->components));
+}
+
+Matrix host_link(const HostField *links, Point p, int mu) {
+    Matrix u = {host_colours(links)};
+    const double complex *entry = host_at(links, p, mu);
+    for (int i = 0; i < u.n; i++)
+        for (int j = 0; j < u.n; j++)
+            u.e[i][j] = *entry++;
+    return u;
+}
+
+void host_set_link(HostField *links, Point p, int mu, Matrix u) {
+    for (int k = 0; k < links->components; k++)
+        host_at(links, p, mu)[k] = u.e[k / u.n][k % u.n];
+}
+
+HostField host_algebra(const HostField *links) {
+    return host_create(links->size, 4, links->components / 2);
 }
 
 Matrix path_product(const HostField *links, Point p, const int *steps) {
-    Matrix product = matrix_unit();
+    Matrix product = matrix_unit(host_colours(links));
     for (; *steps; steps++) {
         const int mu = abs(*steps) - 1;
         const Point next = moved(p, mu, *steps > 0 ? 1 : -1);
-        product = matrix_product(product, *steps > 0 ? *host_link(links, p, mu)
-                                                     : matrix_dagger(*host_link(links, next, mu)));
+        product = matrix_product(product, *steps > 0 ? host_link(links, p, mu)
+                                                     : matrix_dagger(host_link(links, next, mu)));
         p = next;
     }
     return product;
@@ -125,7 +160,7 @@ double reference_loop(const HostField *links, int length) {
             }
         }
     }
-    return (double)(sum / (36 * links->volume));
+    return (double)(sum / (12 * host_colours(links) * links->volume));
 }
 
 // The weighted sum of all loops that begin with the link (p, m - 1).
@@ -141,16 +176,13 @@ static Matrix loops_through(const HostField *links, Point p, int m, double c1) {
 }
 
 HostField reference_gauge_force(const HostField *links, double beta, double c1) {
-    HostField force = host_create(links->size, 4, 4);
+    HostField force = host_algebra(links);
     for (int link = 0; link < 4 * links->volume; link++) {
         const Point p = host_point(links, link / 4);
         const Matrix loops = loops_through(links, p, link % 4 + 1, c1);
-        for (int a = 0; a < 8; a++) {
-            double unit[8] = {0};
-            unit[a] = 1;
+        for (int a = 0; a < loops.n * loops.n - 1; a++)
             ((double *)host_at(&force, p, link % 4))[a] =
-                beta / 3 * creal(matrix_trace(matrix_product(algebra_matrix(unit), loops)));
-        }
+                beta / loops.n * creal(matrix_trace(matrix_product(generator(loops.n, a), loops)));
     }
     return force;
 }

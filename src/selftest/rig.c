@@ -114,6 +114,10 @@ HostField random_host_field(const Rig *rig, int columns, int components, int ind
     return field;
 }
 
+HostField random_spinor(const Rig *rig, int columns, int index) {
+    return random_host_field(rig, columns, 4 * rig->gauge->colours, index);
+}
+
 HostField host_copy(const HostField *field) {
     HostField copy = host_like(field);
     memcpy(copy.data, field->data, sizeof *copy.data * host_count(field));

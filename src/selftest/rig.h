@@ -15,7 +15,7 @@ typedef struct {
 
 extern const double BOUNDARY[4];
 
-// The links are undefined until they are set. The reference has only three colours.
+// The links are undefined until they are set.
 Rig rig_create(Domain *domain, int colours);
 void rig_destroy(Rig *rig);
 
@@ -36,6 +36,12 @@ void scatter(Field *field, const HostField *whole);
 Spinor scattered_spinor(const Gauge *gauge, const HostField *whole);
 
 HostField random_host_field(const Rig *rig, int columns, int components, int index);
+HostField random_spinor(const Rig *rig, int columns, int index); // of a Wilson quark
+
+static inline int quark_components(const Rig *rig, const QuarkSettings *quark) {
+    return quark_spins(quark) * rig->gauge->colours;
+}
+
 HostField host_copy(const HostField *field);
 
 // The largest difference over the largest entry of `expected`. Destroys both.

@@ -76,7 +76,7 @@ static void check_quark(Selftest *test, const QuarkSettings *quark) {
     report(test, quark->name, "gamma5 D(mu) gamma5 = D(-mu)^+", adjoint_deviation(rig, quark),
            1e-12);
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 1, 3 * quark_spins(quark), 0);
+    HostField source = random_host_field(rig, 1, quark_components(rig, quark), 0);
     for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++) {
         const SolverSettings solver = {method, .tolerance = 1e-12, .max_iterations = 5000};
         SolveReport solves = {0};
@@ -106,13 +106,13 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
     action_destroy(&action);
 }
 
-bool selftest_run(Domain *domain, Log *log, Error *error) {
+bool selftest_run(Domain *domain, int colours, Log *log, Error *error) {
     QuarkSettings quarks[] = {
         {"wilson", .kappa = 0.11, .flavours = 1},
         {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2, (double[]){1.5}, 1},
         {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},
     };
-    Selftest test = {rig_create(domain, 3), log};
+    Selftest test = {rig_create(domain, colours), log};
     check_gauge(&test);
     for (int i = 0; i < COUNT_OF(quarks); i++)
         check_quark(&test, &quarks[i]);

@@ -9,4 +9,4 @@
 void selftest_choose_lattice(LatticeSettings *settings, int ranks);
 
 // Collective. Logs a line for each invariant. Fails with STATUS_NUMERICAL if any does not hold.
-bool selftest_run(Domain *domain, Log *log, Error *error);
+bool selftest_run(Domain *domain, int colours, Log *log, Error *error);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "gauge/heatbath.h"
+
 int reset_rig(void **state) {
     rig_random_links(*state);
     return 0;
@@ -12,11 +14,51 @@ double set_abelian_links(Rig *rig) {
     const double b = 2 * M_PI / links.size[0];
     for (int i = 0; i < 4 * links.volume; i++) {
         const Point p = host_point(&links, i / 4);
-        const double complex phase = i % 4 == 2 ? cexp(I * b * p.x[0]) : 1;
-        *host_link(&links, p, i % 4) = (Matrix){{{phase}, {0, phase}, {0, 0, conj(phase * phase)}}};
+        Matrix u = matrix_unit(rig->gauge->colours);
+        for (int c = 0; i % 4 == 2 && c < u.n; c++)
+            u.e[c][c] = cexp(I * b * p.x[0] * (c + 1 < u.n ? 1 : 1 - u.n));
+        host_set_link(&links, p, i % 4, u);
     }
     rig_set_links(rig, links);
     return b;
+}
+
+// The sum over a site's loops of coefficient links Re tr / N.
+static double loops_by_length(Gauge *gauge, const GaugeSettings *settings) {
+    const Loops loops = gauge_loops(gauge);
+    if (!settings->paths.count)
+        return 6 * 4 * (1 - 8 * settings->c1) * loops.plaquette +
+               12 * 6 * settings->c1 * loops.rectangle;
+    double sum = 0;
+    for (int i = 0; i < settings->paths.count; i++) {
+        const PathSettings *entry = &settings->paths.entries[i];
+        Path images[MAX_IMAGES];
+        sum += entry->step_count *
+               (entry->coefficient * path_images(path_at(settings->paths, i), 4, images) -
+                gauge_loop_action(gauge, (PathList){entry, 1}) /
+                    (double)gauge->domain->lattice.volume);
+    }
+    return sum;
+}
+
+// That follows from integrating by parts over the group. A loop of n links is an eigenfunction of
+// the Laplacian, with the eigenvalue -n (N^2 - 1) / 2N.
+double schwinger_dyson_ratio(Rig *rig, GaugeSettings settings, int sweeps) {
+    const double colours = rig->gauge->colours, casimir = (colours - 1 / colours) / 2;
+    Heatbath *heatbath = heatbath_create(rig->gauge, &settings);
+    Field force = algebra_field(rig->gauge);
+    double squares = 0, laplacian = 0;
+    for (int sweep = -10; sweep < sweeps; sweep++) {
+        heatbath_sweep(heatbath, (RandomStream){.trajectory = (Word)sweep}, 0);
+        if (sweep < 0)
+            continue;
+        gauge_force(rig->gauge, &settings, &force);
+        squares += field_total_norm2(&force) / rig->links.volume;
+        laplacian += settings.beta * casimir * loops_by_length(rig->gauge, &settings);
+    }
+    field_destroy(&force);
+    heatbath_destroy(heatbath);
+    return squares / laplacian;
 }
 
 void check_at_most(double value, double limit, const char *what, const char *file, int line) {

@@ -16,7 +16,8 @@ int reset_rig(void **state);
 // A table of tests, which ends with a zeroed entry.
 typedef const struct CMUnitTest Suite[];
 extern Suite FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, CLOVER_TESTS, DETERMINANT_TESTS, SOLVER_TESTS,
-    FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS, MULTIGRID_TESTS;
+    FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS, MULTIGRID_TESTS, PATH_TESTS,
+    STAGGERED_TESTS;
 
 // A random gauge transformation followed by a translation: g(x) f(x + shift).
 typedef struct {
@@ -29,9 +30,12 @@ HostField transformed_links(const Symmetry *symmetry, const HostField *links);
 HostField transformed_spinor(const Symmetry *symmetry, const HostField *psi);
 HostField transformed_algebra(const Symmetry *symmetry, const HostField *algebra);
 
-// U_z = exp(i b x diag(1, 1, -2)) has the angle b in each x-z plaquette, and no other field.
-// Returns b.
+// U_z = exp(i b x diag(1, ..., 1, 1 - N)) has the angle b in each x-z plaquette, and no other
+// field. Returns b.
 double set_abelian_links(Rig *rig);
+
+// <F_a F_a> over <Laplacian of S> along a heatbath chain, which is 1 at the right temperature.
+double schwinger_dyson_ratio(Rig *rig, GaugeSettings settings, int sweeps);
 
 void check_at_most(double value, double limit, const char *what, const char *file, int line);
 #define assert_at_most(value, limit) check_at_most(value, limit, #value, __FILE__, __LINE__)

@@ -9,17 +9,18 @@ typedef struct {
     DeviceSettings device;
 } Settings;
 
-static const char *const NAMES[] = {"field",    "gauge",    "dirac",     "determinant",
-                                    "solver",   "force",    "hmc",       "clover",
-                                    "heatbath", "rational", "multigrid", NULL};
+static const char *const NAMES[] = {"field",     "gauge", "dirac",     "determinant", "solver",
+                                    "force",     "hmc",   "clover",    "heatbath",    "rational",
+                                    "multigrid", "paths", "staggered", NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS, GAUGE_TESTS,  DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,   FORCE_TESTS,
-    HMC_TESTS,   CLOVER_TESTS, HEATBATH_TESTS, RATIONAL_TESTS,    MULTIGRID_TESTS};
+    FIELD_TESTS,     GAUGE_TESTS, DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,
+    FORCE_TESTS,     HMC_TESTS,   CLOVER_TESTS,   HEATBATH_TESTS,    RATIONAL_TESTS,
+    MULTIGRID_TESTS, PATH_TESTS,  STAGGERED_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
      .help = "what to run"},
-    {KEY(Settings, colours, KEY_INT), .fallback = "3", .help = "for suites without the reference"},
+    {KEY(Settings, colours, KEY_INT), .fallback = "3", .help = "the N of SU(N)"},
     {KEY(Settings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(Settings, device, KEY_GROUP), .members = DEVICE_KEYS},
     {0},

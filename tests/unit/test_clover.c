@@ -40,10 +40,13 @@ static void a_constant_abelian_field_has_its_known_strength(void **state) {
     const double b = set_abelian_links(rig);
     Field strength = plane_field(rig->gauge);
     gauge_field_strength(rig->gauge, &strength);
-    HostField expected = host_create(rig->links.size, 6, 9), found = gathered(&strength);
-    for (int site = 0; site < expected.volume; site++) // F_zx = -F_xz
-        *host_link(&expected, host_point(&expected, site), 1) =
-            (Matrix){{{-I * sin(b)}, {0, -I * sin(b)}, {0, 0, I * sin(2 * b)}}};
+    HostField expected = host_create(rig->links.size, 6, rig->links.components),
+              found = gathered(&strength);
+    Matrix f = {rig->gauge->colours}; // F_zx = -F_xz
+    for (int c = 0; c < f.n; c++)
+        f.e[c][c] = -I * sin(b * (c + 1 < f.n ? 1 : 1 - f.n));
+    for (int site = 0; site < expected.volume; site++)
+        host_set_link(&expected, host_point(&expected, site), 1, f);
     for (int i = 0; i < host_count(&found); i++)
         assert_at_most(cabs(found.data[i] - expected.data[i]), 1e-14);
     host_destroy(&found);
@@ -54,7 +57,7 @@ static void a_constant_abelian_field_has_its_known_strength(void **state) {
 static void solves_reach_the_true_residual(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 1, 12, 0);
+    HostField source = random_spinor(rig, 1, 0);
     const SolverSettings solver = {.tolerance = 1e-12, .max_iterations = 5000};
     for (int i = 0; i < COUNT_OF(QUARKS); i++) {
         SolveReport report = {0};

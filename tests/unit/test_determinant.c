@@ -34,7 +34,8 @@ static double complex dense_log_determinant(double complex *matrix, int n) {
 }
 
 static double complex log_determinant_of_reference(const ReferenceDirac *dirac) {
-    HostField unit = host_create(dirac->links->size, 1, 12);
+    HostField unit =
+        host_create(dirac->links->size, 1, quark_spins(&dirac->quark) * host_colours(dirac->links));
     const int n = host_count(&unit);
     double complex *matrix = allocate((size_t)n * n, sizeof *matrix);
     for (int i = 0; i < n; i++) {
@@ -50,21 +51,22 @@ static double complex log_determinant_of_reference(const ReferenceDirac *dirac) 
     return result;
 }
 
-static double complex log_determinant_on_odd_sites(const Rig *rig, const Operator *m) {
-    HostField unit = host_create(rig->links.size, 1, 12);
+static double complex log_determinant_on_odd_sites(const Rig *rig, const Dirac *dirac) {
+    const Operator m = dirac_schur(dirac);
+    Field in = dirac_field(dirac, ODD, 1), out = field_like(&in);
+    HostField unit = host_create(rig->links.size, 1, in.layout.components);
     const int all = host_count(&unit);
     double complex *matrix = allocate((size_t)all * all / 4, sizeof *matrix), *next = matrix;
-    Field in = spinor_field(rig->gauge, ODD, 1), out = field_like(&in);
     for (int i = 0; i < all; i++) {
-        if (site_parity(host_point(&unit, i / 12).x) == EVEN)
+        if (site_parity(host_point(&unit, i / unit.components).x) == EVEN)
             continue;
         unit.data[i] = 1;
         scatter(&in, &unit);
         unit.data[i] = 0;
-        operator_apply(m, &out, &in, PLAIN);
+        operator_apply(&m, &out, &in, PLAIN);
         HostField image = gathered(&out);
         for (int j = 0; j < all; j++)
-            if (site_parity(host_point(&unit, j / 12).x) == ODD)
+            if (site_parity(host_point(&unit, j / unit.components).x) == ODD)
                 *next++ = image.data[j];
         host_destroy(&image);
     }
@@ -81,12 +83,11 @@ static void the_schur_complement_keeps_the_determinant(void **state) {
     for (int i = 0; i < 4; i++) {
         const QuarkSettings quark = {.kappa = 0.2, .mu = i % 2 ? 0.3 : 0, .csw = i < 2 ? 0 : 0.9};
         Dirac dirac = dirac_create(rig->hopping, &quark);
-        const Operator m = dirac_schur(&dirac);
-        const double even = dirac.clover
-                                ? clover_even_log_determinant(dirac.clover)
-                                : 3.0 * rig->links.volume * log1p(pow(dirac.twist[EVEN], 2));
+        const double even = dirac.clover ? clover_even_log_determinant(dirac.clover)
+                                         : log1p(pow(dirac.twist[EVEN], 2)) * rig->gauge->colours *
+                                               rig->links.volume;
         const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};
-        assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &m))),
+        assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &dirac))),
                      cabs(cexp(log_determinant_of_reference(&reference))), 1e-10);
         dirac_destroy(&dirac);
     }
@@ -97,10 +98,9 @@ static void the_schur_complement_keeps_the_determinant(void **state) {
 static double log_weight(const Rig *rig, const Dirac *dirac, const TermPlan *term) {
     const Dirac lighter = dirac_shifted(dirac, 2 * dirac->kappa * term->shift);
     const Dirac heavier = dirac_shifted(dirac, 2 * dirac->kappa * term->next_shift);
-    const Operator m = dirac_schur(&lighter), w = dirac_schur(&heavier);
     const double below =
-        term->kind == TERM_RATIO ? creal(log_determinant_on_odd_sites(rig, &w)) : 0;
-    return 2 * (creal(log_determinant_on_odd_sites(rig, &m)) - below);
+        term->kind == TERM_RATIO ? creal(log_determinant_on_odd_sites(rig, &heavier)) : 0;
+    return 2 * (creal(log_determinant_on_odd_sites(rig, &lighter)) - below);
 }
 
 static void the_planned_terms_multiply_to_the_determinant(void **state) {
@@ -123,7 +123,18 @@ static void the_planned_terms_multiply_to_the_determinant(void **state) {
     action_destroy(&action);
 }
 
+static void the_staggered_schur_complement_keeps_the_determinant(void **state) {
+    Rig *rig = *state;
+    const QuarkSettings quark = {.action = QUARK_STAGGERED, .mass = 0.3};
+    const Dirac dirac = dirac_create(rig->hopping, &quark);
+    const double even = log(quark.mass) * rig->gauge->colours * rig->links.volume / 2;
+    assert_close(
+        cexp(even + log_determinant_on_odd_sites(rig, &dirac)),
+        cexp(log_determinant_of_reference(&(ReferenceDirac){&rig->links, BOUNDARY, quark})), 1e-10);
+}
+
 Suite DETERMINANT_TESTS = {
+    TEST(the_staggered_schur_complement_keeps_the_determinant),
     TEST(the_schur_complement_keeps_the_determinant),
     TEST(the_planned_terms_multiply_to_the_determinant),
     {0},

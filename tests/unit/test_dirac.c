@@ -25,7 +25,7 @@ static double complex host_dot(const HostField *x, HostField y) {
 static void the_adjoint_is_the_gamma5_conjugate(void **state) {
     Rig *rig = *state;
     const Dirac dirac = dirac_create(rig->hopping, &WILSON);
-    HostField x = random_host_field(rig, 1, 12, 0), y = random_host_field(rig, 1, 12, 1);
+    HostField x = random_spinor(rig, 1, 0), y = random_spinor(rig, 1, 1);
     assert_close(host_dot(&y, applied_dirac(&dirac, &x, 64, PLAIN)),
                  conj(host_dot(&x, applied_dirac(&dirac, &y, 64, ADJOINT))), 1e-12);
     assert_at_most(adjoint_deviation(rig, &WILSON), 1e-13);
@@ -37,23 +37,24 @@ static void the_adjoint_is_the_gamma5_conjugate(void **state) {
 static void free_plane_waves_obey_the_boundary_phases(void **state) {
     Rig *rig = *state;
     gauge_set_unit(rig->gauge);
-    HostField wave = host_create(rig->links.size, 1, 12), expected = host_like(&wave);
+    const int colours = rig->gauge->colours, rows = 4 * colours;
+    HostField wave = host_create(rig->links.size, 1, rows), expected = host_like(&wave);
     double momentum[4];
     for (int mu = 0; mu < 4; mu++)
         momentum[mu] = M_PI * (2 * (mu % 2) + BOUNDARY[mu]) / wave.size[mu];
     for (int i = 0; i < host_count(&wave); i++) {
-        wave.data[i] = 1 + i % 12 + I * (5 - i % 12);
-        const Point p = host_point(&wave, i / 12);
+        wave.data[i] = 1 + i % rows + I * (5 - i % rows);
+        const Point p = host_point(&wave, i / rows);
         for (int mu = 0; mu < 4; mu++)
             wave.data[i] *= cexp(I * momentum[mu] * p.x[mu]);
     }
     for (int i = 0; i < host_count(&wave); i++) {
-        const int spin = i / 3 % 4;
+        const int spin = i / colours % 4;
         expected.data[i] = wave.data[i];
         for (int mu = 0; mu < 4; mu++)
             for (int s = 0; s < 4; s++)
                 expected.data[i] -=
-                    2 * WILSON.kappa * wave.data[i + 3 * (s - spin)] *
+                    2 * WILSON.kappa * wave.data[i + colours * (s - spin)] *
                     ((s == spin) * cos(momentum[mu]) - I * GAMMA[mu][spin][s] * sin(momentum[mu]));
     }
     const Dirac dirac = dirac_create(rig->hopping, &WILSON);
@@ -65,8 +66,7 @@ static void the_operator_has_gauge_and_translation_symmetry(void **state) {
     Rig *rig = *state;
     Dirac dirac = dirac_create(rig->hopping, &TWISTED_CLOVER);
     Symmetry symmetry = symmetry_create(rig, (int[]){0, 1, 0, 0}); // the periodic direction
-    HostField psi = random_host_field(rig, 1, 12, 0),
-              before = applied_dirac(&dirac, &psi, 64, PLAIN);
+    HostField psi = random_spinor(rig, 1, 0), before = applied_dirac(&dirac, &psi, 64, PLAIN);
     rig_set_links(rig, transformed_links(&symmetry, &rig->links));
     HostField turned = transformed_spinor(&symmetry, &psi);
     assert_at_most(
@@ -82,12 +82,12 @@ static void the_operator_has_gauge_and_translation_symmetry(void **state) {
 static void the_operator_follows_the_links(void **state) {
     Rig *rig = *state;
     Dirac dirac = dirac_create(rig->hopping, &TWISTED_CLOVER);
-    HostField psi = random_host_field(rig, 1, 12, 0);
+    HostField psi = random_spinor(rig, 1, 0);
     for (int bits = 16; bits <= 64; bits *= 4) {
         HostField stale = applied_dirac(&dirac, &psi, bits, PLAIN);
         host_destroy(&stale);
         gauge_set_random(rig->gauge, test_stream(bits));
-        Rig twin = rig_create(rig->domain, 3);
+        Rig twin = rig_create(rig->domain, rig->gauge->colours);
         gauge_set_copy(twin.gauge, &rig->gauge->links);
         Dirac fresh = dirac_create(twin.hopping, &TWISTED_CLOVER);
         assert_at_most(mismatch(applied_dirac(&dirac, &psi, bits, PLAIN),

@@ -31,8 +31,9 @@ static void action_and_force_have_gauge_and_translation_symmetry(void **state) {
 static void a_constant_abelian_field_has_its_known_action(void **state) {
     Rig *rig = *state;
     const double b = set_abelian_links(rig);
-    const double plaquette = (2 * cos(b) + cos(2 * b)) / 3,
-                 rectangle = (2 * cos(2 * b) + cos(4 * b)) / 3;
+    const int rest = rig->gauge->colours - 1;
+    const double plaquette = (rest * cos(b) + cos(rest * b)) / (rest + 1),
+                 rectangle = (rest * cos(2 * b) + cos(2 * rest * b)) / (rest + 1);
     const Loops loops = gauge_loops(rig->gauge);
     assert_close(loops.plaquette, (5 + plaquette) / 6, 1e-13);
     assert_close(loops.rectangle, (5 + rectangle) / 6, 1e-13);
@@ -44,7 +45,7 @@ static void a_constant_abelian_field_has_its_known_action(void **state) {
 
 static void drifts_multiply_by_the_exponential(void **state) {
     Rig *rig = *state;
-    HostField momenta = random_host_field(rig, 4, 4, 0);
+    HostField momenta = random_host_field(rig, 4, rig->links.components / 2, 0);
     Field field = algebra_field(rig->gauge);
     scatter(&field, &momenta);
     const double steps[] = {1e-9, -0.3, 2.5};
@@ -52,10 +53,11 @@ static void drifts_multiply_by_the_exponential(void **state) {
         gauge_drift(rig->gauge, &field, steps[k]);
         for (int i = 0; i < 4 * momenta.volume; i++) {
             const Point p = host_point(&momenta, i / 4);
-            const Matrix x = matrix_sum((Matrix){0}, steps[k],
-                                        algebra_matrix((double *)host_at(&momenta, p, i % 4)));
-            Matrix *u = host_link(&rig->links, p, i % 4);
-            *u = matrix_product(matrix_exponential(x), *u);
+            const Matrix x = matrix_sum(
+                (Matrix){0}, steps[k],
+                algebra_matrix(rig->gauge->colours, (double *)host_at(&momenta, p, i % 4)));
+            host_set_link(&rig->links, p, i % 4,
+                          matrix_product(matrix_exponential(x), host_link(&rig->links, p, i % 4)));
         }
         assert_at_most(mismatch(gathered(&rig->gauge->links), host_copy(&rig->links)), 1e-14);
     }
@@ -67,10 +69,12 @@ static void one_bad_link_is_seen_and_projected(void **state) {
     Rig *rig = *state;
     assert_at_most(gauge_distance_from_group(rig->gauge), 1e-14);
     HostField links = host_copy(&rig->links);
-    Matrix *last = host_link(&links, (Point){{-1, -1, -1, -1}}, 3);
-    *last = matrix_sum((Matrix){0}, cexp(1e-3 * I), *last); // unitary, with a wrong determinant
+    const Point last = {{-1, -1, -1, -1}}; // it stays unitary, with a wrong determinant
+    host_set_link(&links, last, 3,
+                  matrix_sum((Matrix){0}, cexp(1e-3 * I), host_link(&links, last, 3)));
     rig_set_links(rig, links);
-    assert_close(gauge_distance_from_group(rig->gauge), 3e-3, 1e-6);
+    assert_close(gauge_distance_from_group(rig->gauge), 2 * sin(rig->gauge->colours * 1e-3 / 2),
+                 1e-9);
     gauge_project(rig->gauge);
     assert_at_most(gauge_distance_from_group(rig->gauge), 1e-14);
 }

@@ -33,6 +33,37 @@ static void zolotarev_has_its_stated_error(void **state) {
     assert_false(zolotarev_fit(&fit, 1e-30, 1, 1e-11));
 }
 
+static void check_power(double power, double mass, double tolerance) {
+    const double lowest = mass * mass, highest = fmax(lowest + 16, 4 * lowest);
+    Zolotarev fit, root;
+    assert_true(zolotarev_fit_power(&fit, power, lowest, highest, tolerance));
+    zolotarev_fit(&root, lowest, highest, tolerance);
+    assert_at_most(fit.degree, root.degree + 1);
+    for (int i = 0; i <= 1000; i++) {
+        const double x = lowest * pow(highest / lowest, i / 1000.0);
+        long double sum = fit.constant, sizes = 0;
+        for (int k = 0; k < fit.degree; k++) {
+            sum += fit.residues[k] / ((long double)x + fit.poles[k]);
+            sizes += fabs(fit.residues[k] / (x + fit.poles[k]));
+        }
+        assert_close((double)(fit.scale * sum), pow(x, power),
+                     1.01 * fit.error + 1e-15 * (double)(sizes / sum));
+    }
+}
+
+// All that staggered quarks ask for, up to the limits on the mass and the tolerances.
+static void other_powers_have_their_stated_error(void **state) {
+    (void)state;
+    static const double MASSES[] = {1e-5, 1e-3, 0.05, 1, 1e3};
+    for (int i = 0; i < 4 * 5; i++) {
+        const double power = (1 + i % 4) / 4.0, mass = MASSES[i / 4];
+        check_power(power / 2, mass, 1e-12);
+        check_power(-power, mass, 1e-12);
+        check_power(-power, mass, 1e-6);
+        check_power(-power, mass, 0.1);
+    }
+}
+
 // On unit links M M^+ has the eigenvalues |1 - h^2|^2, with h = 2 kappa (sum cos p + i |sin p|).
 static void lanczos_finds_the_free_spectrum(void **state) {
     Rig *rig = *state;
@@ -126,6 +157,7 @@ static void chronological_guesses_save_iterations(void **state) {
 
 Suite RATIONAL_TESTS = {
     TEST(zolotarev_has_its_stated_error),
+    TEST(other_powers_have_their_stated_error),
     TEST(lanczos_finds_the_free_spectrum),
     TEST(shifted_systems_are_solved_at_the_price_of_one),
     TEST(chronological_guesses_save_iterations),

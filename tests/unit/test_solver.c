@@ -27,7 +27,7 @@ static SolveReport solve_and_check(Rig *rig, const HostField *source, SolverSett
 static void every_method_and_precision_reaches_the_true_residual(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 1, 12, 0);
+    HostField source = random_spinor(rig, 1, 0);
     int iterations[VARIANTS];
     for (int variant = 0; variant < VARIANTS; variant++) {
         const SolveReport report = solve_and_check(rig, &source, solver_variant(variant));
@@ -44,9 +44,9 @@ static void every_method_and_precision_reaches_the_true_residual(void **state) {
 static void columns_of_any_size_are_solved_together(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 3, 12, 0);
+    HostField source = random_spinor(rig, 3, 0);
     for (int i = 0; i < host_count(&source); i++)
-        source.data[i] *= (double[]){1e-20, 0, 1e20}[i / 12 % 3];
+        source.data[i] *= (double[]){1e-20, 0, 1e20}[i / source.components % 3];
     for (int variant = 0; variant < VARIANTS; variant++)
         assert_int_equal(solve_and_check(rig, &source, solver_variant(variant)).iterations[1], 0);
     host_destroy(&source);
@@ -58,7 +58,7 @@ static void point_sources_on_unit_links_are_solved(void **state) {
     gauge_set_unit(rig->gauge);
     rig_set_links(rig, gathered(&rig->gauge->links));
     for (int site = 0; site < 2; site++) {
-        HostField source = host_create(rig->links.size, 1, 12);
+        HostField source = host_create(rig->links.size, 1, 4 * rig->gauge->colours);
         *host_at(&source, host_point(&source, site), 0) = 1;
         for (int variant = 0; variant < VARIANTS; variant++)
             solve_and_check(rig, &source, solver_variant(variant));
@@ -69,8 +69,8 @@ static void point_sources_on_unit_links_are_solved(void **state) {
 static void expect_failure(Rig *rig, SolverSettings settings, double entry, const char *words) {
     const Dirac dirac = dirac_create(rig->hopping, &QUARK);
     const Operator m = dirac_schur(&dirac);
-    HostField source = random_host_field(rig, 1, 12, 0);
-    source.data[12] = entry; // on an odd site
+    HostField source = random_spinor(rig, 1, 0);
+    source.data[source.components] = entry; // on an odd site
     Field b = spinor_field(rig->gauge, ODD, 1), x = field_like(&b);
     scatter(&b, &source);
     SolveReport report = {0};
@@ -133,7 +133,7 @@ static void a_stall_raises_the_precision(void **state) {
 static void a_stalled_minimal_residual_falls_back_to_cg(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
-    HostField source = random_host_field(rig, 1, 12, 0);
+    HostField source = random_spinor(rig, 1, 0);
     const SolverSettings settings = {METHOD_MR, PRECISION_DOUBLE, 1e-8, .max_iterations = 20000};
     SolveReport report = {0};
     const QuarkSettings quark = {.kappa = 0.25, .mu = 0.1};
