@@ -9,7 +9,15 @@ import h5py
 import numpy as np
 
 from harness import array
-from reference import GAMMA, ahead, dagger, detours, exponential, traceless_antihermitian
+from reference import (
+    GAMMA,
+    ahead,
+    dagger,
+    detours,
+    exponential,
+    traceless_antihermitian,
+    unitarised,
+)
 
 GAMMA5 = GAMMA[3] @ GAMMA[0] @ GAMMA[1] @ GAMMA[2]
 NAMED = {"Identity": np.eye(4), "Gamma5": GAMMA5}
@@ -45,6 +53,11 @@ def only(correlators, **labels):
     return found
 
 
+def in_group(w):
+    u = unitarised(w)
+    return u / np.linalg.det(u)[..., None, None] ** (1 / u.shape[-1])
+
+
 def smeared_links(links, kind, steps, weight):
     links = links.copy()
     for _ in range(steps):
@@ -53,8 +66,7 @@ def smeared_links(links, kind, steps, weight):
         if kind == "stout":
             u[...] = exponential(traceless_antihermitian(weight * around @ dagger(u))) @ u
         else:
-            left, _, right = np.linalg.svd((1 - weight) * u + weight / 4 * around)
-            u[...] = left @ right / np.linalg.det(left @ right)[..., None, None] ** (1 / 3)
+            u[...] = in_group((1 - weight) * u + weight / 4 * around)
     return links
 
 

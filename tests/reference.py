@@ -13,15 +13,24 @@ ZERO = np.zeros((2, 2))
 GAMMA = [np.block([[ZERO, b], [b.conj().T, ZERO]]) for b in (*(-1j * PAULI), -np.eye(2))]
 
 
-def random_links(size, seed, spread=0.4):
-    real, imaginary = np.random.default_rng(seed).normal(size=(2, *size[::-1], 4, 3, 3))
-    q, r = np.linalg.qr(np.eye(3) + spread * (real + 1j * imaginary))
+def random_links(size, seed, spread=0.4, colours=3):
+    real, imaginary = np.random.default_rng(seed).normal(size=(2, *size[::-1], 4, colours, colours))
+    q, r = np.linalg.qr(np.eye(colours) + spread * (real + 1j * imaginary))
     q *= np.sign(np.einsum("...ii->...i", r).real)[..., None, :]
-    return q / np.linalg.det(q)[..., None, None] ** (1 / 3)
+    return q / np.linalg.det(q)[..., None, None] ** (1 / colours)
 
 
 def unit_links(size):
     return np.broadcast_to(np.eye(3, dtype=complex), (*size[::-1], 4, 3, 3)).copy()
+
+
+def one_like(m):
+    return np.eye(m.shape[-1])
+
+
+def mean_trace(m):
+    """tr / N of each matrix."""
+    return np.einsum("...ii", m) / m.shape[-1]
 
 
 def ahead(field, mu, steps=1):
@@ -33,13 +42,13 @@ def dagger(m):
 
 
 def gauge_transformed(links, seed):
-    g = random_links(links.shape[3::-1], seed, spread=5)[..., 0, :, :]
+    g = random_links(links.shape[3::-1], seed, 5, links.shape[-1])[..., 0, :, :]
     return np.stack([g @ links[..., mu, :, :] @ dagger(ahead(g, mu)) for mu in range(4)], axis=4)
 
 
 def walk(links, *steps):
     """The product of the links along steps (mu, 1 or -1), from every site."""
-    total, offset = np.eye(3), np.zeros(4, int)
+    total, offset = one_like(links), np.zeros(4, int)
     for mu, sign in steps:
         offset[mu] -= sign < 0
         u = np.roll(links[..., mu, :, :], -offset, (3, 2, 1, 0))
@@ -55,16 +64,22 @@ def detours(links, mu, directions):
 
 def wilson_loop(links, r, t):
     loops = [[(k, 1)] * r + [(3, 1)] * t + [(k, -1)] * r + [(3, -1)] * t for k in range(3)]
-    return np.mean([np.einsum("...ii", walk(links, *loop)).real for loop in loops]) / 3
+    return np.mean([mean_trace(walk(links, *loop)).real for loop in loops])
 
 
 def traceless_antihermitian(m):
     m = (m - dagger(m)) / 2
-    return m - np.multiply.outer(np.einsum("...ii", m), np.eye(3)) / 3
+    return m - np.multiply.outer(mean_trace(m), one_like(m))
+
+
+def unitarised(w):
+    left, _, right = np.linalg.svd(w)
+    return left @ right
 
 
 def exponential(x):
-    return functools.reduce(lambda rest, n: np.eye(3) + x @ rest / n, range(30, 0, -1), np.eye(3))
+    one = one_like(x)
+    return functools.reduce(lambda rest, n: one + x @ rest / n, range(30, 0, -1), one)
 
 
 def flow_step(links, step):
@@ -90,18 +105,19 @@ def flow_observables(links):
 
     squares = sum(np.vdot(f(m, n), f(m, n)).real for m in range(4) for n in range(m))
     dual = sum(np.vdot(f(3, k), f((k + 1) % 3, (k + 2) % 3)).real for k in range(3))
-    return 36 * (1 - plaquette(links)), squares / np.prod(links.shape[:4]), dual / (4 * np.pi**2)
+    energy = 12 * links.shape[-1] * (1 - plaquette(links))
+    return energy, squares / np.prod(links.shape[:4]), dual / (4 * np.pi**2)
 
 
 def plaquette(links):
     u = [links[..., mu, :, :] for mu in range(4)]
     corners = {(m, n): u[m] @ ahead(u[n], m) for m in range(4) for n in range(4)}
     traces = [np.vdot(corners[n, m], corners[m, n]).real for m in range(4) for n in range(m)]
-    return np.mean(traces) / (3 * np.prod(links.shape[:4]))
+    return np.mean(traces) / (links.shape[-1] * np.prod(links.shape[:4]))
 
 
 def polyakov(links):
-    return np.einsum("...ii", functools.reduce(np.matmul, links[..., 3, :, :])).mean() / 3
+    return mean_trace(functools.reduce(np.matmul, links[..., 3, :, :])).mean()
 
 
 def dirac(links, psi, kappa, boundary=(0, 0, 0, 1)):
@@ -119,7 +135,7 @@ def dirac(links, psi, kappa, boundary=(0, 0, 0, 1)):
 def residuals(links, propagator, position, **quark):
     """|b - D x| of each column of a point source's propagator."""
     norms = []
-    for spin, colour in np.ndindex(4, 3):
+    for spin, colour in np.ndindex(propagator.shape[:2]):
         rest = dirac(links, propagator[spin, colour], **quark)
         rest[(*position[::-1], spin, colour)] -= 1
         norms.append(np.linalg.norm(rest))
@@ -132,7 +148,9 @@ def pion(propagator, source_time=0):
 
 def checksum(links, bits=64):
     sums = [0, 0]
-    for number, site in enumerate(links.reshape(-1, 36).astype(f">c{bits // 4}")):
+    for number, site in enumerate(
+        links.reshape(-1, links[0, 0, 0, 0].size).astype(f">c{bits // 4}")
+    ):
         doubled = zlib.crc32(site.tobytes()) * (2**32 + 1)
         for i, period in enumerate((29, 31)):
             sums[i] ^= (doubled >> (32 - number % period)) % 2**32

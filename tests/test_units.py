@@ -10,6 +10,7 @@ from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text, thorough
 
 STENCILS = ["field", "gauge", "dirac"]
 ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational", "multigrid"]
+ALGORITHMS += ["paths", "staggered"]
 
 # name: extents, process grid, suites
 LAYOUTS = {
@@ -18,13 +19,13 @@ LAYOUTS = {
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
     "t split": (SIZE, [1, 1, 1, 2], STENCILS),
     "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
-    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "multigrid"]),
+    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "multigrid", "paths"]),
 }
 MORE_LAYOUTS = {
     "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
     "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
-    "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid"]),
+    "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid", "staggered"]),
     "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force"]),
 }
 
@@ -32,7 +33,8 @@ MORE_LAYOUTS = {
 def run_units(size, grid, suites, *more, program=BUILD / "unit-tests"):
     names = ", ".join(f'"{name}"' for name in suites)
     settings = [f"suites=[{names}]", f"lattice.size={size}", f"lattice.grid={grid}", *more]
-    settings.append(f"device.lanes={text(size == SIZE)}")  # elsewhere they would not repay building
+    has_lanes = size == SIZE and not more  # elsewhere they would not repay building
+    settings.append(f"device.lanes={text(has_lanes)}")
     return finish(start(program, *settings, ranks=np.prod(grid)))
 
 
@@ -56,9 +58,42 @@ def test_suite(size, grid, suite):
     assert_passes(run_units(size, grid, [suite]))
 
 
+@pytest.mark.thorough
+def test_deep_halos_in_all_four_directions():
+    split = "lattice.self_exchange=[1, 1, 1, 1]"
+    assert_passes(run_units([4, 4, 6, 12], [1, 1, 1, 3], ["paths", "staggered"], split))
+
+
 def test_halos_in_all_four_directions():
     split = "lattice.self_exchange=[1, 1, 1, 1]"
     assert_passes(run_units([4, 2, 6, 12], [1, 1, 1, 3], STENCILS, split))
+
+
+# colours: the suites that always run, and those that only a thorough test adds
+GROUPS = {
+    2: (["gauge", "heatbath", "hmc"], ["dirac", "clover", "force", "solver", "paths", "staggered"]),
+    4: (["gauge", "dirac", "heatbath"], ["clover", "force", "hmc", "solver", "paths", "staggered"]),
+}
+
+
+@pytest.mark.parametrize(
+    ("colours", "suite"),
+    [
+        case(colours, suite)
+        for colours, lists in GROUPS.items()
+        for case, suites in zip((pytest.param, thorough), lists, strict=True)
+        for suite in suites
+    ],
+)
+def test_other_groups(colours, suite):
+    assert_passes(run_units(SIZE, [1, 1, 1, 1], [suite], f"colours={colours}"))
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("colours", GROUPS)
+def test_other_groups_have_their_determinants_and_halos(colours):
+    assert_passes(run_units(*LAYOUTS["tiny"][:2], ["determinant"], f"colours={colours}"))
+    assert_passes(run_units(SIZE, [2, 1, 1, 2], STENCILS, f"colours={colours}"))
 
 
 # name: file, right text, wrong text, layout, suite, the test that must notice
@@ -89,7 +124,7 @@ MUTATIONS = {
     ),
     "no corner is listed": (
         "src/gauge/gauge.c",
-        ".crossings = 2",
+        ".crossings = reach.axes",
         ".crossings = 1",
         "x and t split",
         "field",

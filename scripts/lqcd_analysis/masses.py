@@ -27,7 +27,7 @@ def meson(hadron: Hadron, *gammas: str) -> Series:
 
 def rho(hadron: Hadron) -> Series:
     """A twist turns the vector current into the axial one, but leaves the tensor as it is."""
-    is_twisted = any(quark["mu"] for quark in hadron.quarks)
+    is_twisted = any(quark.get("mu") for quark in hadron.quarks)
     return meson(hadron, *(f"Sigma{k}T" if is_twisted else f"Gamma{k}" for k in "XYZ"))
 
 

@@ -76,7 +76,8 @@ def gaps(numbers: Sequence[int]) -> list[int]:
 
 def physics_of(file: h5py.File) -> list[str]:
     """The couplings among its settings. Only a run's own files have those of the ensemble."""
-    pattern = r"^smearing = .*|\b(?:beta|c1|kappa|mu|csw|boundary) = [^;]*"
+    couplings = "beta|c1|kappa|mu|csw|mass|u0|boundary"
+    pattern = rf'^smearing = .*|\b(?:{couplings}) = [^;]*|\blinks = "\w*"|\bpaths = \([^)]*'
     return re.findall(pattern, file.attrs["settings"], re.M)
 
 

@@ -8,9 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from harness import lqcd
+import reference
+import staggered
+from harness import array, lqcd
 from lqcd_analysis.history import history_estimates
 
 HERE = Path(__file__).parent
@@ -33,13 +36,17 @@ EQUIVALENT = {
     "wilson-split": ("wilson", 1e-3),
     "wilson-1+1": ("wilson", 1e-3),
     "iwasaki-heatbath": ("iwasaki-quenched", 4e-4),
+    "su2-heatbath": ("su2-quenched", 4e-4),
+    "su4-heatbath": ("su4-quenched", 4e-4),
+    "six-links-heatbath": ("six-links-quenched", 4e-4),
 }
 
 
-def extend(name, total, replica):
+def extend(name, flavours, total, replica):
     command, unit = ("heatbath", "sweeps") if "heatbath" in name else ("hmc", "trajectories")
-    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}.{replica}")
+    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}{flavours or ''}.{replica}")
     own = {f"{command}.{unit}": total, f"{command}.replica": replica, "output.directory": directory}
+    own |= {"quarks[0].flavours": flavours} if flavours else {}
     lqcd(command, HERE / f"{name}.cfg", settings=own, stdout=subprocess.DEVNULL, timeout=None)
     return history_estimates(directory, SKIPPED)
 
@@ -51,12 +58,12 @@ def merge(estimates):
 
 
 @cache
-def simulate(name, error_goal=4e-4):
+def simulate(name, error_goal=4e-4, flavours=None):
     """Extends the replicas until the plaquette is precise enough."""
     total = 300
     while True:
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            replicas = list(pool.map(partial(extend, name, total), range(REPLICAS)))
+            replicas = list(pool.map(partial(extend, name, flavours, total), range(REPLICAS)))
         merged = {key: merge([replica[key] for replica in replicas]) for key in replicas[0]}
         count = sum(replica["plaquette"].size for replica in replicas)
         if merged["plaquette"][1] <= error_goal:
@@ -84,3 +91,38 @@ def test_algorithms_agree(name):
     other, error_goal = EQUIVALENT[name]
     expected = {key: simulate(other)[key] for key in ("plaquette", "rectangle")}
     assert_agree(simulate(name, error_goal), {**expected, "exp(-dH)": (1, 0)})
+
+
+def log_determinant(links, mass):
+    size = links[..., 0, 0, :].size
+    basis = np.eye(size).reshape(size, *links.shape[:4], -1)
+    return np.linalg.slogdet(staggered.dirac({1: links}, basis, mass).reshape(size, size))[1]
+
+
+@cache
+def quenched_sample(mass):
+    """The plaquette and the staggered log det D of each configuration, as [block, configuration]."""
+    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), "staggered-heatbath")
+    own = {"output.directory": directory}
+    lqcd(
+        "heatbath",
+        HERE / "staggered-heatbath.cfg",
+        settings=own,
+        stdout=subprocess.DEVNULL,
+        timeout=None,
+    )
+    all_links = (array(path, "links") for path in sorted(directory.glob("conf.*.h5"))[SKIPPED:])
+    pairs = [(reference.plaquette(links), log_determinant(links, mass)) for links in all_links]
+    return np.transpose(pairs).reshape(2, 50, -1)
+
+
+@pytest.mark.parametrize("flavours", [1, 2, 3, 4])
+def test_staggered_quarks_against_reweighting_by_the_dense_determinant(flavours):
+    plaquettes, logarithms = quenched_sample(0.5)
+    weights = np.exp(flavours / 4 * (logarithms - logarithms.mean()))
+    above, below = (plaquettes * weights).sum(1), weights.sum(1)
+    jackknife = (above.sum() - above) / (below.sum() - below)
+    expected = jackknife.mean(), jackknife.std() * math.sqrt(len(jackknife) - 1)
+    assert expected[0] - plaquettes.mean() > 5 * expected[1]
+    found = simulate("staggered", 5e-4, flavours)
+    assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
