@@ -1,5 +1,7 @@
 // The links are compressed ones if SPANS is 0. Else there are whole matrices for SPANS distances:
 // the fat links V over one step, and perhaps the long links L over three.
+// A work-item takes OWN_COLUMNS columns: one, or all, for which it then rebuilds each link only
+// once.
 #include "dirac/staggered.cl"
 
 #include "common/sweep.cl"
@@ -14,18 +16,26 @@ INLINE Matrix load_staggered_link(global const void *links, int site, int way) {
     return u;
 }
 
-// sum + sum_mu eta_mu(x) [V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu)]
-OUTLINE_IF_TINY Site add_hops(Site sum, global const void *in, global const void *ghosts,
-                              global const void *links, Phases phases, Standpoint here, int steps) {
+// Adds sum_mu eta_mu(x) [V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu)].
+OUTLINE_IF_TINY void add_hops(Site *sums, global const void *in, global const void *ghosts,
+                              global const void *links, Phases phases, Standpoint first,
+                              int steps) {
     UNROLL_UNLESS_TINY
     for (int way = 0; way < 8; way++) {
         const int mu = way / 2, sign = way % 2 ? -1 : 1;
-        const Matrix u = load_staggered_link(links, here.index, way);
-        const Vector v =
-            matrix_times_vector(u, neighbour(in, ghosts, phases, here, mu, sign * steps));
-        sum = site_add_scaled(sum, sign * eta(here, mu), site_of(v.c));
+        const Matrix u = load_staggered_link(links, first.index, way);
+        Standpoint here = first;
+        UNROLL_UNLESS_TINY
+        for (int i = 0; i < OWN_COLUMNS; i++, here.column++) {
+            const Vector v =
+                matrix_times_vector(u, neighbour(in, ghosts, phases, here, mu, sign * steps));
+            sums[i] = site_add_scaled(sums[i], sign * eta(here, mu), site_of(v.c));
+        }
     }
-    return sum;
+}
+
+INLINE bool is_wanted(States states, int column) {
+    return !states || states[column].status <= COLUMN_ACTIVE;
 }
 
 // out = factor H in + multiple diagonal, on the sites of `parity`. `diagonal` may be null. A
@@ -33,16 +43,28 @@ OUTLINE_IF_TINY Site add_hops(Site sum, global const void *in, global const void
 kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input links,
                           Input long_links, Input diagonal, double factor, double multiple,
                           int parity, Phases phases, FINISH_PARAMETERS) {
-    const int site = swept_site(tiles);
-    if (site >= HALF_VOLUME || (states && !is_running(states)))
+    const int site = swept_site(tiles), first = OWN_COLUMNS == COLUMNS ? 0 : own_column();
+    bool has_work = false;
+    UNROLL
+    for (int i = 0; i < OWN_COLUMNS; i++)
+        has_work |= is_wanted(states, first + i);
+    if (site >= HALF_VOLUME || !has_work)
         return;
-    const Standpoint here = standpoint(site, parity, own_column());
-    Site sum = {0}, given = {0};
-    sum = add_hops(sum, in, ghosts, links, phases, here, 1);
+    const Standpoint here = standpoint(site, parity, first);
+    Site sums[OWN_COLUMNS] = {0};
+    add_hops(sums, in, ghosts, links, phases, here, 1);
     if (SPANS > 1)
-        sum = add_hops(sum, in, ghosts, long_links, phases, here, 3);
-    if (diagonal)
-        given = load(diagonal, site);
-    const Site result = site_add_scaled(site_scale((real)multiple, given), (real)factor, sum);
-    store(out, site, finished(result, given, out, site, own_column(), FINISH_ARGUMENTS));
+        add_hops(sums, in, ghosts, long_links, phases, here, 3);
+    UNROLL_UNLESS_TINY
+    for (int i = 0; i < OWN_COLUMNS; i++) {
+        if (!is_wanted(states, first + i))
+            continue;
+        Site given = {0};
+        if (diagonal)
+            given = load_column(BITS, diagonal, site, first + i);
+        const Site result =
+            site_add_scaled(site_scale((real)multiple, given), (real)factor, sums[i]);
+        const Site stored = finished(result, given, out, site, first + i, FINISH_ARGUMENTS);
+        store_site(stored.z, VECTOR_LAYOUT, out, site, first + i);
+    }
 }

@@ -20,15 +20,22 @@ static void prepare(Hopping *hopping, const LinkRecipe *recipe, int bits, Subset
     get_links(links, hopping, recipe, bits, parity);
 }
 
+// Of a work-item: all, if their sums fit into its registers.
+static int own_columns(const Pass *pass) {
+    const Layout layout = pass->out->layout;
+    return layout.bits < 64 && layout.columns * layout.components <= 16 ? layout.columns : 1;
+}
+
 static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
-    sweep.few_registers = pass->out->layout.bits == 64 ? 128 : 64;
+    sweep.columns /= own_columns(pass);
+    sweep.few_registers = pass->out->layout.bits == 64 ? 128 : own_columns(pass) > 1 ? 96 : 64;
     return sweep;
 }
 
-// In the second, one column leaves its links in the cache, as several always do.
+// The second leaves the links in the cache, which work-items that share them always do.
 static int variant_count(const Pass *pass) {
-    return device_info(pass->out->domain->device)->is_gpu && pass->out->layout.columns == 1 ? 2 : 1;
+    return device_info(pass->out->domain->device)->is_gpu && sweep_of(pass).columns == 1 ? 2 : 1;
 }
 
 static Kernel hop_kernel(const Pass *pass, int variant) {
@@ -37,7 +44,8 @@ static Kernel hop_kernel(const Pass *pass, int variant) {
     kernel_define(&kernel, "SPANS",
                   (recipe->scheme != LINKS_PLAIN) + recipe_has_long_links(recipe));
     kernel_define(&kernel, "GRANULE", granule_of(pass->out));
-    kernel_define(&kernel, "STREAMS", !variant && pass->out->layout.columns == 1);
+    kernel_define(&kernel, "STREAMS", !variant && sweep_of(pass).columns == 1);
+    kernel_define(&kernel, "OWN_COLUMNS", own_columns(pass));
     return kernel;
 }
 

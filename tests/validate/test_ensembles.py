@@ -101,7 +101,7 @@ def log_determinant(links, mass):
 
 @cache
 def quenched_sample(mass):
-    """The plaquette and the staggered log det D of each configuration, as [block, configuration]."""
+    """The plaquettes and the staggered log det D, each as [block, configuration]."""
     directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), "staggered-heatbath")
     own = {"output.directory": directory}
     lqcd(
