@@ -3,9 +3,10 @@
 
 #include "common/complex.cl"
 
-// With many colours, unrolled products would take minutes to build, and outgrow the registers
-// anyway.
-#if COLOURS <= 3 + GPU
+// With many colours, a CPU would take minutes to build unrolled products. On a GPU all loops over a
+// matrix must be unrolled: NVIDIA's compiler has been seen to give two live matrices one place in
+// memory.
+#if COLOURS <= 3 || GPU
 #define COLOUR_FUNCTION INLINE
 #define UNROLL_COLOURS UNROLL
 #else
@@ -104,6 +105,15 @@ INLINE Vector matrix_times_vector(Matrix a, Vector v) {
             w.c[i] = add_product(w.c[i], AT(a, i, j), v.c[j]);
     }
     return w;
+}
+
+// c + sign a v
+INLINE Vector add_matrix_times_vector(Vector c, int sign, Matrix a, Vector v) {
+    UNROLL
+    for (int k = 0; k < COLOURS * COLOURS; k++)
+        c.c[k / COLOURS] =
+            add_product(c.c[k / COLOURS], rotate_by(1 - sign, a.e[k]), v.c[k % COLOURS]);
+    return c;
 }
 
 // c + v w^+

@@ -3,49 +3,67 @@
 
 #include "common/colour.cl"
 
-// By Gaussian elimination, with the largest entry of each column as its pivot.
-COLOUR_FUNCTION Complex determinant(Matrix u) {
-    Complex result = complex_of(1, 0);
-    for (int p = 0; p < COLOURS; p++) {
-        int best = p;
-        for (int i = p + 1; i < COLOURS; i++)
-            best = norm2(AT(u, i, p)) > norm2(AT(u, best, p)) ? i : best;
-        for (int k = p; best != p && k < COLOURS; k++) {
-            const Complex upper = AT(u, p, k);
-            AT(u, p, k) = AT(u, best, k);
-            AT(u, best, k) = negated(upper);
-        }
-        const Complex pivot = AT(u, p, p), inverse = scale(-1 / norm2(pivot), conjugate(pivot));
-        result = times(result, pivot);
-        for (int i = p + 1; i < COLOURS; i++)
-            for (int k = p + 1; k < COLOURS; k++)
-                AT(u, i, k) = add_product(AT(u, i, k), times(inverse, AT(u, i, p)), AT(u, p, k));
-    }
-    return result;
+// Row i += factor row j
+INLINE void add_row(Matrix *u, int i, Complex factor, int j) {
+    UNROLL
+    for (int k = 0; k < COLOURS; k++)
+        AT(*u, i, k) = add_product(AT(*u, i, k), factor, AT(*u, j, k));
 }
 
-// The scalar product of the rows i and j.
+INLINE void scale_row(Matrix *u, int i, Complex factor) {
+    UNROLL
+    for (int k = 0; k < COLOURS; k++)
+        AT(*u, i, k) = times(factor, AT(*u, i, k));
+}
+
 INLINE Complex row_overlap(const Matrix *u, int i, int j) {
     Complex sum = complex_of(0, 0);
+    UNROLL
     for (int k = 0; k < COLOURS; k++)
         sum = add_product(sum, conjugate(AT(*u, i, k)), AT(*u, j, k));
     return sum;
 }
 
-COLOUR_FUNCTION Matrix projected_to_group(Matrix u) {
-    for (int i = 0; i < COLOURS; i++) {
-        for (int j = 0; j < i; j++) {
-            const Complex overlap = negated(row_overlap(&u, j, i));
-            for (int k = 0; k < COLOURS; k++)
-                AT(u, i, k) = add_product(AT(u, i, k), overlap, AT(u, j, k));
-        }
-        const real factor = 1 / sqrt(row_overlap(&u, i, i).re);
-        for (int k = 0; k < COLOURS; k++)
-            AT(u, i, k) = scale(factor, AT(u, i, k));
+// Clears the entry (i, p) by an SU(2) rotation of the rows p and i.
+INLINE void rotate_away(Matrix *u, int i, int p) {
+    const real size2 = norm2(AT(*u, p, p)) + norm2(AT(*u, i, p));
+    const real inverse = size2 > 0 ? 1 / sqrt(size2) : 0;
+    Complex a = scale(inverse, AT(*u, p, p));
+    const Complex b = scale(inverse, AT(*u, i, p));
+    a.re += size2 == 0;
+    UNROLL
+    for (int k = 0; k < COLOURS; k++) {
+        const Complex upper = AT(*u, p, k), lower = AT(*u, i, k);
+        AT(*u, p, k) = add_product(times(conjugate(a), upper), conjugate(b), lower);
+        AT(*u, i, k) = add_product(times(a, lower), negated(b), upper);
     }
-    const Complex d = determinant(u), phase = scale(1 / sqrt(norm2(d)), conjugate(d));
-    for (int k = 0; k < COLOURS; k++)
-        AT(u, COLOURS - 1, k) = times(phase, AT(u, COLOURS - 1, k));
+}
+
+// By Givens rotations, which need no search for a pivot.
+COLOUR_FUNCTION Complex determinant(Matrix u) {
+    Complex result = complex_of(1, 0);
+    UNROLL_COLOURS
+    for (int p = 0; p < COLOURS; p++) {
+        UNROLL_COLOURS
+        for (int i = 0; i < COLOURS; i++)
+            if (i > p)
+                rotate_away(&u, i, p);
+        result = times(result, AT(u, p, p));
+    }
+    return result;
+}
+
+COLOUR_FUNCTION Matrix projected_to_group(Matrix u) {
+    UNROLL_COLOURS
+    for (int i = 0; i < COLOURS; i++) {
+        UNROLL_COLOURS
+        for (int j = 0; j < COLOURS; j++)
+            if (j < i)
+                add_row(&u, i, negated(row_overlap(&u, j, i)), j);
+        scale_row(&u, i, complex_of(1 / sqrt(row_overlap(&u, i, i).re), 0));
+    }
+    const Complex d = determinant(u);
+    scale_row(&u, COLOURS - 1, scale(1 / sqrt(norm2(d)), conjugate(d)));
     return u;
 }
 

@@ -16,13 +16,6 @@ INLINE Vector load_vector(global const void *field, int site, int column) {
     return v;
 }
 
-// eta_mu is -1 to the sum of the coordinates before mu. Blocks begin at even coordinates.
-INLINE real eta(Standpoint here, int mu) {
-    const int sum = (mu > 0 ? here.position[0] : 0) + (mu > 1 ? here.position[1] : 0) +
-                    (mu > 2 ? here.position[2] : 0);
-    return sum & 1 ? -1 : 1;
-}
-
 // The field an odd number of steps along mu, with its boundary phase.
 INLINE Vector neighbour(global const void *field, global const void *ghosts, Phases phases,
                         Standpoint here, int mu, int steps) {

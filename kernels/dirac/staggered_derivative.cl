@@ -3,6 +3,13 @@
 #include "common/sweep.cl"
 #include "gauge/fields.cl"
 
+// -1 to the sum of the coordinates before mu. Blocks begin at even coordinates.
+INLINE real eta(Standpoint here, int mu) {
+    const int sum = (mu > 0 ? here.position[0] : 0) + (mu > 1 ? here.position[1] : 0) +
+                    (mu > 2 ? here.position[2] : 0);
+    return sum & 1 ? -1 : 1;
+}
+
 // As hop_force of derivative.cl, for the plain staggered H. Here
 //   w = factor eta_mu(n) U_mu(n) [x(n + mu) y(n)^+ - y(n + mu) x(n)^+].
 kernel void hop_force(Tiles tiles, Output force, Input links, Input x_here, Input x_there,

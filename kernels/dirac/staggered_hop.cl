@@ -16,21 +16,36 @@ INLINE Matrix load_staggered_link(global const void *links, int site, int way) {
     return u;
 }
 
-// Adds sum_mu eta_mu(x) [V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu)].
-OUTLINE_IF_TINY void add_hops(Site *sums, global const void *in, global const void *ghosts,
-                              global const void *links, Phases phases, Standpoint first,
+// Adds V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu).
+OUTLINE_IF_TINY void add_hops(Vector *sums, global const void *in, global const void *ghosts,
+                              global const void *links, Phases phases, Standpoint first, int mu,
                               int steps) {
     UNROLL_UNLESS_TINY
-    for (int way = 0; way < 8; way++) {
-        const int mu = way / 2, sign = way % 2 ? -1 : 1;
-        const Matrix u = load_staggered_link(links, first.index, way);
+    for (int backward = 0; backward < 2; backward++) {
+        const int sign = 1 - 2 * backward;
+        const Matrix u = load_staggered_link(links, first.index, 2 * mu + backward);
         Standpoint here = first;
         UNROLL_UNLESS_TINY
-        for (int i = 0; i < OWN_COLUMNS; i++, here.column++) {
-            const Vector v =
-                matrix_times_vector(u, neighbour(in, ghosts, phases, here, mu, sign * steps));
-            sums[i] = site_add_scaled(sums[i], sign * eta(here, mu), site_of(v.c));
+        for (int i = 0; i < OWN_COLUMNS; i++, here.column++)
+            sums[i] = add_matrix_times_vector(
+                sums[i], sign, u, neighbour(in, ghosts, phases, here, mu, sign * steps));
+    }
+}
+
+// As eta_(mu+1) = eta_mu (-1)^x_mu, the directions are nested like the terms of Horner's rule.
+INLINE void hopping_sums(Vector *sums, global const void *in, global const void *ghosts,
+                         global const void *links, global const void *long_links, Phases phases,
+                         Standpoint here) {
+    UNROLL_UNLESS_TINY
+    for (int mu = 3; mu >= 0; mu--) {
+        UNROLL
+        for (int k = 0; k < OWN_COLUMNS * COLOURS; k++) {
+            Complex *z = &sums[k / COLOURS].c[k % COLOURS];
+            *z = scale(here.position[mu] & 1 ? -1 : 1, *z);
         }
+        add_hops(sums, in, ghosts, links, phases, here, mu, 1);
+        if (SPANS > 1)
+            add_hops(sums, in, ghosts, long_links, phases, here, mu, 3);
     }
 }
 
@@ -50,11 +65,8 @@ kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input
         has_work |= is_wanted(states, first + i);
     if (site >= HALF_VOLUME || !has_work)
         return;
-    const Standpoint here = standpoint(site, parity, first);
-    Site sums[OWN_COLUMNS] = {0};
-    add_hops(sums, in, ghosts, links, phases, here, 1);
-    if (SPANS > 1)
-        add_hops(sums, in, ghosts, long_links, phases, here, 3);
+    Vector sums[OWN_COLUMNS] = {0};
+    hopping_sums(sums, in, ghosts, links, long_links, phases, standpoint(site, parity, first));
     UNROLL_UNLESS_TINY
     for (int i = 0; i < OWN_COLUMNS; i++) {
         if (!is_wanted(states, first + i))
@@ -63,7 +75,7 @@ kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input
         if (diagonal)
             given = load_column(BITS, diagonal, site, first + i);
         const Site result =
-            site_add_scaled(site_scale((real)multiple, given), (real)factor, sums[i]);
+            site_add_scaled(site_scale((real)multiple, given), (real)factor, site_of(sums[i].c));
         const Site stored = finished(result, given, out, site, first + i, FINISH_ARGUMENTS);
         store_site(stored.z, VECTOR_LAYOUT, out, site, first + i);
     }

@@ -20,6 +20,7 @@ kernel void gaussian(Output field, RandomStream stream, double deviation, int re
     const int4 x = local_point(site % half_volume, first_parity + site / half_volume, extents);
     const Word place = global_site(x + origin, size);
     Site v;
+    UNROLL_ON_GPU
     for (int k = 0; k < COMPONENTS; k++) {
         const RandomBlock bits = random_block(stream, place, (Word)own_column() * COMPONENTS + k);
         v.z[k] = scale((real)deviation, normal_pair(bits.w[0], bits.w[1]));

@@ -92,7 +92,9 @@ kernel void update(Output links, Input others, Input ghosts, global const int *s
     UNROLL_COLOURS
     for (int i = 0; i < COLOURS; i++) {
         UNROLL_COLOURS
-        for (int j = i + 1; j < COLOURS; j++) {
+        for (int j = 0; j < COLOURS; j++) {
+            if (j <= i)
+                continue;
             Quaternion r;
             const double alpha = best_rotation(&r, w, i, j);
             r = quaternion_times(OVERRELAX ? r : draw_element(alpha, &dice), r);
