@@ -68,6 +68,22 @@ def test_the_masses_have_both_methods():
     assert rows[-1]["iterations"] < rows[-2]["iterations"] / 2
 
 
+def test_the_staggered_hop_counts_its_least_traffic():
+    plain, hisq = bench(only="staggered-hop", bits=64, rhs=3)["results"]
+    assert (plain["name"], plain["rhs"], hisq["variant"]) == ("staggered-hop", 3, "HISQ links")
+    assert plain["gbs"] / plain["gflops"] == pytest.approx((768 + 3 * 96) / (3 * 570), rel=1e-4)
+    assert hisq["gbs"] / hisq["gflops"] == pytest.approx((2304 + 3 * 96) / (3 * 1146), rel=1e-4)
+
+
+@pytest.mark.parametrize("problem", ["gauge-force", "gauge-action"])
+def test_paths_are_compared_with_the_built_in_action(problem):
+    built_in, paths = bench(only=problem)["results"]
+    assert (paths["name"], paths["variant"]) == (problem, "as paths")
+    assert paths["relative_speed"] == pytest.approx(
+        built_in["seconds"] / paths["seconds"], rel=1e-4
+    )
+
+
 def test_lanes_are_compared_with_none():
     plain, wide = bench(only="lanes", bits=32)["results"]
     assert wide["relative_speed"] == pytest.approx(wide["gflops"] / plain["gflops"], rel=1e-4)

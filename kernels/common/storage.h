@@ -11,10 +11,11 @@ enum {
 // The rows of a group element that are stored where it is compressed.
 #define LINK_ROWS(colours) ((colours) <= 3 ? (colours)-1 : (colours))
 
-// The 32-bit units of one site and column.
+// The 32-bit units of one site and column. Floats fill whole words, but for a colour vector of
+// SU(3), which would grow by a third.
 static inline int site_units(int bits, int components, int bounded) {
     if (bits == 32)
-        return (components + 1) / 2 * (bounded ? 3 : 4);
+        return components == 3 ? 6 : (components + 1) / 2 * (bounded ? 3 : 4);
     return bits == 64 ? 4 * components : components + !bounded;
 }
 

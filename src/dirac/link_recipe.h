@@ -1,4 +1,4 @@
-// How the links of a staggered quark are made; docs/conventions.md has the coefficients.
+// How the links of a staggered quark are made; docs/staggered.md has the coefficients.
 #pragma once
 
 #include "gauge/path_sums.h"

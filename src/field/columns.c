@@ -3,8 +3,9 @@
 #include <assert.h>
 
 static int words_of(const Field *field) {
-    assert(field->layout.bits > 16 && !field->layout.bounded);
-    return site_units(field->layout.bits, field->layout.components, false) / 4;
+    const int units = site_units(field->layout.bits, field->layout.components, false);
+    assert(field->layout.bits > 16 && !field->layout.bounded && units % 4 == 0);
+    return units / 4;
 }
 
 static void copy_columns(Field *y, int to, const Field *x, int from, int count) {

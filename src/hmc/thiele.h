@@ -1,6 +1,5 @@
 // Rational interpolation of x^power, for 0 < power < 1, by Thiele's continued fraction. For such a
-// function it is stable, and zeros and poles alternate on the negative axis (Beckermann, Bisch and
-// Luce, Numer. Algorithms 91, 109).
+// function all its terms are positive, and zeros and poles alternate on the negative axis.
 #pragma once
 
 #include <stdbool.h>

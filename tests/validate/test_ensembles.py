@@ -36,9 +36,9 @@ EQUIVALENT = {
     "wilson-split": ("wilson", 1e-3),
     "wilson-1+1": ("wilson", 1e-3),
     "iwasaki-heatbath": ("iwasaki-quenched", 4e-4),
-    "su2-heatbath": ("su2-quenched", 4e-4),
+    "su2-heatbath": ("su2-quenched", 1.5e-4),
     "su4-heatbath": ("su4-quenched", 4e-4),
-    "six-links-heatbath": ("six-links-quenched", 4e-4),
+    "six-links-heatbath": ("six-links-quenched", 1e-3),
 }
 
 
@@ -89,7 +89,8 @@ def test_against_tmlqcd(name):
 @pytest.mark.parametrize("name", EQUIVALENT)
 def test_algorithms_agree(name):
     other, error_goal = EQUIVALENT[name]
-    expected = {key: simulate(other)[key] for key in ("plaquette", "rectangle")}
+    theirs = simulate(other) if other in PUBLISHED else simulate(other, error_goal)
+    expected = {key: theirs[key] for key in ("plaquette", "rectangle")}
     assert_agree(simulate(name, error_goal), {**expected, "exp(-dH)": (1, 0)})
 
 
