@@ -144,6 +144,25 @@ def test_the_flow_scales(analyse):
     assert "w0^2 is not within the flow, which ends at t = 3" in analyse("flow", "gauge").err
 
 
+def test_other_groups_have_their_own_level_and_do_not_mix(analyse):
+    write_flows()
+    for path in sorted(Path("gauge").iterdir())[1:]:
+        with h5py.File(path, "r+") as file:
+            file.attrs["colours"] = 2
+    with pytest.raises(SystemExit, match=r"SU\(3\).*against.*SU\(2\)"):
+        analyse("flow", "gauge")
+    out = analyse("flow", "gauge", 50).out
+    assert " fm" not in out
+    assert_agrees([float(word) for word in row(out, "t0")[:2]], (0.16875 - 0.1) / 0.08, 0.01)
+
+
+def test_the_pion_of_staggered_quarks_is_fitted(analyse):
+    lqcd("hmc", "run.cfg", settings={"output.save_every": 1})
+    quarks = '( { action = "staggered"; mass = 0.5; } )'
+    lqcd("invert", "prop.cfg", settings={"configurations": ["run/conf.*"], "quarks": quarks})
+    assert 1 < value_of(row(analyse("masses", "props").out, "pion")[0])[0] < 2
+
+
 def test_missing_damaged_and_unfinished_configurations_are_reported(analyse):
     write_correlators()
     for number in (30, 70, 80):

@@ -33,6 +33,7 @@ def test_the_flow_and_loops_against_numpy(colours):
     lqcd("measure", "flow.cfg", settings=settings)
     result = "gauge/gauge.000007.h5"
     assert attributes(result)["plaquette"] == pytest.approx(reference.plaquette(links), abs=1e-14)
+    assert attributes(result)["colours"] == colours
     assert attributes(result)["polyakov"] == pytest.approx(reference.polyakov(links), abs=1e-14)
     found = [array(result, f"flow/{name}")[1] for name in ("E_plaquette", "E_clover", "Q")]
     flowed = reference.flow_step(links, 0.04)

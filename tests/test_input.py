@@ -144,7 +144,7 @@ def test_overrides():
         (["hmc", "run.cfg", "--set", "hmc.steps"], "expected key=value"),
         (["hmc", "run.cfg", "--set", "hmc.stesp=3"], "--set hmc.stesp=3: hmc.stesp: unknown key"),
         (["hmc", "run.cfg", "--set", "quarks[1].kappa=0.1"], "no such key"),
-        (["invert", "run.cfg"], "run.cfg:2: gauge: unknown key"),
+        (["invert", "run.cfg"], "run.cfg:2: gauge.action: unknown key"),
         (["invert", "prop.cfg", "--part", "0/4"], "with I from 1 to N"),
         (["invert", "prop.cfg", "--part", "5/4"], "with I from 1 to N"),
         (["hmc", "run.cfg", "--ranks", "2"], "--ranks is for --dry-run"),
@@ -181,7 +181,7 @@ def test_every_example_is_valid(name):
     content = dict(examples())[name]
     Path("example.cfg").write_text(content)
     if re.search(r"^configurations", content, re.M):
-        reference.write_hdf5("conf.1.h5", reference.random_links([2, 2, 2, 32], 1))
+        reference.write_hdf5("conf.1.h5", reference.random_links([4, 4, 4, 32], 1))
         command = "invert" if re.search(r"^quarks", content, re.M) else "measure"
         lqcd(command, "example.cfg", "--dry-run", settings={"configurations": ["conf.1.h5"]})
     else:

@@ -151,6 +151,11 @@ def action(steps):
             {"wilson_loops.smearing.paths": listed(([4, 1, -4], 1))},
             "step 1 goes in time",
         ),
+        (
+            "measure",
+            {"wilson_loops.smearing.paths": listed(([1], 1), ([2, 1, -2], -0.25))},
+            "add up to 0",
+        ),
         ("measure", {"wilson_loops.smearing.type": "paths"}, "go together"),
     ],
 )

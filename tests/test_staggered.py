@@ -1,5 +1,6 @@
 """Staggered quarks in `lqcd invert` against numpy, and in `lqcd hmc`."""
 
+import shutil
 from pathlib import Path
 
 import h5py
@@ -10,6 +11,8 @@ import hadrons
 import reference
 import staggered
 from harness import (
+    NO_LANES,
+    ROOT,
     SHARED_DATA,
     SIZE,
     array,
@@ -126,6 +129,7 @@ def test_improved_links_against_numpy(ranks, halos):
         assert residual(spans, propagator(name), source, 0.3, BOUNDARY).max() < 1.1e-12, name
     stored = attributes(RESULT, "quarks/asqtad")
     assert (stored["action"], stored["links"], stored["mass"]) == ("staggered", "asqtad", 0.3)
+    assert stored["u0"] == 0.9
 
 
 def test_pairs_and_momenta_beside_a_wilson_quark():
@@ -159,7 +163,8 @@ def test_a_run_continues_bit_for_bit_and_measures_its_pion():
     settings = {**quarks(quark(mass=0.3, more="flavours = 6;")), "correlators.every": 2}
     settings |= {"hmc.trajectories": 2, "hmc.steps": 6}
     out = lqcd("hmc", "run.cfg", settings={**settings, "output.directory": "whole"}).stdout
-    assert "term s.0: 4 of the four" in out and "term s.1: approximated on [9.000e-02," in out
+    assert "term s.1: the staggered determinant to the power 2/4" in out
+    assert "term s.1: approximated on [9.000e-02," in out
     for total in (1, 2):
         lqcd("hmc", "run.cfg", settings={**settings, "hmc.trajectories": total})
     assert (array("run/conf.000002.h5", "links") == array("whole/conf.000002.h5", "links")).all()
@@ -168,6 +173,15 @@ def test_a_run_continues_bit_for_bit_and_measures_its_pion():
     assert (only["corr"].real > 0).all()
     result = lqcd("hmc", "run.cfg", settings={**settings, "quarks[0].mass": 0.2}, code=2)
     assert "quarks[0].mass was 0.3 and is now 0.2" in only_error(result)
+
+
+@pytest.mark.thorough
+def test_a_stored_run_in_su2_with_an_action_of_paths_continues():
+    stored = ROOT / "tests/formats/1/staggered"
+    shutil.copytree(stored / "run", "run")
+    lqcd("hmc", stored / "run.cfg", settings={"hmc.trajectories": 4, **NO_LANES})
+    expected = np.loadtxt(stored / "continued.txt")
+    assert array("run/history.h5", "plaquette") == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -179,6 +193,7 @@ def test_a_run_continues_bit_for_bit_and_measures_its_pion():
         ("invert", quarks(quark(mass=0)), "mass: must be between"),
         ("invert", quarks(quark(more='links = "hisq"; u0 = 0.9;')), "no tadpole factor"),
         ("invert", quarks(quark(more="paths = ( { steps = [1, 1]; } );")), "one or three steps"),
+        ("invert", quarks(quark(more="paths = ();")), "must not be empty"),
         ("invert", {**quarks(), "smearing.width": 2}, "would mix its tastes"),
         ("invert", {**quarks(), "correlators.baryons": "nucleon"}, "only its Goldstone pion"),
         ("invert", {**quarks(), "correlators.mesons": "GammaX"}, "only the Goldstone pion"),

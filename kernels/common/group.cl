@@ -1,7 +1,6 @@
-// The gauge group:
-//   determinant(u)         of any matrix
-//   projected_to_group(u)  by Gram-Schmidt, which turns a Gaussian matrix into a Haar-distributed
-//   one exponential(x)         of a traceless anti-Hermitian matrix, to rounding
+// Three functions of the gauge group: `determinant`, of any matrix; `exponential`, of a traceless
+// anti-Hermitian one, to rounding; and `projected_to_group`, by Gram-Schmidt, which turns a
+// Gaussian matrix into a Haar-distributed one.
 #pragma once
 
 #include "common/algebra.cl"

@@ -74,11 +74,16 @@ def gaps(numbers: Sequence[int]) -> list[int]:
     return [n for a, b in pairwise(numbers) for n in range(a + step, b - step + 1, step)[:1000]]
 
 
+def colours_of(file: h5py.File) -> int:
+    """Files without the attribute are all SU(3)."""
+    return int(file.attrs.get("colours", 3))
+
+
 def physics_of(file: h5py.File) -> list[str]:
-    """The couplings among its settings. Only a run's own files have those of the ensemble."""
+    """Its group and couplings. Only a run's own files have the couplings of the ensemble."""
     couplings = "beta|c1|kappa|mu|csw|mass|u0|boundary"
     pattern = rf'^smearing = .*|\b(?:{couplings}) = [^;]*|\blinks = "\w*"|\bpaths = \([^)]*'
-    return re.findall(pattern, file.attrs["settings"], re.M)
+    return [f"SU({colours_of(file)})", *re.findall(pattern, file.attrs["settings"], re.M)]
 
 
 class Sample(Generic[Value]):

@@ -14,6 +14,7 @@ from .results import (
     AnalysisError,
     Results,
     Series,
+    colours_of,
     notice,
     observable,
     physics_of,
@@ -23,11 +24,12 @@ from .results import (
 
 SQRT_T0_FM = 0.1445  # roughly that of QCD with 2+1 flavours
 HBAR_C = 197.3269804  # MeV fm
-LEVEL = 0.3
 
 
 class Flows(NamedTuple):
     """The arrays but the first are [configuration, flow time]."""
+
+    colours: int
 
     t: Series
     numbers: list[int]
@@ -35,8 +37,13 @@ class Flows(NamedTuple):
     plaquette: Series
     charge: Series
 
+    @property
+    def level(self) -> float:
+        """0.3 for SU(3). At a fixed 't Hooft coupling, t^2 E goes as (N^2 - 1) / N."""
+        return 0.1125 * (self.colours**2 - 1) / self.colours
+
     def curves(self) -> dict[str, Series]:
-        """Each reaches LEVEL at the flow time that it is named for."""
+        """Each reaches the level at the flow time that it is named for."""
         clover = self.t**2 * self.clover
         slope = np.gradient(clover, self.t, axis=1) if len(self.t) > 1 else clover
         return {"t0": clover, "t0 (plaquette)": self.t**2 * self.plaquette, "w0^2": self.t * slope}
@@ -46,11 +53,11 @@ class Flows(NamedTuple):
 
     def crossing(self, name: str) -> pe.Obs:
         curve = self.curves()[name]
-        above = int(np.argmax(curve.mean(0) > LEVEL))
+        above = int(np.argmax(curve.mean(0) > self.level))
         if not 2 <= above < len(self.t) - 1:
             raise AnalysisError(f"{name} is not within the flow, which ends at t = {self.t[-1]:g}")
         near = {
-            self.t[i]: observable(curve[:, i] - LEVEL, self.numbers)
+            self.t[i]: observable(curve[:, i] - self.level, self.numbers)
             for i in range(above - 2, above + 2)
         }
         with redirect_stdout(None):  # it has no way to be silent
@@ -63,6 +70,7 @@ def load(results: Results) -> Flows:
             return None
         rows = np.array([file["flow"][name] for name in ("t", "E_clover", "E_plaquette", "Q")])
         return rows, {
+            "colours": colours_of(file),
             "settings": physics_of(file),
             "action": file["flow"].attrs["action"],
             "first steps": rows[0, :2].tolist(),
@@ -73,7 +81,7 @@ def load(results: Results) -> Flows:
     rows, settings = zip(*sample.values, strict=True)
     results.require_alike(sample.numbers, settings)
     t, clover, plaquette, charge = np.moveaxis(np.array(rows), 1, 0)
-    return Flows(t[0], sample.numbers, clover, plaquette, charge)
+    return Flows(settings[0]["colours"], t[0], sample.numbers, clover, plaquette, charge)
 
 
 class Spacing(NamedTuple):
@@ -92,7 +100,10 @@ def spacing_from_t0(t0: pe.Obs, sqrt_t0_fm: float) -> Spacing:
 
 
 def spacing_from_flow(results: Results, sqrt_t0_fm: float) -> Spacing:
-    return spacing_from_t0(load(results).crossing("t0"), sqrt_t0_fm)
+    flows = load(results)
+    if flows.colours != 3:
+        raise AnalysisError(f"SU({flows.colours}) has no t0 in fm; give --spacing instead")
+    return spacing_from_t0(flows.crossing("t0"), sqrt_t0_fm)
 
 
 def draw(flows: Flows, crossings: dict[str, pe.Obs], path: Path) -> None:
@@ -100,7 +111,7 @@ def draw(flows: Flows, crossings: dict[str, pe.Obs], path: Path) -> None:
     with panels(
         path, f"{len(flows.numbers)} configurations", "flow time, t / a²", "action density"
     ) as (axes,):
-        axes.axhline(LEVEL, color="grey", linewidth=1)
+        axes.axhline(flows.level, color="grey", linewidth=1)
         for (name, curve), formula in zip(flows.curves().items(), formulas, strict=True):
             means, errors = np.transpose([(y.value, y.dvalue) for y in flows.means(curve).values()])
             result = f": {name} = {crossings[name]}" if name in crossings else ""
@@ -109,7 +120,7 @@ def draw(flows: Flows, crossings: dict[str, pe.Obs], path: Path) -> None:
                 flows.t, means - errors, means + errors, color=line.get_color(), alpha=0.3
             )
             if name in crossings:
-                axes.plot(crossings[name].value, LEVEL, "o", color=line.get_color())
+                axes.plot(crossings[name].value, flows.level, "o", color=line.get_color())
 
 
 def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
@@ -128,7 +139,7 @@ def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
     print(f"{'':15} {'mean':>10} {'error':>10} {'tau':>6}")
     for name, value in (crossings | table).items():
         print(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {tau_of(value):6.1f}")
-    if "t0" in crossings:
+    if "t0" in crossings and flows.colours == 3:
         print(spacing_from_t0(crossings["t0"], sqrt_t0_fm))
     if plot:
         draw(flows, crossings, plot)

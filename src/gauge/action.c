@@ -14,10 +14,10 @@ const Key GAUGE_KEYS[] = {
      .help = "the action, \"wilson\" unless c1 or paths are given"},
     {KEY(GaugeSettings, beta, KEY_REAL), .max = 1e6, .physics = true,
      .help = "the inverse coupling"},
-    {KEY(GaugeSettings, c1, KEY_REAL), .min = -100, .max = 100, .optional = true, .physics = true,
-     .help = "the weight of rectangles, in place of action"},
     {PATHS_KEY(GaugeSettings, paths),
      .help = "closed paths, as ( { ... }, ... ), in place of action"},
+    {KEY(GaugeSettings, c1, KEY_REAL), .min = -100, .max = 100, .optional = true, .physics = true,
+     .help = "the weight of rectangles, in place of action"},
     {COLOURS_KEY},
     {0},
 };
@@ -26,10 +26,8 @@ bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *
     if (settings->paths.count && (settings->action >= 0 || !isnan(settings->c1)))
         return REFUSE(input, settings->action >= 0 ? "gauge.action" : "gauge.c1", error,
                       "cannot be given together with gauge.paths, which are the whole action");
-    if (settings->paths.count)
-        return paths_check(settings->paths, PATHS_CLOSED, "gauge.paths", input, error);
     if (input_has(input, "gauge.paths"))
-        return REFUSE(input, "gauge.paths", error, "must not be empty");
+        return paths_check(settings->paths, PATHS_CLOSED, "gauge.paths", input, error);
     if (isnan(settings->c1)) {
         settings->action = settings->action < 0 ? 0 : settings->action;
         settings->c1 = ACTION_C1[settings->action];

@@ -19,19 +19,30 @@ struct Heatbath {
     int most_classes;
 };
 
-static Schedule schedule_create(const Domain *domain, LinkClasses classes) {
-    const int volume = domain->lattice.local_volume;
-    const Schedule schedule = {classes.count, allocate((size_t)classes.count + 1, sizeof(int)),
-                               buffer_acquire(domain->device, volume * sizeof(int))};
-    int *sites = allocate((size_t)volume, sizeof *sites), *starts = schedule.starts;
+static void sort_sites(Schedule *schedule, LinkClasses classes, int volume) {
+    schedule->classes = classes.count;
+    schedule->starts = allocate((size_t)classes.count + 1, sizeof(int));
+    int *sites = allocate((size_t)volume, sizeof *sites), *starts = schedule->starts;
     for (int site = 0; site < volume; site++)
         starts[classes.of_site[site]]++;
     for (int group = 0; group < classes.count; group++)
         starts[group + 1] += starts[group];
     for (int site = volume - 1; site >= 0; site--)
         sites[--starts[classes.of_site[site]]] = site;
-    buffer_write(schedule.sites, 0, volume * sizeof *sites, sites);
+    buffer_write(schedule->sites, 0, volume * sizeof *sites, sites);
     free(sites);
+    free(classes.of_site);
+}
+
+// A rehearsal needs only the memory, and one empty class to go through.
+static Schedule schedule_create(const Domain *domain, const GaugeSettings *settings, int mu) {
+    const Lattice *lattice = &domain->lattice;
+    Schedule schedule = {.sites =
+                             buffer_acquire(domain->device, lattice->local_volume * sizeof(int))};
+    if (device_is_rehearsing(domain->device))
+        sort_sites(&schedule, (LinkClasses){.count = 1}, 0);
+    else
+        sort_sites(&schedule, link_classes(settings, lattice, mu), lattice->local_volume);
     return schedule;
 }
 
@@ -39,10 +50,8 @@ Heatbath *heatbath_create(Gauge *gauge, const GaugeSettings *settings) {
     Heatbath *heatbath = allocate(1, sizeof *heatbath);
     *heatbath = (Heatbath){gauge, *settings};
     for (int mu = 0; mu < 4; mu++) {
-        const LinkClasses classes = link_classes(settings, &gauge->domain->lattice, mu);
-        heatbath->schedules[mu] = schedule_create(gauge->domain, classes);
-        heatbath->most_classes = MAX(heatbath->most_classes, classes.count);
-        free(classes.of_site);
+        heatbath->schedules[mu] = schedule_create(gauge->domain, settings, mu);
+        heatbath->most_classes = MAX(heatbath->most_classes, heatbath->schedules[mu].classes);
     }
     return heatbath;
 }

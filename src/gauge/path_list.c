@@ -1,5 +1,6 @@
 #include "gauge/path_list.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -63,7 +64,24 @@ static char *fault_in_repeat(const Path *lowest_images, int index) {
     return NULL;
 }
 
+// What is projected to the group must not vanish on smooth links.
+static bool check_sum(PathList list, const char *key, const Input *input, Error *error) {
+    double sum = 0, sizes = 0;
+    for (int i = 0; i < list.count; i++) {
+        Path images[MAX_IMAGES];
+        const double weight =
+            list.entries[i].coefficient * path_images(path_at(list, i), 3, images);
+        sum += weight;
+        sizes += fabs(weight);
+    }
+    return sum > 1e-9 * sizes ||
+           REFUSE(input, key, error,
+                  "over all images the coefficients add up to %g, which must be positive", sum);
+}
+
 bool paths_check(PathList list, PathUse use, const char *key, const Input *input, Error *error) {
+    if (list.count == 0)
+        return !input_has(input, key) || REFUSE(input, key, error, "must not be empty");
     Path lowest_images[MAX_PATHS], images[MAX_IMAGES];
     for (int i = 0; i < list.count; i++) {
         char *cause = fault_in_steps(&list.entries[i], use);
@@ -81,7 +99,7 @@ bool paths_check(PathList list, PathUse use, const char *key, const Input *input
             return false;
         }
     }
-    return true;
+    return use != PATHS_SPATIAL_LINKS || check_sum(list, key, input, error);
 }
 
 Reach paths_reach(PathList list) {

@@ -43,7 +43,7 @@ typedef enum {
     PATHS_QUARK_LINKS,   // in place of one link, or of three in a row
 } PathUse;
 
-// Checks the list at `key` in an input.
+// Checks the list at `key` in an input, which may lack it.
 bool paths_check(PathList list, PathUse use, const char *key, const Input *input, Error *error);
 
 // Of all their images.

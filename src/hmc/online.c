@@ -25,6 +25,7 @@ static Writer *begin_result(const Online *online, const char *path, const char *
     Writer *file =
         writer_begin(online->chain->gauge->domain->comm, path, format, online->provenance);
     writer_put_numbers(file, "/", "number", VALUE_LONG, &online->chain->done, 1);
+    writer_put_numbers(file, "/", "colours", VALUE_INT, &online->chain->gauge->colours, 1);
     return file;
 }
 

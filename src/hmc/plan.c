@@ -66,7 +66,7 @@ void action_plan_log(const ActionSettings *settings, Log *log, const char *prefi
             log_line(log, "%sterm %s: two flavours at the shift %g", prefix, term->name,
                      term->shift);
         else if (term->kind == TERM_STAGGERED)
-            log_line(log, "%sterm %s: %d of the four flavours of a staggered determinant", prefix,
+            log_line(log, "%sterm %s: the staggered determinant to the power %d/4", prefix,
                      term->name, term->flavours);
         else
             log_line(log, "%sterm %s: %s", prefix, term->name,

@@ -149,6 +149,8 @@ void quark_put(const HadronSettings *settings, int index, const char *owner, Wri
     if (is_staggered(quark)) {
         writer_put_numbers(file, owner, "mass", VALUE_REAL, &quark->mass, 1);
         writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
+        if (quark->links.u0 > 0)
+            writer_put_numbers(file, owner, "u0", VALUE_REAL, &quark->links.u0, 1);
     } else {
         writer_put_numbers(file, owner, "kappa", VALUE_REAL, &quark->kappa, 1);
         writer_put_numbers(file, owner, "mu", VALUE_REAL, &quark->mu, 1);

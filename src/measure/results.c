@@ -30,6 +30,7 @@ Writer *result_begin(const Campaign *campaign, const Configuration *item, Result
     writer_put_text(file, "/", "configuration", item->path);
     writer_put_text(file, "/", "configuration_stamp", item->stamp);
     writer_put_numbers(file, "/", "number", VALUE_LONG, &item->number, 1);
+    writer_put_numbers(file, "/", "colours", VALUE_INT, &item->header.colours, 1);
     char *stamp = source_stamp(campaign, item);
     if (stamp)
         writer_put_text(file, "/", "source_stamp", stamp);
