@@ -118,7 +118,7 @@ def test_any_state_of_the_kernel_cache_gives_the_same_bits():
 def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out
-    assert "25 of 25 checks hold" in out
+    assert "34 of 34 checks hold" in out
 
 
 def test_jobs_on_one_host_share_no_scratch_directory():

@@ -121,7 +121,8 @@ FAULTS = {
     "has no END_HEADER": lambda: Path("bad").write_text("BEGIN_HEADER\n"),
     "a MILC checkpoint": lambda: foreign.write_milc("bad", LINKS, site_order=1),
     "as an openQCD file: cut short": lambda: (foreign.write_openqcd("bad", LINKS), cut_short()),
-    "2 colours, not 3": lambda: write_plain_hdf5(links=LINKS[..., :2, :2]),
+    "not in SU(2)": lambda: write_plain_hdf5(links=LINKS[..., :2, :2]),
+    "9 colours, and must have from 2 to 8": lambda: write_plain_hdf5(links=np.tile(LINKS, (3, 3))),
 }
 
 

@@ -72,9 +72,11 @@ static void print_shapes(FILE *stream, Candidates found) {
 // One rank always works.
 static bool refuse(Division division, int ranks, bool shape_was_given, Error *error) {
     int workable = ranks;
-    Candidates found;
-    for (; (found = find_shapes(division, workable)).count == 0; workable--)
+    Candidates found = find_shapes(division, workable);
+    while (found.count == 0 && workable > 1) {
         free(found.items);
+        found = find_shapes(division, --workable);
+    }
     const int *size = division.size;
     TextBuilder builder;
     text_begin(&builder);
