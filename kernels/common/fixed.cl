@@ -20,12 +20,27 @@ INLINE floats fixed_step(const Complex *z, int count) {
     return IN_LANES(as_float)((IN_LANES(as_uint)(largest * BOUNDED_STEP) + 0x1ffu) & ~0x1ffu);
 }
 
-INLINE real from_fixed(uints low_bits, floats step) {
-    return TO_REAL(fma(IN_LANES(as_float)(low_bits | FIXED_EXPONENT), step, -FIXED_ZERO * step));
+// A unit of one half of `low` and one of `high`. Of each, 0 picks the lower 16 bits and 1 the
+// upper.
+INLINE uints join_halves(uints low, int of_low, uints high, int of_high) {
+#if NVIDIA // whose compiler does not find this instruction
+    uint unit;
+    __asm__("prmt.b32 %0, %1, %2, %3;"
+            : "=r"(unit)
+            : "r"(low), "r"(high), "r"(0x5410 + 0x22 * of_low + 0x2200 * of_high));
+    return unit;
+#else
+    return (of_low ? low >> 16 : low & 0xffffu) | (of_high ? high & 0xffff0000u : high << 16);
+#endif
+}
+
+INLINE real from_fixed(uints unit, int part, floats step) {
+    const floats shifted = IN_LANES(as_float)(join_halves(unit, part, (uints)FIXED_EXPONENT, 1));
+    return TO_REAL(fma(shifted, step, -FIXED_ZERO * step));
 }
 
 INLINE Complex complex_from_fixed(uints unit, floats step) {
-    return complex_of(from_fixed(unit & 0xffffu, step), from_fixed(unit >> 16, step));
+    return complex_of(from_fixed(unit, 0, step), from_fixed(unit, 1, step));
 }
 
 INLINE uints to_fixed(real value, floats inverse_step) {
@@ -33,7 +48,7 @@ INLINE uints to_fixed(real value, floats inverse_step) {
 }
 
 INLINE uints complex_to_fixed(Complex z, floats inverse_step) {
-    return (to_fixed(z.re, inverse_step) & 0xffffu) | to_fixed(z.im, inverse_step) << 16;
+    return join_halves(to_fixed(z.re, inverse_step), 0, to_fixed(z.im, inverse_step), 0);
 }
 
 // Between -1 and 1, 24 bits are as precise as a float. Two complex numbers fill three units: the

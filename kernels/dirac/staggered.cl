@@ -16,21 +16,29 @@ INLINE Vector load_vector(global const void *field, int site, int column) {
     return v;
 }
 
-// The field an odd number of steps along mu, with its boundary phase.
-INLINE Vector neighbour(global const void *field, global const void *ghosts, Phases phases,
-                        Standpoint here, int mu, int steps) {
+INLINE bool leaves_block(Standpoint here, int mu, int steps) {
     const int there = here.position[mu] + steps;
-    const bool leaves = steps > 0 ? there >= component(EXTENTS, mu) : there < 0;
+    return steps > 0 ? there >= component(EXTENTS, mu) : there < 0;
+}
+
+// The field an odd number of steps along mu, without its boundary phase.
+INLINE Vector neighbour(global const void *field, global const void *ghosts, Standpoint here,
+                        int mu, int steps) {
+    const bool leaves = leaves_block(here, mu, steps);
     const bool is_ghost = WITH_GHOSTS && is_split(mu) && leaves;
-    Vector v = load_vector(is_ghost ? ghosts : field,
-                           is_ghost ? neighbour_slot(here, mu, steps)
-                                    : neighbour_index(here, mu, steps, leaves),
-                           here.column);
-    if (((PHASE_MASK >> mu) & 1) && leaves) {
+    return load_vector(is_ghost ? ghosts : field,
+                       is_ghost ? neighbour_slot(here, mu, steps)
+                                : neighbour_index(here, mu, steps, leaves),
+                       here.column);
+}
+
+// u, times the boundary phase of that neighbour.
+INLINE Matrix with_phase(Matrix u, Phases phases, Standpoint here, int mu, int steps) {
+    if (((PHASE_MASK >> mu) & 1) && leaves_block(here, mu, steps)) {
         const double *phase = phases.factor[mu][steps < 0];
         UNROLL
-        for (int c = 0; c < COLOURS; c++)
-            v.c[c] = times(complex_of((real)phase[0], (real)phase[1]), v.c[c]);
+        for (int k = 0; k < COLOURS * COLOURS; k++)
+            u.e[k] = times(complex_of((real)phase[0], (real)phase[1]), u.e[k]);
     }
-    return v;
+    return u;
 }

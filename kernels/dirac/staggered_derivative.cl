@@ -26,12 +26,13 @@ kernel void hop_force(Tiles tiles, Output force, Input links, Input x_here, Inpu
         Standpoint n = standpoint(site, parity, 0);
         Matrix ahead = matrix_zero(), behind = matrix_zero();
         for (; n.column < COLUMNS; n.column++) {
-            ahead = add_outer_product(ahead, neighbour(x_there, x_ghosts, phases, n, mu, 1),
+            ahead = add_outer_product(ahead, neighbour(x_there, x_ghosts, n, mu, 1),
                                       load_vector(y_here, site, n.column));
-            behind = add_outer_product(behind, neighbour(y_there, y_ghosts, phases, n, mu, 1),
+            behind = add_outer_product(behind, neighbour(y_there, y_ghosts, n, mu, 1),
                                        load_vector(x_here, site, n.column));
         }
-        const Matrix w = product(load_link(links, link, mu), matrix_add_scaled(ahead, -1, behind));
+        const Matrix u = with_phase(load_link(links, link, mu), phases, n, mu, 1);
+        const Matrix w = product(u, matrix_add_scaled(ahead, -1, behind));
         add_to_algebra(force, link, mu, force_of(matrix_scale(factor * eta(n, mu), w)));
     }
 }

@@ -23,12 +23,13 @@ OUTLINE_IF_TINY void add_hops(Vector *sums, global const void *in, global const 
     UNROLL_UNLESS_TINY
     for (int backward = 0; backward < 2; backward++) {
         const int sign = 1 - 2 * backward;
-        const Matrix u = load_staggered_link(links, first.index, 2 * mu + backward);
+        const Matrix u = with_phase(load_staggered_link(links, first.index, 2 * mu + backward),
+                                    phases, first, mu, sign * steps);
         Standpoint here = first;
         UNROLL_UNLESS_TINY
         for (int i = 0; i < OWN_COLUMNS; i++, here.column++)
-            sums[i] = add_matrix_times_vector(
-                sums[i], sign, u, neighbour(in, ghosts, phases, here, mu, sign * steps));
+            sums[i] = add_matrix_times_vector(sums[i], sign, u,
+                                              neighbour(in, ghosts, here, mu, sign * steps));
     }
 }
 
@@ -39,7 +40,7 @@ INLINE void hopping_sums(Vector *sums, global const void *in, global const void 
     UNROLL_UNLESS_TINY
     for (int mu = 3; mu >= 0; mu--) {
         UNROLL
-        for (int k = 0; k < OWN_COLUMNS * COLOURS; k++) {
+        for (int k = 0; mu < 3 && k < OWN_COLUMNS * COLOURS; k++) {
             Complex *z = &sums[k / COLOURS].c[k % COLOURS];
             *z = scale(here.position[mu] & 1 ? -1 : 1, *z);
         }
@@ -71,11 +72,11 @@ kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input
     for (int i = 0; i < OWN_COLUMNS; i++) {
         if (!is_wanted(states, first + i))
             continue;
-        Site given = {0};
-        if (diagonal)
+        Site given = {0}, result = site_scale((real)factor, site_of(sums[i].c));
+        if (diagonal) {
             given = load_column(BITS, diagonal, site, first + i);
-        const Site result =
-            site_add_scaled(site_scale((real)multiple, given), (real)factor, site_of(sums[i].c));
+            result = site_add_scaled(result, (real)multiple, given);
+        }
         const Site stored = finished(result, given, out, site, first + i, FINISH_ARGUMENTS);
         store_site(stored.z, VECTOR_LAYOUT, out, site, first + i);
     }
