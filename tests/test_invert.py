@@ -1,5 +1,6 @@
 """`lqcd invert` against numpy."""
 
+import itertools
 import shutil
 from pathlib import Path
 
@@ -33,8 +34,15 @@ def results():
     return sorted(path.name for path in Path("props").iterdir())
 
 
-@pytest.mark.parametrize("precision", ["mixed", "single", "double"])
-@pytest.mark.parametrize("method", ["cg", "bicgstab", "mr"])
+@pytest.mark.parametrize(
+    ("method", "precision"),
+    [
+        *itertools.product(["cg", "bicgstab"], ["mixed", "single", "double"]),
+        ("mr", "mixed"),
+        thorough("mr", "single"),
+        thorough("mr", "double"),
+    ],
+)
 def test_the_stored_residual_is_the_true_one(method, precision):
     lqcd("invert", "prop.cfg", settings={"solver.method": method, "solver.precision": precision})
     assert results() == ["corr.000007.h5", "prop.000007.light.0.h5"]

@@ -19,14 +19,14 @@ LAYOUTS = {
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
     "t split": (SIZE, [1, 1, 1, 2], STENCILS),
     "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
-    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "multigrid", "paths"]),
+    "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "paths"]),
 }
 MORE_LAYOUTS = {
     "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
     "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
     "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid", "staggered"]),
-    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force"]),
+    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid"]),
 }
 
 
@@ -72,7 +72,7 @@ def test_halos_in_all_four_directions():
 # colours: the suites that always run, and those that only a thorough test adds
 GROUPS = {
     2: (["gauge", "heatbath", "hmc"], ["dirac", "clover", "force", "solver", "paths", "staggered"]),
-    4: (["gauge", "dirac", "heatbath"], ["clover", "force", "hmc", "solver", "paths", "staggered"]),
+    4: (["gauge", "dirac"], ["heatbath", "clover", "force", "hmc", "solver", "paths", "staggered"]),
 }
 
 
