@@ -26,7 +26,7 @@ def write_links(colours):
     return links
 
 
-@pytest.mark.parametrize("colours", [2, 4, thorough(5), thorough(8)])
+@pytest.mark.parametrize("colours", [4, thorough(2), thorough(5), thorough(8)])
 def test_the_flow_and_loops_against_numpy(colours):
     links = write_links(colours)
     settings = {"flow.step": 0.04, "flow.time": 0.04, "wilson_loops.smearing.steps": 1}
