@@ -42,13 +42,14 @@ EQUIVALENT = {
 }
 
 
-def extend(name, flavours, total, replica):
+def extend(name, flavours, total, replica, save_every=None):
     command, unit = ("heatbath", "sweeps") if "heatbath" in name else ("hmc", "trajectories")
     directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}{flavours or ''}.{replica}")
     own = {f"{command}.{unit}": total, f"{command}.replica": replica, "output.directory": directory}
     own |= {"quarks[0].flavours": flavours} if flavours else {}
+    own |= {"output.save_every": save_every} if save_every else {}
     lqcd(command, HERE / f"{name}.cfg", settings=own, stdout=subprocess.DEVNULL, timeout=None)
-    return history_estimates(directory, SKIPPED)
+    return directory
 
 
 def merge(estimates):
@@ -63,7 +64,8 @@ def simulate(name, error_goal=4e-4, flavours=None):
     total = 300
     while True:
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            replicas = list(pool.map(partial(extend, name, flavours, total), range(REPLICAS)))
+            directories = list(pool.map(partial(extend, name, flavours, total), range(REPLICAS)))
+        replicas = [history_estimates(directory, SKIPPED) for directory in directories]
         merged = {key: merge([replica[key] for replica in replicas]) for key in replicas[0]}
         count = sum(replica["plaquette"].size for replica in replicas)
         if merged["plaquette"][1] <= error_goal:
@@ -100,30 +102,36 @@ def log_determinant(links, mass):
     return np.linalg.slogdet(staggered.dirac({1: links}, basis, mass).reshape(size, size))[1]
 
 
-@cache
-def quenched_sample(mass):
-    """The plaquettes and the staggered log det D, each as [block, configuration]."""
-    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), "staggered-heatbath")
-    own = {"output.directory": directory}
-    lqcd(
-        "heatbath",
-        HERE / "staggered-heatbath.cfg",
-        settings=own,
-        stdout=subprocess.DEVNULL,
-        timeout=None,
-    )
-    all_links = (array(path, "links") for path in sorted(directory.glob("conf.*.h5"))[SKIPPED:])
-    pairs = [(reference.plaquette(links), log_determinant(links, mass)) for links in all_links]
-    return np.transpose(pairs).reshape(2, 50, -1)
+def staggered_input(flavours):
+    return "staggered" if flavours else "staggered-heatbath"
+
+
+def staggered_ensemble(flavours):
+    """The last flavour shifts the plaquette most, so it needs the least precision."""
+    return simulate(staggered_input(flavours), 5e-4 if flavours < 4 else 1e-3, flavours)
+
+
+def shift_by_another_flavour(flavours):
+    """How much the weight (det D)^(1/4) moves the plaquette, with its error, on a further replica.
+    A higher power would leave all the weight to a few configurations."""
+    directory = extend(staggered_input(flavours), flavours, SKIPPED + 3000, REPLICAS, save_every=1)
+    all_links = (array(path, "links") for path in sorted(directory.glob("conf.*.h5"))[-3000:])
+    pairs = [(reference.plaquette(links), log_determinant(links, 0.5)) for links in all_links]
+    plaquettes, logarithms = np.transpose(pairs).reshape(2, 50, -1)  # [block, configuration]
+    weights = np.exp((logarithms - logarithms.mean()) / 4)
+
+    def mean_without_each_block(weights):
+        above, below = (plaquettes * weights).sum(1), weights.sum(1)
+        return (above.sum() - above) / (below.sum() - below)
+
+    jackknife = mean_without_each_block(weights) - mean_without_each_block(np.ones_like(weights))
+    return jackknife.mean(), jackknife.std() * math.sqrt(len(jackknife) - 1)
 
 
 @pytest.mark.parametrize("flavours", [1, 2, 3, 4])
 def test_staggered_quarks_against_reweighting_by_the_dense_determinant(flavours):
-    plaquettes, logarithms = quenched_sample(0.5)
-    weights = np.exp(flavours / 4 * (logarithms - logarithms.mean()))
-    above, below = (plaquettes * weights).sum(1), weights.sum(1)
-    jackknife = (above.sum() - above) / (below.sum() - below)
-    expected = jackknife.mean(), jackknife.std() * math.sqrt(len(jackknife) - 1)
-    assert expected[0] - plaquettes.mean() > 5 * expected[1]
-    found = simulate("staggered", 5e-4, flavours)
-    assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
+    fewer, fewer_error = staggered_ensemble(flavours - 1)["plaquette"]
+    shift, shift_error = shift_by_another_flavour(flavours - 1)
+    expected = fewer + shift, math.hypot(fewer_error, shift_error)
+    assert shift > 5 * expected[1]
+    assert_agree(staggered_ensemble(flavours), {"plaquette": expected, "exp(-dH)": (1, 0)})
