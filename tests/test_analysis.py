@@ -156,6 +156,7 @@ def test_other_groups_have_their_own_level_and_do_not_mix(analyse):
     assert_agrees([float(word) for word in row(out, "t0")[:2]], (0.16875 - 0.1) / 0.08, 0.01)
 
 
+@pytest.mark.thorough
 def test_the_pion_of_staggered_quarks_is_fitted(analyse):
     lqcd("hmc", "run.cfg", settings={"output.save_every": 1})
     quarks = '( { action = "staggered"; mass = 0.5; } )'

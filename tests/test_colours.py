@@ -75,6 +75,7 @@ def test_the_strong_coupling_plaquette(colours, beta):
     assert plaquettes.mean() == pytest.approx(expected, abs=4 * error)
 
 
+@pytest.mark.thorough
 def test_a_run_with_quarks_continues_bit_for_bit():
     settings = {"gauge.colours": 2, "gauge.beta": 2.0, "hmc.trajectories": 2, **NO_LANES}
     forecast = lqcd("hmc", "run.cfg", "--dry-run", settings=settings).stdout

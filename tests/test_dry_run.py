@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import reference
-from harness import NO_DEVICE, SIZE, default_device, lqcd, only_error, size_after
+from harness import NO_DEVICE, SIZE, default_device, lqcd, only_error, size_after, thorough
 
 CLOVER = """( { name = "light"; kappa = 0.1; csw = 1.2; mu = 0.2; hasenbusch = [1.0]; },
               { name = "strange"; flavours = 1; kappa = 0.1; csw = 1.2; } )"""
@@ -30,7 +30,7 @@ def bytes_in(directory):
     return sum(path.stat().st_size for path in Path(directory).iterdir())
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("job", [thorough(job) if "by CG" in job else job for job in JOBS])
 def test_memory_and_disk_are_those_of_the_real_job(job):
     command, settings, ranks = JOBS[job]
     reference.write_hdf5("conf.1.h5", reference.random_links(SIZE, 1))

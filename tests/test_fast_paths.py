@@ -7,7 +7,7 @@ import pytest
 
 import reference
 from hadrons import load_correlators
-from harness import NO_LANES, SIZE, array, default_device, lqcd, size_after
+from harness import NO_LANES, SIZE, array, default_device, lqcd, size_after, thorough
 
 PROPAGATOR = "prop.000007.light.0.h5"
 
@@ -49,7 +49,7 @@ def test_empty_warm_and_forced_tuning_give_the_same_chain():
         assert chain(f"forced {choice}", **{"device.tuning": choice}) == expected
 
 
-@pytest.mark.parametrize("precision", ["mixed", "single"])
+@pytest.mark.parametrize("precision", ["mixed", thorough("single")])
 def test_tuning_changes_no_bit_of_a_propagator(precision):
     settings = {"solver.precision": precision}
     expected, _ = invert("tuned", **settings)

@@ -58,7 +58,9 @@ def test_the_stored_residual_is_the_true_one(method, precision):
     )
 
 
-@pytest.mark.parametrize("grid", [[1, 1, 1, 1], [1, 1, 1, 2], [1, 3, 1, 1], [2, 1, 1, 2]], ids=str)
+@pytest.mark.parametrize(
+    "grid", [[1, 1, 1, 1], [1, 1, 1, 2], thorough([1, 3, 1, 1]), [2, 1, 1, 2]], ids=str
+)
 def test_sources_phases_and_grids(grid):
     positions, boundary = [[3, 5, 2, 7], [1, 2, 0, 3]], [0.3, 0.0, -0.7, 1.0]
     sources = ", ".join(f"{{ position = {position}; }}" for position in positions)

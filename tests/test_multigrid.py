@@ -41,8 +41,8 @@ def assert_agrees_with_krylov(physics, own, ranks=1):
 @pytest.mark.parametrize(
     ("grid", "own"),
     [
-        ([2, 1, 1, 2], {}),
-        thorough([1, 1, 1, 2], {}),
+        ([1, 1, 1, 2], {}),
+        thorough([2, 1, 1, 2], {}),
         thorough([1, 3, 1, 1], {}),
         thorough([1, 1, 1, 1], {"multigrid": "{}"}),
         thorough([1, 1, 1, 1], {"solver.precision": "double"}),

@@ -66,7 +66,7 @@ def test_the_free_propagator():
     ("method", "precision", "mass"),
     [
         ("auto", "mixed", 0.1),
-        ("auto", "mixed", 0.001),
+        thorough("auto", "mixed", 0.001),
         ("cg", "double", 0.1),
         thorough("cg", "single", 0.1),
         thorough("bicgstab", "mixed", 0.1),
@@ -108,7 +108,7 @@ ASQTAD_PATHS = """paths = (
 
 @pytest.mark.parametrize(
     ("ranks", "halos"),
-    [(1, [0, 0, 0, 0]), (2, [1, 1, 1, 1]), thorough(2, [0, 0, 0, 0])],
+    [thorough(1, [0, 0, 0, 0]), (2, [1, 1, 1, 1]), thorough(2, [0, 0, 0, 0])],
     ids=str,
 )
 def test_improved_links_against_numpy(ranks, halos):

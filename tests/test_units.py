@@ -18,12 +18,13 @@ LAYOUTS = {
     "one rank, algorithms": (SIZE, [1, 1, 1, 1], ALGORITHMS),
     "tiny": ([2, 2, 2, 4], [1, 1, 1, 1], [*STENCILS, "determinant"]),
     "t split": (SIZE, [1, 1, 1, 2], STENCILS),
-    "y split in three": (SIZE, [1, 3, 1, 1], STENCILS),
+    "y split in three": (SIZE, [1, 3, 1, 1], ["field", "gauge"]),
     "x and t split": (SIZE, [2, 1, 1, 2], [*STENCILS, "paths"]),
 }
 MORE_LAYOUTS = {
     "x split": ([8, 6, 2, 10], [2, 1, 1, 1], STENCILS),
     "y split": ([6, 4, 10, 2], [1, 2, 1, 1], STENCILS),
+    "y split in three": (SIZE, [1, 3, 1, 1], ["dirac"]),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
     "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid", "staggered"]),
     "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid"]),
