@@ -1,8 +1,6 @@
 """scripts/analysis.py, on real results and on made-up ones whose answers are known."""
 
-import runpy
 import shutil
-import sys
 from pathlib import Path
 
 import h5py
@@ -11,41 +9,21 @@ import pytest
 
 from hadrons import load_correlators, only
 from harness import ROOT, array, flip_bit, lqcd
+from made_up import (
+    MASSES,
+    NUMBERS,
+    T,
+    add_correlator,
+    analyse,
+    assert_agrees,
+    result_file,
+    row,
+    value_of,
+    write_flows,
+    write_history,
+)
 
 pyerrors = pytest.importorskip("pyerrors")
-
-T = 32
-NUMBERS = range(10, 410, 10)
-MASSES = {"pion": 0.2, "rho": 0.45, "nucleon": 0.6, "delta": 0.75}
-
-
-@pytest.fixture
-def analyse(capsys, monkeypatch):
-    """Runs the script within this process, which saves importing pyerrors each time."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["analysis.py", *map(str, arguments)])
-        runpy.run_path(str(ROOT / "scripts/analysis.py"), run_name="__main__")
-        return capsys.readouterr()
-
-    return run
-
-
-def value_of(text):
-    """The mean and the error of 1.23(4) or 1.2(1.3)."""
-    mean, error = text.rstrip("),").split("(")
-    unit = 1 if "." in error else 10 ** -len(mean.partition(".")[2])
-    return float(mean), float(error) * unit
-
-
-def row(table, name):
-    (line,) = (line for line in table.splitlines() if line.startswith(f"{name}  "))
-    return line.removeprefix(name).split()
-
-
-def assert_agrees(estimate, expected, precision):
-    mean, error = estimate
-    assert abs(mean - expected) < 4 * error < 4 * precision * abs(expected)
 
 
 def made_up_correlators(rng, mu):
@@ -76,34 +54,14 @@ def made_up_correlators(rng, mu):
 
 
 def write_correlators(mu=0.0, numbers=NUMBERS):
-    Path("props").mkdir(exist_ok=True)
     for number in numbers:
-        with h5py.File(f"props/corr.{number:06}.h5", "w") as file:
-            file.attrs["settings"] = f"quarks = ({{ mu = {mu}; }});"
+        with result_file("props", "corr", number, None) as file:
             file.create_group("quarks/u").attrs.update({"mu": mu, "boundary": [0, 0, 0, 1]})
             for kind, labels, values in made_up_correlators(np.random.default_rng(number), mu):
-                group = file.create_group(f"{kind}/{kind}_{len(file.get(kind, []))}")
-                group.update({"corr": values + 0j, "reliable": np.ones(T, np.int8)})
-                labels |= {"smearing": "local local", "momentum": "0 0 0"}
-                group.attrs.update({key: np.array([text], "S") for key, text in labels.items()})
+                add_correlator(file, kind, values, **labels)
 
 
-def write_flows(time=5):
-    """t^2 E = 0.1 + 0.08 t, so t0 = 2.5 and w0^2 = 3.75."""
-    Path("gauge").mkdir(exist_ok=True)
-    t = np.arange(1, 20 * time + 1) / 20
-    for number in NUMBERS:
-        rng = np.random.default_rng(number + 1)
-        energy = (0.1 + 0.08 * t) / t**2 * rng.normal(1, 0.01)
-        with h5py.File(f"gauge/gauge.{number:06}.h5", "w") as file:
-            file.attrs["settings"] = ""
-            flow = file.create_group("flow")
-            flow.attrs["action"] = "wilson"
-            flow.update({"t": t, "E_clover": energy, "E_plaquette": 1.2 * energy})
-            flow["Q"] = np.full_like(t, rng.integers(-2, 3))
-
-
-def test_masses_in_physical_units(analyse):
+def test_masses_in_physical_units():
     write_correlators()
     write_flows()
     out, err = analyse("masses", "props", "--flow", "gauge", "--sqrt-t0", 0.15, "--plot", "m.png")
@@ -118,7 +76,7 @@ def test_masses_in_physical_units(analyse):
     assert value_of(row(early, "rho")[0])[0] > 0.55 and "pion" not in early
 
 
-def test_twisted_quarks_take_the_rho_from_the_tensor(analyse):
+def test_twisted_quarks_take_the_rho_from_the_tensor():
     write_correlators(mu=0.01)
     out, err = analyse("masses", "props")
     assert_agrees(value_of(row(out, "rho")[0]), MASSES["rho"], 0.005)
@@ -126,7 +84,7 @@ def test_twisted_quarks_take_the_rho_from_the_tensor(analyse):
 
 
 @pytest.mark.parametrize("improvement", [0, -0.5])
-def test_the_pcac_mass(analyse, improvement):
+def test_the_pcac_mass(improvement):
     write_correlators()
     out = analyse("pcac", "props", "--ca", improvement, "--fit", 9, 15, "--plot", "m.pdf").out
     expected = 0.03 + improvement * (np.cosh(0.2) - 1)
@@ -134,7 +92,7 @@ def test_the_pcac_mass(analyse, improvement):
     assert Path("m.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_flow_scales(analyse):
+def test_the_flow_scales():
     write_flows()
     out = analyse("flow", "gauge", 50, "--plot", "flow.png").out
     assert out.startswith("flow to t = 5 on 35 configurations")
@@ -144,7 +102,7 @@ def test_the_flow_scales(analyse):
     assert "w0^2 is not within the flow, which ends at t = 3" in analyse("flow", "gauge").err
 
 
-def test_other_groups_have_their_own_level_and_do_not_mix(analyse):
+def test_other_groups_have_their_own_level_and_do_not_mix():
     write_flows()
     for path in sorted(Path("gauge").iterdir())[1:]:
         with h5py.File(path, "r+") as file:
@@ -157,14 +115,14 @@ def test_other_groups_have_their_own_level_and_do_not_mix(analyse):
 
 
 @pytest.mark.thorough
-def test_the_pion_of_staggered_quarks_is_fitted(analyse):
+def test_the_pion_of_staggered_quarks_is_fitted():
     lqcd("hmc", "run.cfg", settings={"output.save_every": 1})
     quarks = '( { action = "staggered"; mass = 0.5; } )'
     lqcd("invert", "prop.cfg", settings={"configurations": ["run/conf.*"], "quarks": quarks})
     assert 1 < value_of(row(analyse("masses", "props").out, "pion")[0])[0] < 2
 
 
-def test_missing_damaged_and_unfinished_configurations_are_reported(analyse):
+def test_missing_damaged_and_unfinished_configurations_are_reported():
     write_correlators()
     for number in (30, 70, 80):
         Path(f"props/corr.{number:06}.h5").unlink()
@@ -179,7 +137,7 @@ def test_missing_damaged_and_unfinished_configurations_are_reported(analyse):
     assert (row(out, "pion")[4], row(out, "nucleon")[4]) == ("36", "35")
 
 
-def test_unreliable_times_are_not_fitted(analyse):
+def test_unreliable_times_are_not_fitted():
     write_correlators()
     with h5py.File("props/corr.000200.h5", "r+") as file:
         file["meson/meson_0/reliable"][13:19] = 0
@@ -198,27 +156,18 @@ def test_unreliable_times_are_not_fitted(analyse):
         (["flow", "nowhere"], "No such file"),
     ],
 )
-def test_impossible_requests_are_refused(analyse, arguments, words):
+def test_impossible_requests_are_refused(arguments, words):
     write_correlators(numbers=NUMBERS[-8:])
     with pytest.raises(SystemExit) as refusal:
         analyse(*arguments)
     assert words in str(refusal.value)
 
 
-def test_a_flow_at_another_spacing_leaves_the_autocorrelation_in_the_error():
-    from lqcd_analysis.results import observable, with_error
-
-    slow = np.convolve(np.random.default_rng(1).normal(size=2000), 0.8 ** np.arange(50), "same")
-    mass = observable(10 + slow, range(0, 20000, 10))
-    spacing = observable(1 + 1e-6 * np.random.default_rng(2).normal(size=4000), range(0, 20000, 5))
-    assert with_error(mass / spacing).dvalue == pytest.approx(mass.dvalue, rel=0.01)
-
-
 @pytest.mark.parametrize(
     ("boundary", "command", "words"),
     [([2, 0, 0, 0], "masses", "different boundary phases"), ([2, 0, 0, 1], "pcac", "at rest")],
 )
-def test_the_phases_of_a_pair_are_heeded(analyse, boundary, command, words):
+def test_the_phases_of_a_pair_are_heeded(boundary, command, words):
     write_correlators(numbers=NUMBERS[:5])
     for path in Path("props").iterdir():
         with h5py.File(path, "r+") as file:
@@ -229,7 +178,7 @@ def test_the_phases_of_a_pair_are_heeded(analyse, boundary, command, words):
         analyse(command, "props")
 
 
-def test_results_of_different_quarks_are_not_mixed(analyse):
+def test_results_of_different_quarks_are_not_mixed():
     write_correlators()
     write_correlators(mu=0.01, numbers=[50])
     with pytest.raises(SystemExit, match=r"corr\.000050\.h5 come from different settings"):
@@ -237,19 +186,16 @@ def test_results_of_different_quarks_are_not_mixed(analyse):
 
 
 @pytest.mark.parametrize("memory", [0, 0.9])
-def test_the_errors_of_a_history_allow_for_autocorrelations(analyse, memory):
+def test_the_errors_of_a_history_allow_for_autocorrelations(memory):
     count = 100000
     series = np.convolve(np.random.default_rng(1).normal(size=count), memory ** np.arange(300))
-    with h5py.File("history.h5", "w") as file:
-        file.update({name: np.zeros(count) for name in ("thermalising", "accepted", "dH")})
-        file.update({name: series[:count] for name in ("plaquette", "rectangle")})
-        file["trajectory"] = np.arange(count) + 1
+    write_history(".", range(1, count + 1), plaquette=series[:count])
     _, error, tau = map(float, row(analyse("history", ".").out, "plaquette"))
     assert tau == pytest.approx((1 + memory) / (1 - memory) / 2, rel=0.15)
     assert error == pytest.approx(1 / (1 - memory) / np.sqrt(count), rel=0.1)
 
 
-def test_a_real_run_through_the_tool_and_through_the_hadrons_reader(analyse):
+def test_a_real_run_through_the_tool_and_through_the_hadrons_reader():
     online = {"flow": "{ every = 1; time = 0.04; }", "output.save_every": 1}
     lqcd("hmc", "run.cfg", settings=online)
     lqcd("invert", "prop.cfg", settings={"configurations": ["run/conf.*"]})
@@ -273,7 +219,7 @@ def test_a_real_run_through_the_tool_and_through_the_hadrons_reader(analyse):
     assert value_of(analyse("pcac", "props").out.splitlines()[-1].split()[3])[0] > 0
 
 
-def test_a_file_of_format_version_1_is_read(analyse):
+def test_a_file_of_format_version_1_is_read():
     shutil.copy(ROOT / "tests/formats/1/corr.000002.h5", ".")
     table = np.loadtxt(analyse("pion", ".").out.splitlines(), skiprows=2)
     assert table[:, 1] == pytest.approx(

@@ -1,61 +1,167 @@
-"""A run's means, and its course."""
+"""The means of one run or of several replicas, and their course."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import h5py
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
+from . import estimates
+from .estimates import Estimate, Numbers, Series
+from .files import numbered, replica_folders
+from .messages import AnalysisError, listed, notice
+from .origins import Facts, require_one_ensemble
 from .pictures import panels
-from .results import AnalysisError, Estimate, Results, Sample, Series, estimate
+from .results import Results, Selection
+from .runs import Run, read_run
+from .thermalisation import say_left_out
+
+Curves = dict[str, tuple[Series, Series]]  # by label
+
+
+class Replica(NamedTuple):
+    run: Run
+    kept: NDArray[np.bool_]  # the rows that count
+
+    def series(self, name: str) -> Series:
+        if name == "exp(-dH)":
+            with np.errstate(over="ignore"):
+                return np.exp(-self.series("dH"))
+        return self.run.columns[name][self.kept].astype(float)
+
+    def numbers(self) -> NDArray[np.int64]:
+        return self.series("trajectory").astype(np.int64)
+
+
+def histories_in(directory: Path) -> list[Path]:
+    paths = [folder / "history.h5" for folder in (directory, *replica_folders(directory))]
+    return [path for path in paths if path.exists()] or paths[:1]
+
+
+def name_holes(run: Run) -> None:
+    numbers = np.concatenate([[0], run.columns["trajectory"]]).astype(np.int64)
+    ends = [(numbers[i] + 1, numbers[i + 1] - 1) for i in np.flatnonzero(np.diff(numbers) > 1)]
+    if holes := [f"{a} to {b}" if a < b else str(a) for a, b in ends]:
+        notice(f"{run.origin.path}: missing trajectories: {listed(holes)}")
+
+
+def selected(run: Run, selection: Selection) -> Replica:
+    numbers = run.columns["trajectory"]
+    admitted = numbers > (selection.skip or 0)
+    last = -1 if selection.keep_thermalising else run.last_thermalising
+    early = int(np.sum(admitted & (numbers <= last)))
+    say_left_out(str(run.origin.path), early, "trajectories", last)
+    return Replica(run, admitted & (numbers > last))
+
+
+def load(directories: Sequence[Path], selection: Selection) -> dict[str, Replica]:
+    """Of several histories of one chain, it takes the longest."""
+    paths = {path.resolve(): path for own in directories for path in histories_in(own)}
+    runs = [read_run(path) for path in paths.values()]
+    require_one_ensemble([run.origin for run in runs])
+    replicas: dict[str, Replica] = {}
+    for run in sorted(runs, key=lambda run: -len(run.columns["trajectory"])):
+        name = run.origin.replica or str(run.origin.path.parent)
+        if name in replicas:
+            notice(f"{run.origin.path} is left out: {replicas[name].run.origin.path} is {name} too")
+        else:
+            name_holes(run)
+            replicas[name] = selected(run, selection)
+    numbers = {name: replicas[name].numbers().tolist() for name in sorted(replicas)}
+    if estimates.count(numbers) < 2:
+        raise AnalysisError(
+            f"{listed(directories)}: fewer than two trajectories are left after thermalising"
+        )
+    short = estimates.too_short(numbers) or [name for name in numbers if not numbers[name]]
+    for name in short:
+        notice(f"{name} is left out: {len(numbers[name])} trajectories are too few for errors")
+    return {name: replicas[name] for name in numbers if name not in short}
+
+
+def finite_series(replicas: dict[str, Replica], name: str) -> tuple[Series, Numbers]:
+    values, numbers = [], {}
+    for chain, replica in replicas.items():
+        own = replica.series(name)
+        finite = np.isfinite(own)
+        if others := replica.numbers()[~finite].tolist():
+            where = f"{replica.run.origin.path}: {name}"
+            notice(f"{where} is not finite, and left out, in the trajectories {listed(others)}")
+        if np.sum(finite) < min(len(own), estimates.LEAST_SAMPLES):
+            raise AnalysisError(f"{replica.run.origin.path}: too few values of {name} are finite")
+        values.append(own[finite])
+        numbers[chain] = replica.numbers()[finite].tolist()
+    return np.concatenate(values), numbers
+
+
+def means_of(replicas: dict[str, Replica]) -> dict[str, Estimate]:
+    names = ("plaquette", "rectangle", "accepted", "exp(-dH)")
+    series = {name: finite_series(replicas, name) for name in names}
+    # It is no cause for doubt if all were accepted, or if dH is 0, as in a heatbath.
+    estimates.voice_doubts_of_means({n: s for n, s in series.items() if np.any(s[0] != 1)})
+    return {name: estimates.estimate(*own) for name, own in series.items()}
 
 
 def history_estimates(directory: Path, skip: int = 0) -> dict[str, Estimate]:
-    """Over the trajectories that had the accept test and are later than `skip`."""
-    with h5py.File(directory / "history.h5") as file:
-        kept = (file["thermalising"][:] == 0) & (file["trajectory"][:] > skip)
-        numbers = file["trajectory"][:][kept].tolist()
-        series = {name: file[name][:][kept] for name in ("plaquette", "rectangle", "accepted")}
-        series["exp(-dH)"] = np.exp(-file["dH"][:][kept])
-    if len(numbers) < 2:
-        raise AnalysisError(f"{directory}: fewer than two trajectories are left after thermalising")
-    return {name: estimate(values.astype(float), numbers) for name, values in series.items()}
+    """Over the trajectories that are later than thermalising and than `skip`."""
+    return means_of(load([directory], Selection(skip)))
 
 
-def charges_in(directory: Path) -> Sample[float]:
+def charges(replicas: dict[str, Replica], flow: Sequence[Path]) -> Curves:
     """At the end of each flow."""
-    return Results(directory, "gauge").read(
-        "the flow", lambda file: float(file["flow/Q"][-1]) if "flow" in file else None
-    )
+
+    def read(file: h5py.File) -> tuple[Series, Facts] | None:
+        return (file["flow/Q"][-1], {}) if "flow" in file else None
+
+    origins = [replica.run.origin for replica in replicas.values()]
+    online = [origin.path.with_name("online") for origin in origins]
+    directories = flow or [own for own in online if own.exists() and numbered(own, "gauge")]
+    if not directories:
+        return {}
+    results = Results(directories, "gauge", Selection(keep_thermalising=True))
+    require_one_ensemble([*origins, *results.origins])
+    numbers, values, _ = results.read("the flow", read)
+    parts = np.split(values, np.cumsum([len(own) for own in numbers.values()]))
+    is_alone = len(numbers) == 1 and list(numbers) == list(replicas)
+    return {
+        "" if is_alone else chain: (np.array(own, float), part)
+        for (chain, own), part in zip(numbers.items(), parts, strict=False)
+    }
 
 
-def curves_of(file: h5py.File, flow: Path | None) -> dict[str, dict[str, tuple[Series, Series]]]:
-    """By panel and by label."""
-    x = file["trajectory"][:]
-    curves = {"plaquette": {"": (x, file["plaquette"][:])}}
-    if "terms" in file:
-        curves["dH"] = {"": (x, file["dH"][:])}
-    if flow:
-        charges = charges_in(flow)
-        curves["topological charge"] = {"": (np.array(charges.numbers), np.array(charges.values))}
-    if "terms" in file:
-        curves["mean force"] = {
-            name: (x, term["force_mean"][:]) for name, term in file["terms"].items()
-        }
-    return curves
+def curves_of(replicas: dict[str, Replica], flow: Sequence[Path]) -> dict[str, Curves]:
+    """By panel."""
+    curves: dict[str, Curves] = {"plaquette": {}, "dH": {}}
+    curves |= {"topological charge": charges(replicas, flow), "mean force": {}}
+    for name, ((_, columns, forces), _) in replicas.items():
+        label, x = name if len(replicas) > 1 else "", columns["trajectory"]
+        curves["plaquette"][label] = x, columns["plaquette"]
+        if forces:
+            curves["dH"][label] = x, columns["dH"]
+        for term, force in forces.items():
+            curves["mean force"][f"{term} {label}".strip()] = x, force
+    return {panel: lines for panel, lines in curves.items() if lines}
 
 
-def draw(directory: Path, skip: int, flow: Path | None, path: Path) -> None:
+def shade_left_out(axes: Axes, replicas: dict[str, Replica]) -> None:
+    for run, kept in replicas.values():
+        if len(left_out := run.columns["trajectory"][~kept]):
+            axes.axvspan(left_out[0], left_out[-1], color="grey", alpha=0.2 / len(replicas))
+
+
+def draw(replicas: dict[str, Replica], flow: Sequence[Path], path: Path) -> None:
     """What the means leave out is shaded, and does not set the plaquette's range."""
-    with h5py.File(directory / "history.h5") as file:
-        curves, x = curves_of(file, flow), file["trajectory"][:]
-        left_out = (file["thermalising"][:] == 1) | (x <= skip)
-        kept = file["plaquette"][:][~left_out]
-    with panels(path, str(directory), "trajectory", *curves) as column:
+    curves = curves_of(replicas, flow)
+    title = listed([replica.run.origin.path.parent for replica in replicas.values()])
+    kept = np.concatenate([replica.series("plaquette") for replica in replicas.values()])
+    kept = kept[np.isfinite(kept)]
+    with panels(path, title, "trajectory", *curves) as column:
         for axes, (name, lines) in zip(column, curves.items(), strict=True):
             for label, points in lines.items():
                 axes.plot(*points, ".-", linewidth=0.6, markersize=2, label=label)
-            if left_out.any():
-                axes.axvspan(x[0], x[left_out][-1], color="grey", alpha=0.2)
+            shade_left_out(axes, replicas)
             if name == "dH":
                 axes.set_yscale("symlog", linthresh=1)
             elif name == "mean force":
@@ -64,11 +170,16 @@ def draw(directory: Path, skip: int, flow: Path | None, path: Path) -> None:
             column[0].set_ylim(kept.min() - spread, kept.max() + spread)
 
 
-def report(directory: Path, skip: int, flow: Path | None, plot: Path | None) -> None:
-    estimates = history_estimates(directory, skip)
+def report(
+    directories: Sequence[Path], selection: Selection, flow: Sequence[Path], plot: Path | None
+) -> None:
+    replicas = load(directories, selection)
+    means = means_of(replicas)
     print(f"{'':10} {'mean':>10} {'error':>10} {'tau':>6}")
-    for name, value in estimates.items():
+    for name, value in means.items():
         print(f"{name:10} {value.mean:10.6f} {value.error:10.6f} {value.tau:6.1f}")
+    if len(replicas) > 1:
+        numbers = {name: replica.numbers().tolist() for name, replica in replicas.items()}
+        print(estimates.tally(numbers, "trajectories"))
     if plot:
-        online = directory / "online"
-        draw(directory, skip, flow or (online if any(online.glob("gauge.*.h5")) else None), plot)
+        draw(replicas, flow, plot)

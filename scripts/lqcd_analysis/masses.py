@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import autograd.numpy as anp
 import numpy as np
 import pyerrors as pe
 
-from . import plateaus
+from . import estimates, plateaus, states
 from .correlators import Choice, Correlator, Hadron, load, reflected
+from .estimates import Series
+from .messages import AnalysisError, marked, notice
 from .pictures import panels
-from .results import AnalysisError, Results, Series, estimate, notice, with_error
+from .plateaus import Points, Times
+from .quality import NO_SIGNAL, Quality
+from .results import Results
 from .scale import Spacing
-
-Times = tuple[int, int]
+from .states import Shape
 
 
 def meson(hadron: Hadron, *gammas: str) -> Series:
@@ -49,9 +51,13 @@ HADRONS: dict[str, tuple[str, Callable[[Hadron], Series]]] = {
 class Mass(NamedTuple):
     value: pe.Obs
     times: Times
-    quality: float  # chi^2 over what is expected of it
-    effective: dict[int, pe.Obs]  # between t and t + 1
+    quality: Quality
+    effective: Points
     correlator: Correlator
+
+    @property
+    def flaw(self) -> str:
+        return self.quality.flaw if self.value.value > 2 * self.value.dvalue else NO_SIGNAL
 
 
 def parse_ranges(triples: list[list[str]]) -> dict[str, Times]:
@@ -61,38 +67,20 @@ def parse_ranges(triples: list[list[str]]) -> dict[str, Times]:
     return {name: (int(first), int(last)) for name, first, last in triples}
 
 
-def fit_state(corr: pe.Corr, times: Times, is_periodic: bool, guess: float) -> tuple[pe.Obs, float]:
-    """An uncorrelated fit, whose error still allows for all correlations."""
-    first, last = times
-    if not 0 < first < last <= corr.T // 2 or any(corr[t] is None for t in range(first, last + 1)):
-        raise AnalysisError(f"a fit needs two or more reliable times from 1 to {corr.T // 2}")
-
-    def model(p: Any, t: Any) -> Any:
-        return p[0] * (
-            anp.exp(p[1] * (first - t)) + is_periodic * anp.exp(p[1] * (first + t - corr.T))
-        )
-
-    x = np.arange(first, last + 1)
-    y = [with_error(corr[t] / corr[first].value) for t in x]
-    fit = pe.least_squares(
-        x, y, model, silent=True, initial_guess=[1, guess], expected_chisquare=len(x) > 2
-    )
-    return with_error(fit[1]), getattr(fit, "chisquare_by_expected_chisquare", np.nan)
-
-
 def measure(results: Results, choice: Choice, name: str, times: Times | None) -> Mass:
     kind, combine = HADRONS[name]
     correlator = load(results, name, kind, choice, combine)
-    corr = correlator.with_errors()
+    periodic = Shape.OSCILLATING if correlator.has_partner else Shape.COSH
+    shape = periodic if kind == "meson" else Shape.EXPONENTIAL
     try:
-        effective = plateaus.points_of(
-            corr.m_eff("cosh" if kind == "meson" else "log"), corr.T // 2
-        )
-        first, last = plateaus.plateau_times(effective)
-        times = times or (first, last + 1)
-        value, quality = fit_state(corr, times, kind == "meson", effective[first].value)
+        corr = correlator.with_errors()
+        with np.errstate(all="ignore"):  # a minimiser may stray on its way
+            effective = states.effective_masses(corr, shape)
+            automatic = states.automatic_times(effective, shape)
+            times = times or automatic
+            value, quality = states.fit_state(corr, times, shape, effective[automatic[0]].value)
     except Exception as cause:  # pyerrors raises the base class
-        raise AnalysisError(f"{results.directory}: the {name} cannot be fitted: {cause}") from cause
+        raise AnalysisError(f"{results.name}: the {name} cannot be fitted: {cause}") from cause
     return Mass(value, times, quality, effective, correlator)
 
 
@@ -115,11 +103,16 @@ def print_table(found: dict[str, Mass], spacing: Spacing | None) -> None:
         print(spacing)
     print(f"{'':8} {'a m':>12} {'MeV':>10} {'times':>7} {'chi2/exp':>8} {'configs':>7}  correlator")
     for name, mass in found.items():
-        physical = str(spacing.in_mev(mass.value)) if spacing else "-"
-        print(
+        numbers = mass.correlator.numbers
+        physical = str(spacing.in_mev(mass.value, numbers)) if spacing else "-"
+        row = (
             f"{name:8} {mass.value!s:>12} {physical:>10} {'{}-{}'.format(*mass.times):>7} "
-            f"{mass.quality:8.2f} {len(mass.correlator.numbers):7}  {mass.correlator.title()}"
+            f"{mass.quality.ratio:8.2f} {estimates.count(numbers):7}  {mass.correlator.title()}"
         )
+        print(marked(row, mass.flaw))
+    used = [mass.correlator.numbers for mass in found.values()]
+    if max(map(len, used)) > 1:
+        print(*dict.fromkeys(map(estimates.tally, used)), sep="\n")
 
 
 def report(
@@ -135,14 +128,17 @@ def report(
         found = {name: measure(results, choice, name, ranges.get(name)) for name in names}
     else:
         found = measure_all(results, choice, ranges)
+    for name, mass in found.items():
+        mass.quality.voice_doubt(name)
+    estimates.voice_doubts({name: mass.value for name, mass in found.items()})
     print_table(found, spacing)
     if plot:
         title = next(iter(found.values())).correlator.title()
         with panels(plot, title, "t / a", "effective mass, a m") as (axes,):
             for name, mass in found.items():
-                plateaus.draw(axes, mass.effective, 0.5, mass.value, mass.times, name)
+                plateaus.draw(axes, mass.effective, 0.5, mass.value, mass.times, name, mass.flaw)
             highest = max(mass.value.value + mass.value.dvalue for mass in found.values())
-            axes.set_ylim(0, 1.7 * highest)
+            axes.set_ylim(0, 1.7 * highest if 0 < highest < np.inf else None)
 
 
 def report_pion(results: Results, choice: Choice, plot: Path | None) -> None:
@@ -150,10 +146,11 @@ def report_pion(results: Results, choice: Choice, plot: Path | None) -> None:
         return hadron.values(gamma_snk="Gamma5", gamma_src="Gamma5").real
 
     pion = load(results, "pion", "meson", choice, unfolded)
-    means = [estimate(values, pion.numbers) for values in pion.values.T]
-    print(
-        f"pion correlator on {len(pion.numbers)} configurations\n{'t':>3} {'C(t)':>13} {'error':>9}"
-    )
+    means = [estimates.estimate(values, pion.numbers) for values in pion.values.T]
+    if len(pion.values) > 1:
+        t = len(means) // 4
+        estimates.voice_doubts_of_means({f"C({t})": (pion.values[:, t], pion.numbers)})
+    print(f"pion correlator on {estimates.tally(pion.numbers)}\n{'t':>3} {'C(t)':>13} {'error':>9}")
     for t, value in enumerate(means):
         print(f"{t:3} {value.mean:13.6e}", f"{value.error:9.2e}" if value.size > 1 else "")
     if plot:

@@ -3,12 +3,17 @@
 from pathlib import Path
 
 import numpy as np
+import pyerrors as pe
 
 from . import plateaus
 from .correlators import Choice, Hadron, load, reflected
+from .estimates import Series, tally, voice_doubts
 from .masses import meson
+from .messages import AnalysisError, marked
 from .pictures import panels
-from .results import AnalysisError, Results, Series
+from .plateaus import MOST_NOISE, Points
+from .quality import quality_of
+from .results import Results
 from .scale import Spacing
 
 
@@ -23,6 +28,22 @@ def divergence_and_density(hadron: Hadron, improvement: float) -> Series:
     return np.array([slope + improvement * curvature, density])
 
 
+def local_masses(divergence: pe.Corr, density: pe.Corr) -> Points:
+    """A derivative needs both neighbours to be reliable, and at t = 1 it touches the source."""
+    times = [
+        t
+        for t in range(2, density.T // 2 + 1)
+        if all(density[s % density.T] is not None for s in (t - 1, t, t + 1)) and density[t].value
+    ]
+    return plateaus.usable({t: divergence[t] / (2 * density[t]) for t in times})
+
+
+def clear_times(density: pe.Corr, points: Points) -> set[int]:
+    """By the noise in the pion's decay. That of the mass is no measure, since it may be zero."""
+    falls = plateaus.usable({t: density[t - 1] / density[t] for t in points})
+    return {t for t in points if t not in falls or falls[t].dvalue < MOST_NOISE * falls[t].value}
+
+
 def report(
     results: Results,
     choice: Choice,
@@ -34,19 +55,24 @@ def report(
     both = load(
         results, "PCAC pair", "meson", choice, lambda h: divergence_and_density(h, improvement)
     )
-    ratio = both.with_errors(0) / (2 * both.with_errors(1))
-    points = plateaus.points_of(ratio, ratio.T // 2 + 1)
-    points.pop(1, None)  # its derivative touches the source
-    first, last = times or plateaus.plateau_times(points)
+    density = both.with_errors(1)
+    points = local_masses(both.with_errors(0), density)
+    first, last = times or plateaus.plateau_times(points, clear_times(density, points))
     if first > last or not all(t in points for t in range(first, last + 1)):
-        raise AnalysisError(f"a fit needs reliable times from 2 to {ratio.T // 2}")
-    mass = plateaus.weighted_mean([points[t] for t in range(first, last + 1)])
-    print(f"{both.title()}, on {len(both.numbers)} configurations\n{'t':>3} {'a m(t)':>14}")
+        raise AnalysisError(f"a fit needs reliable times from 2 to {density.T // 2}")
+    plateau = [points[t] for t in range(first, last + 1)]
+    mass = plateaus.weighted_mean(plateau)
+    quality = quality_of(plateau, [mass] * len(plateau), 1)
+    quality.voice_doubt("PCAC mass")
+    voice_doubts({"PCAC mass": mass})
+    print(f"{both.title()}, on {tally(both.numbers)}\n{'t':>3} {'a m(t)':>14}")
     for t, value in points.items():
         print(f"{t:3} {value!s:>14}")
-    print(f"a m_PCAC = {mass}, from the times {first} to {last}")
+    print(marked(f"a m_PCAC = {mass}, from the times {first} to {last}", quality.flaw))
     if spacing:
-        print(f"{spacing}\nm_PCAC = {spacing.in_mev(mass)} MeV, not renormalised")
+        physical = spacing.in_mev(mass, both.numbers)
+        print(spacing)
+        print(marked(f"m_PCAC = {physical} MeV, not renormalised", quality.flaw))
     if plot:
         with panels(plot, both.title(), "t / a", "a m(t)") as (axes,):
-            plateaus.draw(axes, points, 0, mass, (first, last), "PCAC mass")
+            plateaus.draw(axes, points, 0, mass, (first, last), "PCAC mass", quality.flaw)

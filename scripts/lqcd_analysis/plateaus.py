@@ -1,19 +1,23 @@
 """Choosing the times at which an effective mass is flat, and drawing it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 import pyerrors as pe
 from matplotlib.axes import Axes
 
-from .results import AnalysisError, with_error
+from .estimates import with_error
+from .messages import AnalysisError, marked
+
+Points = dict[int, pe.Obs]  # by time
+Times = tuple[int, int]  # the first and the last
 
 MOST_NOISE = 0.15  # the relative error at which the signal counts as lost
 
 
-def points_of(effective: pe.Corr, end: int) -> dict[int, pe.Obs]:
-    """Those that are defined, from 1 up to but not including `end`."""
-    defined = {t: with_error(effective[t]) for t in range(1, end) if effective[t] is not None}
+def usable(points: dict[int, pe.Obs | None]) -> Points:
+    """Those that are defined and have an error."""
+    defined = {t: with_error(y) for t, y in points.items() if y is not None}
     return {t: y for t, y in defined.items() if np.isfinite(y.value) and 0 < y.dvalue < np.inf}
 
 
@@ -22,14 +26,13 @@ def weighted_mean(points: Sequence[pe.Obs]) -> pe.Obs:
     return with_error(sum(weights / weights.sum() * points))
 
 
-def plateau_times(points: dict[int, pe.Obs]) -> tuple[int, int]:
-    """It ends where the noise takes over. It begins one time after the first point that agrees,
-    within 1.5 errors, with the mean of all later ones."""
+def plateau_times(points: Points, clear: Container[int]) -> Times:
+    """It ends before the first time that is not `clear` of noise. It begins one time after the
+    first point that agrees, within 1.5 errors, with the mean of all later ones."""
     if not points:
         raise AnalysisError("there is no signal")
     first = last = min(points)
-    typical = np.median([abs(point.value) for point in points.values()])
-    while last + 1 in points and (last == first or points[last + 1].dvalue < MOST_NOISE * typical):
+    while last + 1 in points and (last == first or last + 1 in clear):
         last += 1
     while first < last - 1:
         rest = weighted_mean([points[t] for t in range(first + 1, last + 1)])
@@ -41,14 +44,9 @@ def plateau_times(points: dict[int, pe.Obs]) -> tuple[int, int]:
 
 
 def draw(
-    axes: Axes,
-    points: dict[int, pe.Obs],
-    offset: float,
-    fit: pe.Obs,
-    times: tuple[int, int],
-    name: str,
+    axes: Axes, points: Points, offset: float, fit: pe.Obs, times: Times, name: str, flaw: str
 ) -> None:
-    """Points that are much noisier than the fit's value are left out."""
+    """Points that are much noisier than the fit's value are left out. A flawed fit is dashed."""
     shown = {t: y for t, y in points.items() if y.dvalue < max(abs(fit.value) / 3, 9 * fit.dvalue)}
     bars = axes.errorbar(
         [t + offset for t in shown],
@@ -57,11 +55,11 @@ def draw(
         fmt="o",
         markersize=3.5,
         capsize=2,
-        label=f"{name}: {fit}",
+        label=marked(f"{name}: {fit}", flaw),
     )
     colour = bars.lines[0].get_color()
-    axes.fill_between(
-        times, fit.value - fit.dvalue, fit.value + fit.dvalue, color=colour, alpha=0.3
-    )
-    axes.plot(times, [fit.value] * 2, color=colour, linewidth=1)
+    band = {"facecolor": "none", "hatch": "xxx"} if flaw else {"facecolor": colour}
+    low, high = fit.value - fit.dvalue, fit.value + fit.dvalue
+    axes.fill_between(times, low, high, edgecolor=colour, alpha=0.3, **band)
+    axes.plot(times, [fit.value] * 2, "--" if flaw else "-", color=colour, linewidth=1)
     axes.xaxis.get_major_locator().set_params(integer=True)

@@ -1,138 +1,176 @@
-"""A directory of numbered result files, and observables over its configurations."""
+"""The numbered result files of an ensemble, in one directory or several."""
 
-import re
-import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import h5py
 import numpy as np
-import pyerrors as pe
-from numpy.typing import NDArray
 
-Series = NDArray[np.float64]
-Value = TypeVar("Value")
+from .chains import sort_into_chains
+from .estimates import LEAST_SAMPLES, Numbers, Series, too_short
+from .files import DamageError, numbered, opened, replica_folders
+from .messages import AnalysisError, listed, notice
+from .numbering import holes_and_steps
+from .origins import Facts, Origin, origin_of, require_alike, require_one_ensemble
+from .thermalisation import KEEP, last_thermalising, say_left_out
 
-LEAST_SAMPLES = 5  # that pyerrors takes
-
-
-class AnalysisError(Exception):
-    """What the user must change."""
-
-
-class Estimate(NamedTuple):
-    mean: float
-    error: float
-    tau: float  # the integrated autocorrelation time; 1/2 for independent values
-    size: int
+# The values in a file and how they were measured, or None if it has none.
+Reader = Callable[[h5py.File], tuple[Series, Facts] | None]
 
 
-def notice(text: str) -> None:
-    print(f"notice: {text}", file=sys.stderr)
+class Selection(NamedTuple):
+    skip: int | None = None  # the last number to leave out
+    keep_thermalising: bool = False
+
+    def admits(self, number: int) -> bool:
+        return self.skip is None or number > self.skip
 
 
-def listed(numbers: Sequence[int]) -> str:
-    shown = ", ".join(map(str, numbers[:20]))
-    return shown if len(numbers) <= 20 else f"{shown} and {len(numbers) - 20} more"
-
-
-def with_error(value: pe.Obs) -> pe.Obs:
-    value.gamma_method()
-    return value
-
-
-def observable(values: Series, numbers: Sequence[int]) -> pe.Obs:
-    """Observables on the same configurations count as correlated, and all others as independent.
-    To merge two spacings would hide the autocorrelation of the wider."""
-    if len(values) < LEAST_SAMPLES:
-        raise AnalysisError(f"errors need {LEAST_SAMPLES} configurations, not {len(values)}")
-    return with_error(pe.Obs([values], [f"lqcd{hash(tuple(numbers))}"], idl=[list(numbers)]))
-
-
-def tau_of(value: pe.Obs) -> float:
-    (tau,) = value.e_tauint.values()
-    return float(tau)
-
-
-def estimate(values: Series, numbers: Sequence[int]) -> Estimate:
-    """Very few values are taken as independent."""
-    count = len(values)
-    if count < LEAST_SAMPLES:
-        error = values.std(ddof=1) / np.sqrt(count) if count > 1 else np.nan
-        return Estimate(float(values.mean()), float(error), 0.5, count)
-    mean = observable(values, numbers)
-    return Estimate(mean.value, mean.dvalue, tau_of(mean), count)
-
-
-def gaps(numbers: Sequence[int]) -> list[int]:
-    """What the commonest spacing would put between them. Of equally common ones, the least."""
-    steps = Counter(sorted(b - a for a, b in pairwise(numbers))).most_common(1)
-    step = steps[0][0] if steps else 1
-    return [n for a, b in pairwise(numbers) for n in range(a + step, b - step + 1, step)[:1000]]
-
-
-def colours_of(file: h5py.File) -> int:
-    """Files without the attribute are all SU(3)."""
-    return int(file.attrs.get("colours", 3))
-
-
-def physics_of(file: h5py.File) -> list[str]:
-    """Its group and couplings. Only a run's own files have the couplings of the ensemble."""
-    couplings = "beta|c1|kappa|mu|csw|mass|u0|boundary"
-    pattern = rf'^smearing = .*|\b(?:{couplings}) = [^;]*|\blinks = "\w*"|\bpaths = \([^)]*'
-    return [f"SU({colours_of(file)})", *re.findall(pattern, file.attrs["settings"], re.M)]
-
-
-class Sample(Generic[Value]):
-    """What was read from each configuration."""
-
-    def __init__(self, found: dict[int, Value]) -> None:
-        self.numbers, self.values = list(found), list(found.values())
+class Sample(NamedTuple):
+    numbers: Numbers
+    values: Series  # [configuration, ...]
+    facts: Facts  # of the first
 
 
 class Results:
-    """The files <kind>.<number>.h5 beyond the number `skip`. It reports those that are missing."""
+    """The files <kind>.<number>.h5, sorted into chains. Whatever is left out gets a notice."""
 
-    def __init__(self, directory: Path, kind: str, skip: int = -1) -> None:
-        self.directory = directory
-        numbered = {
-            (match[1], int(match[2])): path
-            for path in directory.iterdir()
-            if (match := re.fullmatch(r"(\w+)\.(\d+)\.h5", path.name)) and int(match[2]) > skip
+    def __init__(self, directories: Sequence[Path], kind: str, selection: Selection) -> None:
+        self.name, self.kind, self.selection = listed(directories), kind, selection
+        self.said: set[str] = set()
+        self.damaged: set[Path] = set()
+        self.origins = self._origins(self._paths(directories))
+        require_one_ensemble(self.origins)
+        self.chains = sort_into_chains(self.origins)
+        if not selection.keep_thermalising:
+            self._leave_out_thermalisation()
+        for name in self.chains:
+            self._check_numbers(name)
+
+    def _say(self, text: str) -> None:
+        """Once, however many quantities are read."""
+        if text not in self.said:
+            self.said.add(text)
+            notice(text)
+
+    def _place(self, chain: str) -> str:
+        return chain if len(self.chains) > 1 else self.name
+
+    def _paths(self, directories: Sequence[Path]) -> dict[Path, int]:
+        lack = f"no {self.kind}.*.h5 files"
+        beyond = "" if self.selection.skip is None else f" beyond {self.selection.skip}"
+        folders: dict[Path, tuple[Path, dict[Path, int]]] = {}
+        for directory in directories:
+            own = {f: numbered(f, self.kind) for f in (directory, *replica_folders(directory))}
+            if not any(own.values()):
+                raise AnalysisError(f"{directory}: {lack}")
+            folders |= {f.resolve(): (f, own[f]) for f in own if own[f] or f != directory}
+        paths = {
+            folder: {path: n for path, n in files.items() if self.selection.admits(n)}
+            for folder, files in folders.values()
         }
-        self.paths = {n: path for (own, n), path in sorted(numbered.items()) if own == kind}
-        if not self.paths:
-            beyond = f" beyond {skip}" if skip >= 0 else ""
-            raise AnalysisError(f"{directory}: no {kind}.*.h5 files{beyond}")
-        begun = {n for own, n in numbered if own == "partial" and kind == "corr"}
-        if missing := sorted({*gaps(list(self.paths)), *begun} - {*self.paths}):
-            notice(f"{directory}: missing configurations: {listed(missing)}")
+        if not any(paths.values()):
+            raise AnalysisError(f"{self.name}: {lack}{beyond}")
+        for folder in (folder for folder in paths if not paths[folder]):
+            notice(f"{folder}: {lack}{beyond}")
+        return {path: n for files in paths.values() for path, n in files.items()}
 
-    def _try(self, number: int, read: Callable[[h5py.File], Value | None]) -> Value | None:
+    def _leave_out_damaged(self, path: Path, damage: DamageError) -> None:
+        self.damaged.add(path)
+        notice(f"{damage}, and is left out")
+
+    def _require_sound(self, origins: Sequence[Origin]) -> None:
+        if all(origin.path in self.damaged for origin in origins):
+            raise AnalysisError(f"{self.name}: every {self.kind}.*.h5 file is damaged")
+
+    def _origins(self, paths: dict[Path, int]) -> list[Origin]:
+        origins = []
+        for path, number in paths.items():
+            try:
+                with opened(path) as file:
+                    origins.append(origin_of(path, file, number))
+            except DamageError as damage:
+                self._leave_out_damaged(path, damage)
+        self._require_sound(origins)
+        return origins
+
+    def _leave_out_thermalisation(self) -> None:
+        for name, chain in self.chains.items():
+            last = last_thermalising(chain)
+            self.chains[name] = [origin for origin in chain if origin.number > last]
+            say_left_out(self._place(name), len(chain) - len(self.chains[name]), "results", last)
+        self.chains = {name: chain for name, chain in self.chains.items() if chain}
+        if not self.chains:
+            raise AnalysisError(f"{self.name}: nothing is left after thermalising; see {KEEP}")
+        kept = [origin for chain in self.chains.values() for origin in chain]
+        unknown = sum(origin.thermalising is None for origin in kept if origin.source)
+        if unknown and self.selection.skip is None:
+            notice(
+                f"{self.name}: {unknown} results do not say whether they were thermalising. They "
+                "are used; a number after the directory leaves out all up to that one"
+            )
+
+    def _check_numbers(self, name: str) -> None:
+        chain = self.chains[name]
+        numbers = {origin.number for origin in chain}
+        holes, steps = holes_and_steps(sorted(numbers))
+        missing = set(holes)
+        for folder in {origin.path.parent for origin in chain}:
+            done = numbered(folder, self.kind)
+            begun = numbered(folder, "partial").values() if self.kind == "corr" else []
+            missing |= set(filter(self.selection.admits, begun)) - set(done.values())
+            missing -= {done[path] for path in self.damaged if path in done}
+        if missing := missing - numbers:
+            notice(f"{self._place(name)}: missing configurations: {listed(sorted(missing))}")
+        if len(steps) > 1:
+            notice(
+                f"{self._place(name)}: the numbers have steps of {listed(steps)}. "
+                "None is left out for that, and the errors allow for it"
+            )
+
+    def _read_file(self, path: Path, read: Reader) -> tuple[Series, Facts] | None:
         try:
-            with h5py.File(self.paths[number]) as file:
-                return read(file)
-        except (OSError, KeyError, RuntimeError):
-            notice(f"{self.paths.pop(number)} is damaged or unreadable, and left out")
-            return None
+            if path not in self.damaged:
+                with opened(path) as file:
+                    return read(file)
+        except DamageError as damage:
+            self._leave_out_damaged(path, damage)
+        return None
 
-    def read(self, what: str, read: Callable[[h5py.File], Value | None]) -> Sample[Value]:
-        """`read` gives None for a file that lacks `what`."""
-        tried = {number: self._try(number, read) for number in list(self.paths)}
-        found = {number: value for number, value in tried.items() if value is not None}
+    def read(self, what: str, read: Reader) -> Sample:
+        origins = [origin for chain in self.chains.values() for origin in chain]
+        found = {o.path: got for o in origins if (got := self._read_file(o.path, read))}
+        self._require_sound(origins)
         if not found:
-            raise AnalysisError(f"{self.directory}: no file has {what}")
-        if lacking := [number for number in self.paths if number not in found]:
-            notice(f"{self.directory}: {what} is missing on the configurations {listed(lacking)}")
-        return Sample(found)
+            raise AnalysisError(f"{self.name}: no file has {what}")
+        require_alike(((o, found[o.path][1]) for o in origins if o.path in found), "settings, in ")
+        values = {path: got[0] for path, got in found.items()}
+        used = {name: own for name in self.chains if (own := self._usable(name, what, values))}
+        if not used:
+            raise AnalysisError(f"{self.name}: {what} is not finite in any file")
+        for name in too_short({name: list(own) for name, own in used.items()}):
+            size = len(used.pop(name))
+            self._say(f"{name} is left out: errors need {LEAST_SAMPLES} results, and it has {size}")
+        paths = [path for own in used.values() for path in own.values()]
+        numbers = {name: list(own) for name, own in used.items()}
+        return Sample(numbers, np.array([values[path] for path in paths]), found[paths[0]][1])
 
-    def require_alike(self, numbers: Sequence[int], descriptions: Sequence[Any]) -> None:
-        for number, description in zip(numbers, descriptions, strict=True):
-            if description != descriptions[0]:
-                raise AnalysisError(
-                    f"{self.paths[numbers[0]]} and {self.paths[number]} come from different "
-                    f"settings: {descriptions[0]} against {description}"
-                )
+    def _usable(self, name: str, what: str, values: dict[Path, Series]) -> dict[int, Path]:
+        """One file for each of a chain's numbers."""
+        place, chain = self._place(name), self.chains[name]
+        present = [origin for origin in chain if origin.path in values]
+        finite = [origin for origin in present if np.isfinite(values[origin.path]).all()]
+        used: dict[int, Path] = {}
+        twice = [o for o in finite if used.setdefault(o.number, o.path) != o.path]
+        sound = {origin.number for origin in chain if origin.path not in self.damaged}
+        if lacking := sorted(sound - {origin.number for origin in present}):
+            notice(f"{place}: {what} is missing on the configurations {listed(lacking)}")
+        if others := sorted({origin.number for origin in present} - set(used)):
+            notice(f"{place}: {what} is not finite, and left out, on the numbers {listed(others)}")
+        if twice:
+            self._say(
+                f"{len(twice)} files repeat a chain and number, and are left out: "
+                f"{twice[0].path} repeats {used[twice[0].number]}"
+            )
+        return used

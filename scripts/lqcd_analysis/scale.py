@@ -1,38 +1,40 @@
 """The scales t0 and w0 of the gradient flow, and the lattice spacing."""
 
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import h5py
 import numpy as np
 import pyerrors as pe
-from pyerrors.input.misc import fit_t0
+from scipy.interpolate import CubicSpline
+from scipy.optimize import brentq
 
+from . import estimates
+from .chains import counterparts
+from .estimates import Numbers, Series, observable, with_error
+from .messages import AnalysisError, marked, notice
+from .origins import Facts, colours_of, require_one_ensemble
 from .pictures import panels
-from .results import (
-    AnalysisError,
-    Results,
-    Series,
-    colours_of,
-    notice,
-    observable,
-    physics_of,
-    tau_of,
-    with_error,
-)
+from .results import Results
 
 SQRT_T0_FM = 0.1445  # roughly that of QCD with 2+1 flavours
 HBAR_C = 197.3269804  # MeV fm
+COARSE = "flow step too coarse"
+
+# Each curve reaches the level at the flow time that it is named for.
+FORMULAS = {
+    "t0": "$t^2 E$, clover",
+    "t0 (plaquette)": "$t^2 E$, plaquette",
+    "w0^2": "$t \\, d(t^2 E)/dt$, clover",
+}
 
 
 class Flows(NamedTuple):
     """The arrays but the first are [configuration, flow time]."""
 
     colours: int
-
+    numbers: Numbers
     t: Series
-    numbers: list[int]
     clover: Series
     plaquette: Series
     charge: Series
@@ -42,104 +44,142 @@ class Flows(NamedTuple):
         """0.3 for SU(3). At a fixed 't Hooft coupling, t^2 E goes as (N^2 - 1) / N."""
         return 0.1125 * (self.colours**2 - 1) / self.colours
 
-    def curves(self) -> dict[str, Series]:
-        """Each reaches the level at the flow time that it is named for."""
-        clover = self.t**2 * self.clover
-        slope = np.gradient(clover, self.t, axis=1) if len(self.t) > 1 else clover
-        return {"t0": clover, "t0 (plaquette)": self.t**2 * self.plaquette, "w0^2": self.t * slope}
+    def energy(self, name: str) -> Series:
+        return self.plaquette if name == "t0 (plaquette)" else self.clover
 
-    def means(self, curve: Series) -> dict[float, pe.Obs]:
-        return {t: observable(row, self.numbers) for t, row in zip(self.t, curve.T, strict=True)}
 
-    def crossing(self, name: str) -> pe.Obs:
-        curve = self.curves()[name]
-        above = int(np.argmax(curve.mean(0) > self.level))
-        if not 2 <= above < len(self.t) - 1:
-            raise AnalysisError(f"{name} is not within the flow, which ends at t = {self.t[-1]:g}")
-        near = {
-            self.t[i]: observable(curve[:, i] - self.level, self.numbers)
-            for i in range(above - 2, above + 2)
-        }
-        with redirect_stdout(None):  # it has no way to be silent
-            return with_error(fit_t0(near, 2))
+class Curve:
+    """One of FORMULAS at any flow time, by a cubic spline through t^2 E."""
+
+    def __init__(self, name: str, t: Series, energy: Series) -> None:
+        self.t, self.is_slope = t, name == "w0^2"
+        self.spline = CubicSpline(t, t**2 * energy, axis=-1)
+
+    def __call__(self, t: Series | float) -> Series:
+        return np.asarray(t * self.spline(t, 1) if self.is_slope else self.spline(t))
+
+    def slope(self, t: float) -> float:
+        return float(self.spline(t, 1) + (t * self.spline(t, 2) if self.is_slope else 0))
+
+    def reaches(self, level: float) -> float:
+        """The first time that it does so from below, or NaN."""
+        above = int(np.argmax(self(self.t) > level))
+        if above == 0:
+            return np.nan
+        return float(brentq(lambda t: self(t) - level, self.t[above - 1], self.t[above]))
+
+
+class Scale(NamedTuple):
+    value: pe.Obs
+    flaw: str
+
+
+def crossing(flows: Flows, name: str) -> Scale:
+    """It is flawed if it moves by more than its error when every other flow time is dropped."""
+    t, energy = flows.t, flows.energy(name)
+    mean = Curve(name, t, energy.mean(0))
+    if np.isnan(time := mean.reaches(flows.level)):
+        raise AnalysisError(f"{name} is not within the flow, which ends at t = {t[-1]:g}")
+    there = observable(Curve(name, t, energy)(time), flows.numbers)
+    value = with_error(time - (there - there.value) / mean.slope(time))
+    fewer = [*range(0, len(t) - 1, 2), len(t) - 1]
+    shift = Curve(name, t[fewer], energy.mean(0)[fewer]).reaches(flows.level) - time
+    if time > t[1] and abs(shift) <= max(value.dvalue, 1e-5 * time):
+        return Scale(value, "")
+    notice(f"{name}: {COARSE} to interpolate within the error; measure with a smaller flow.step")
+    return Scale(value, COARSE)
 
 
 def load(results: Results) -> Flows:
-    def read(file: h5py.File) -> tuple[Series, dict[str, Any]] | None:
+    def read(file: h5py.File) -> tuple[Series, Facts] | None:
         if "flow" not in file:
             return None
         rows = np.array([file["flow"][name] for name in ("t", "E_clover", "E_plaquette", "Q")])
         return rows, {
             "colours": colours_of(file),
-            "settings": physics_of(file),
-            "action": file["flow"].attrs["action"],
-            "first steps": rows[0, :2].tolist(),
-            "time": float(rows[0, -1]),
+            "the flow's action": file["flow"].attrs["action"],
+            "the first flow times": rows[0, :2].tolist(),
+            "the last flow time": float(rows[0, -1]),
         }
 
-    sample = results.read("the flow", read)
-    rows, settings = zip(*sample.values, strict=True)
-    results.require_alike(sample.numbers, settings)
-    t, clover, plaquette, charge = np.moveaxis(np.array(rows), 1, 0)
-    return Flows(settings[0]["colours"], t[0], sample.numbers, clover, plaquette, charge)
+    numbers, rows, facts = results.read("the flow", read)
+    t, clover, plaquette, charge = np.moveaxis(rows, 1, 0)
+    if len(t[0]) < 2:
+        raise AnalysisError(f"{results.name}: the flow has no steps")
+    return Flows(facts["colours"], numbers, t[0], clover, plaquette, charge)
 
 
 class Spacing(NamedTuple):
     fm: pe.Obs | float
     origin: str
+    numbers: Numbers | None = None  # on which it was measured
 
     def __str__(self) -> str:
         return f"a = {self.fm} fm, {self.origin}"
 
-    def in_mev(self, mass: pe.Obs) -> pe.Obs:
-        return with_error(mass * HBAR_C / self.fm)
+    def in_mev(self, mass: pe.Obs, numbers: Numbers) -> pe.Obs:
+        if self.numbers is None:
+            return with_error(mass * HBAR_C / self.fm)
+        mass, fm = estimates.on_common_blocks((mass, numbers), (self.fm, self.numbers))
+        return with_error(mass * HBAR_C / fm)
 
 
-def spacing_from_t0(t0: pe.Obs, sqrt_t0_fm: float) -> Spacing:
-    return Spacing(with_error(sqrt_t0_fm / t0**0.5), f"if sqrt(t0) = {sqrt_t0_fm} fm")
+def spacing_from_t0(t0: Scale, sqrt_t0_fm: float) -> Spacing:
+    origin = marked(f"if sqrt(t0) = {sqrt_t0_fm} fm", t0.flaw)
+    return Spacing(with_error(sqrt_t0_fm / t0.value**0.5), origin)
 
 
-def spacing_from_flow(results: Results, sqrt_t0_fm: float) -> Spacing:
+def spacing_from_flow(results: Results, correlators: Results, sqrt_t0_fm: float) -> Spacing:
+    require_one_ensemble([*correlators.origins, *results.origins])
     flows = load(results)
     if flows.colours != 3:
         raise AnalysisError(f"SU({flows.colours}) has no t0 in fm; give --spacing instead")
-    return spacing_from_t0(flows.crossing("t0"), sqrt_t0_fm)
+    t0 = crossing(flows, "t0")
+    estimates.voice_doubts({"t0": t0.value})
+    names = counterparts(results.chains, correlators.chains)
+    numbers = {names[chain]: own for chain, own in flows.numbers.items()}
+    return spacing_from_t0(t0, sqrt_t0_fm)._replace(numbers=numbers)
 
 
-def draw(flows: Flows, crossings: dict[str, pe.Obs], path: Path) -> None:
-    formulas = ("$t^2 E$, clover", "$t^2 E$, plaquette", "$t \\, d(t^2 E)/dt$, clover")
-    with panels(
-        path, f"{len(flows.numbers)} configurations", "flow time, t / a²", "action density"
-    ) as (axes,):
+def draw(flows: Flows, scales: dict[str, Scale], path: Path) -> None:
+    title = estimates.tally(flows.numbers)
+    with panels(path, title, "flow time, t / a²", "action density") as (axes,):
         axes.axhline(flows.level, color="grey", linewidth=1)
-        for (name, curve), formula in zip(flows.curves().items(), formulas, strict=True):
-            means, errors = np.transpose([(y.value, y.dvalue) for y in flows.means(curve).values()])
-            result = f": {name} = {crossings[name]}" if name in crossings else ""
-            (line,) = axes.plot(flows.t, means, linewidth=1, label=formula + result)
+        for name, label in FORMULAS.items():
+            curve = Curve(name, flows.t, flows.energy(name))(flows.t)
+            means, errors = np.transpose(
+                [estimates.estimate(y, flows.numbers)[:2] for y in curve.T]
+            )
+            if name in scales:
+                label = marked(f"{label}: {name} = {scales[name].value}", scales[name].flaw)
+            (line,) = axes.plot(flows.t, means, linewidth=1, label=label)
             axes.fill_between(
                 flows.t, means - errors, means + errors, color=line.get_color(), alpha=0.3
             )
-            if name in crossings:
-                axes.plot(crossings[name].value, flows.level, "o", color=line.get_color())
+            if name in scales:
+                axes.plot(scales[name].value.value, flows.level, "o", color=line.get_color())
 
 
 def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
     flows = load(results)
     charges = {"Q": flows.charge[:, -1], "Q^2": flows.charge[:, -1] ** 2}
-    table = {name: observable(values, flows.numbers) for name, values in charges.items()}
-    crossings = {}
-    for name in flows.curves():
+    topology = {name: Scale(observable(q, flows.numbers), "") for name, q in charges.items()}
+    scales = {}
+    for name in FORMULAS:
         try:
-            crossings[name] = flows.crossing(name)
+            scales[name] = crossing(flows, name)
         except AnalysisError as error:
             notice(str(error))
-    if "w0^2" in crossings:
-        table = {"w0": with_error(crossings["w0^2"] ** 0.5)} | table
-    print(f"flow to t = {flows.t[-1]:g} on {len(flows.numbers)} configurations, in lattice units")
+    if square := scales.get("w0^2"):
+        scales["w0"] = Scale(with_error(square.value**0.5), square.flaw)
+    table = scales | topology
+    estimates.voice_doubts({name: value for name, (value, _) in table.items()})
+    print(f"flow to t = {flows.t[-1]:g} on {estimates.tally(flows.numbers)}, in lattice units")
     print(f"{'':15} {'mean':>10} {'error':>10} {'tau':>6}")
-    for name, value in (crossings | table).items():
-        print(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {tau_of(value):6.1f}")
-    if "t0" in crossings and flows.colours == 3:
-        print(spacing_from_t0(crossings["t0"], sqrt_t0_fm))
+    for name, (value, flaw) in table.items():
+        tau = estimates.tau_of(value)
+        print(marked(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {tau:6.1f}", flaw))
+    if "t0" in scales and flows.colours == 3:
+        print(spacing_from_t0(scales["t0"], sqrt_t0_fm))
     if plot:
-        draw(flows, crossings, plot)
+        draw(flows, scales, plot)

@@ -1,0 +1,145 @@
+"""The commands and their options."""
+
+import argparse
+import math
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import history, masses, pcac, scale
+from .correlators import Choice
+from .messages import AnalysisError, notice
+from .results import Results, Selection
+from .thermalisation import KEEP
+
+DIRECTORIES: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "DIR"}
+
+
+def picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".pdf"):
+        raise argparse.ArgumentTypeError("must end in .png or .pdf")
+    return Path(text)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("must be greater than 0")
+    return float(text)
+
+
+def finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise argparse.ArgumentTypeError("must be finite")
+    return float(text)
+
+
+def add_choice(parser: argparse.ArgumentParser) -> None:
+    """Which of a file's correlators are meant."""
+    first = "the file's first by default"
+    parser.add_argument("--quarks", nargs="+", metavar="NAME", help=f"one or two; {first}")
+    parser.add_argument("--smearing", nargs=2, metavar=("SOURCE", "SINK"), help=first)
+    parser.add_argument("--momentum", nargs=3, type=int, metavar="N", help=first)
+
+
+def add_scale(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--flow", **DIRECTORIES, help="sets the scale by its t0; repeatable")
+    either.add_argument("--spacing", type=positive, metavar="FM", help="sets the scale")
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("directories", nargs="+", metavar="directory", help="of one ensemble")
+    parser.add_argument("skip", type=int, nargs="?", help="the last number to leave out")
+    parser.add_argument(KEEP, action="store_true", help="uses thermalising trajectories too")
+    parser.add_argument("--plot", type=picture, metavar="FILE", help="a .png or .pdf to write")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    purpose = "Tables and plots, with errors, from the outputs of lqcd."
+    parser = argparse.ArgumentParser(description=purpose)
+    commands = parser.add_subparsers(dest="command", required=True)
+    jobs = {
+        "history": "a run's means, and its plaquette, dH, topological charge and forces",
+        "pion": "the pion's correlator",
+        "masses": "hadron masses from fits, and their effective masses",
+        "pcac": "the PCAC quark mass",
+        "flow": "t0, w0 and the topological charge",
+    }
+    of = {name: commands.add_parser(name, help=job, description=job) for name, job in jobs.items()}
+    for own in of.values():
+        add_common(own)
+    for name in ("pion", "masses", "pcac"):
+        add_choice(of[name])
+    for name in ("masses", "pcac"):
+        add_scale(of[name])
+    for name in ("masses", "pcac", "flow"):
+        of[name].add_argument(
+            "--sqrt-t0",
+            type=positive,
+            default=scale.SQRT_T0_FM,
+            metavar="FM",
+            help="its physical value; %(default)s by default",
+        )
+    of["history"].add_argument(
+        "--flow", **DIRECTORIES, help="in place of the runs' own; repeatable"
+    )
+    of["masses"].add_argument("--hadrons", nargs="+", choices=masses.HADRONS, help="all by default")
+    of["masses"].add_argument(
+        "--fit",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("HADRON", "FIRST", "LAST"),
+        help="the times to fit; repeatable",
+    )
+    of["pcac"].add_argument(
+        "--fit", nargs=2, type=int, metavar=("FIRST", "LAST"), help="the times to fit"
+    )
+    of["pcac"].add_argument("--ca", type=finite, default=0.0, help="improves the axial current")
+    return parser
+
+
+def directories_and_selection(options: argparse.Namespace) -> tuple[list[Path], Selection]:
+    """A whole number after the directories is the one to skip, also if a directory is so named."""
+    words, skip = list(options.directories), options.skip
+    if skip is None and len(words) > 1 and re.fullmatch(r"[-+]?\d+", words[-1]):
+        if Path(last := words.pop()).is_dir():
+            notice(f"{last} is taken as the last number to leave out; the directory is ./{last}")
+        skip = int(last)
+    return list(map(Path, words)), Selection(skip, options.keep_thermalising)
+
+
+def spacing_of(options: argparse.Namespace, correlators: Results) -> scale.Spacing | None:
+    if options.flow:
+        flows = Results(options.flow, "gauge", correlators.selection)
+        return scale.spacing_from_flow(flows, correlators, options.sqrt_t0)
+    return scale.Spacing(options.spacing, "as given") if options.spacing else None
+
+
+def run(options: argparse.Namespace) -> None:
+    directories, selection = directories_and_selection(options)
+    if options.command == "history":
+        history.report(directories, selection, options.flow, options.plot)
+        return
+    if options.command == "flow":
+        scale.report(Results(directories, "gauge", selection), options.sqrt_t0, options.plot)
+        return
+    results = Results(directories, "corr", selection)
+    choice = Choice(options.quarks, options.smearing, options.momentum)
+    if options.command == "pion":
+        masses.report_pion(results, choice, options.plot)
+        return
+    spacing = spacing_of(options, results)
+    if options.command == "pcac":
+        pcac.report(results, choice, options.ca, options.fit, spacing, options.plot)
+    else:
+        ranges = masses.parse_ranges(options.fit)
+        masses.report(results, choice, options.hadrons, ranges, spacing, options.plot)
+
+
+def main() -> None:
+    try:
+        run(make_parser().parse_args())
+    except (AnalysisError, OSError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,101 @@
+"""Effective masses and fits of the lowest state of a folded correlator."""
+
+from enum import Enum, auto
+from typing import Any
+
+import autograd.numpy as anp
+import numpy as np
+import pyerrors as pe
+
+from . import plateaus
+from .estimates import with_error
+from .messages import AnalysisError
+from .plateaus import Points, Times
+from .quality import Quality, quality_of
+
+# The logarithm of a m' - a m for the parity partner, and its width. A weak prior keeps the fit
+# defined where the partner is too faint to be seen; Lepage et al., hep-lat/0110175.
+LOG_GAP, LOG_GAP_WIDTH = float(np.log(0.3)), 1.5
+
+
+class Shape(Enum):
+    EXPONENTIAL = auto()
+    COSH = auto()
+    OSCILLATING = auto()  # a cosh, and (-1)^t times that of a heavier state
+
+    @property
+    def parameters(self) -> int:
+        return 4 if self is Shape.OSCILLATING else 2
+
+
+def mass_between(corr: pe.Corr, early: int, late: int, shape: Shape) -> pe.Obs | None:
+    """That of the one state which passes through both times, if there is one."""
+    if corr[early] is None or corr[late] is None or corr[early].value * corr[late].value <= 0:
+        return None
+    fall = np.log(corr[early] / corr[late])
+    if shape is Shape.EXPONENTIAL:
+        return fall / (late - early)
+    if fall.value <= 0:
+        return None
+    far, near = corr.T / 2 - early, corr.T / 2 - late
+
+    def mismatch(m: Any, fall: Any) -> Any:
+        return anp.logaddexp(m * far, -m * far) - anp.logaddexp(m * near, -m * near) - fall
+
+    # The first term is the root for a heavy state, and the second for a light one.
+    guess = max(fall.value / (far - near), np.sqrt(2 * fall.value / (far**2 - near**2)))
+    return abs(pe.find_root(fall, mismatch, guess=guess))
+
+
+def effective_masses(corr: pe.Corr, shape: Shape) -> Points:
+    """Between t and t + 1. An oscillation nearly cancels in the mean of even and odd times."""
+    half = corr.T // 2
+    if shape is not Shape.OSCILLATING:
+        return plateaus.usable({t: mass_between(corr, t, t + 1, shape) for t in range(1, half)})
+    wide = {t: m for t in range(half - 1) if (m := mass_between(corr, t, t + 2, shape)) is not None}
+    return plateaus.usable({t: (wide[t - 1] + wide[t]) / 2 for t in wide if t - 1 in wide})
+
+
+def automatic_times(effective: Points, shape: Shape) -> Times:
+    if not effective:
+        raise AnalysisError("there is no signal")
+    typical = np.median([abs(mass.value) for mass in effective.values()])
+    clear = {t for t, mass in effective.items() if mass.dvalue < plateaus.MOST_NOISE * typical}
+    first, last = plateaus.plateau_times(effective, clear)
+    if shape is Shape.OSCILLATING:
+        return max(min(effective), min(first, last + 2 - shape.parameters)), last + 2
+    return first, last + 1
+
+
+def fit_state(corr: pe.Corr, times: Times, shape: Shape, guess: float) -> tuple[pe.Obs, Quality]:
+    """An uncorrelated fit, whose error still allows for all correlations."""
+    first, last = times
+    x = np.arange(first, last + 1)
+    is_inside = first > 0 and last <= corr.T // 2
+    if len(x) < shape.parameters or not is_inside or any(corr[t] is None for t in x):
+        raise AnalysisError(
+            f"a fit needs {shape.parameters} or more reliable times from 1 to {corr.T // 2}"
+        )
+
+    def state(m: Any, t: Any) -> Any:
+        backward = 0 if shape is Shape.EXPONENTIAL else anp.exp(m * (first + t - corr.T))
+        return anp.exp(m * (first - t)) + backward
+
+    def model(p: Any, t: Any) -> Any:
+        if shape is not Shape.OSCILLATING:
+            return p[0] * state(p[1], t)
+        return p[0] * state(p[1], t) + (-1.0) ** t * p[2] * state(p[1] + anp.exp(p[3]), t)
+
+    y = [with_error(corr[t] / corr[first].value) for t in x]
+    prior = with_error(pe.cov_Obs(LOG_GAP, LOG_GAP_WIDTH**2, "partner"))
+    fit = pe.least_squares(
+        x,
+        y,
+        model,
+        priors={3: prior} if shape is Shape.OSCILLATING else None,
+        silent=True,
+        initial_guess=[1, guess, 0, LOG_GAP][: shape.parameters],
+    )
+    fitted = [model(fit.fit_parameters, int(t)) for t in x]
+    mass = fit[1] if shape is Shape.EXPONENTIAL else abs(fit[1])  # a cosh is even in it
+    return with_error(mass), quality_of(y, fitted, shape.parameters)
