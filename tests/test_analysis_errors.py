@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lqcd_analysis.numbering import holes_and_steps
-from made_up import T, analyse, chain, labelled, row, value_of, write_flows, write_pions
+from made_up import T, analyse, chain, labelled, row, unlabelled, value_of, write_flows, write_pions
 
 pytest.importorskip("pyerrors")
 estimates = import_module("lqcd_analysis.estimates")
@@ -126,7 +126,8 @@ def test_a_difference_over_other_numbers_keeps_all_correlations(these, those):
     assert np.mean(errors) == pytest.approx(np.sqrt(variance), rel=0.1)
 
 
-def test_a_mass_that_follows_the_scale_has_no_error_in_physical_units():
+@pytest.mark.parametrize("origin", [labelled, lambda k: unlabelled(f"run{k}", plaquette=k / 2)])
+def test_a_mass_that_follows_the_scale_has_no_error_in_physical_units(origin):
     """m sqrt(t0) is the same on every configuration, and the flow has one more."""
     numbers, t = spaced((10, 21)), np.arange(T)
     for k in range(2):
@@ -134,7 +135,7 @@ def test_a_mass_that_follows_the_scale_has_no_error_in_physical_units():
         factors = np.append(rng.normal(1, 0.003, 20), 1)
         masses = 0.2 * np.sqrt(2.5 * 0.08 / (0.3 / factors - 0.1))[:, None]
         pions = np.cosh(masses * (t - T / 2)) * rng.normal(1, 1e-5, (21, T))
-        write_pions(f"props{k}", numbers[:-1], labelled(k), pions)
+        write_pions(f"props{k}", numbers[:-1], origin(k), pions)
         write_flows(f"gauge{k}", numbers, labelled(k), time=3, factors=factors)
     flows = ["--flow", "gauge1", "--flow", "gauge0"]
     out = analyse("masses", "props0", "props1", *flows, "--hadrons", "pion").out

@@ -101,6 +101,13 @@ def test_a_bad_mass_is_marked(legends):
         assert legends[-1].partition(")")[2].strip() == mark
 
 
+def test_a_bad_mass_is_marked_on_six_configurations():
+    noise = np.random.default_rng(2).normal(1, 0.03, (6, T))
+    write_pions("props", NUMBERS[:6], pions=(cosh(0.2) + 3 * cosh(1.1)) * noise)
+    out = analyse(*PION, "--fit", "pion", 1, 3).out
+    assert 10 < float(row(out, "pion")[3]) < 98 and out.endswith("[no plateau]\n")
+
+
 def test_a_mass_within_its_error_of_zero_is_marked():
     noise = np.random.default_rng(4).normal(1, 0.1, SHAPE)
     write_pions("props", NUMBERS, pions=cosh(0.01) * noise)

@@ -11,6 +11,7 @@ from .estimates import deviations_of, freedom_of, with_error
 from .messages import notice
 
 LEAST_P_VALUE = 0.01
+LEAST_FREEDOM = 10  # of an error, so that few configurations excuse no chi2/exp above 10.1
 NO_PLATEAU, UNTESTED, NO_SIGNAL = "no plateau", "too few times to test", "no signal"
 
 
@@ -52,4 +53,5 @@ def quality_of(points: Sequence[pe.Obs], fitted: Sequence[pe.Obs], parameters: i
     expected = errors @ errors
     freedom = expected**2 / np.sum((rows @ rows.T) ** 2)
     samples = np.average([freedom_of(residual) for residual in residuals], weights=errors**2)
-    return Quality(chi2 / expected, float(stats.f.sf(chi2 / expected, freedom, freedom * samples)))
+    p_value = stats.f.sf(chi2 / expected, freedom, freedom * max(samples, LEAST_FREEDOM))
+    return Quality(chi2 / expected, float(p_value))
