@@ -90,7 +90,12 @@ def read_openqcd(path):
     return links
 
 
-def read_ildg(path):
+def write_ddalphaamg(path, links, plaquette=None):
+    header = struct.pack("<4id", *links.shape[:4], 3 * (plaquette or reference.plaquette(links)))
+    Path(path).write_bytes(header + links[..., ::-1, :, :].tobytes())
+
+
+def lime_records(path):
     content, records = Path(path).read_bytes(), {}
     while content:
         magic, version, _, length, kind = struct.unpack(">IHHQ128s", content[:144])
@@ -98,6 +103,11 @@ def read_ildg(path):
         assert (magic, version) == (0x456789AB, 1) and kind not in records
         records[kind] = content[144 : 144 + length]
         content = content[144 + length + -length % 8 :]
+    return records
+
+
+def read_ildg(path):
+    records = lime_records(path)
     text = (records["ildg-format"] + records["scidac-checksum"]).decode()
     tags = dict(re.findall(r"<(\w+)>([^<]+)</", text))
     assert (tags["field"], tags["precision"]) == ("su3gauge", "64")

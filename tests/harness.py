@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -50,14 +51,34 @@ def mpirun(ranks):
     return ["mpirun", "--mca", "orte_tmpdir_base", scratch, "-n", str(ranks)]
 
 
-def start(program, *arguments, ranks=1, environment=None, **options):
-    launcher = mpirun(ranks) if ranks > 1 else []
+def start(program, *arguments, ranks=1, environment=None, before=(), **options):
+    """The words `before` go in front of the last rank's program."""
+    command = [str(program), *map(str, arguments)]
+    if ranks > 1 and before:
+        command = [*mpirun(ranks - 1), *command, ":", "-n", "1", *before, *command]
+    else:
+        command = [*(mpirun(ranks) if ranks > 1 else before), *command]
     return subprocess.Popen(
-        [*launcher, str(program), *map(str, arguments)],
+        command,
         env={**ENVIRONMENT, **os.environ, **(environment or {})},
         text=True,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
     )
+
+
+def strace(*options):
+    """The words before a program whose system calls are to be watched, or made to fail."""
+    if not shutil.which("strace"):
+        pytest.skip("strace is absent")
+    return ["strace", "-y", "-s", "0", *map(str, options)]
+
+
+def failing(calls, error, *paths):
+    """For lqcd(): these system calls fail whenever they touch one of the paths."""
+    names = [word for path in paths for word in ("-P", path, "-P", Path(path).resolve())]
+    return {
+        "before": strace("-qqq", "-o", os.devnull, "-e", f"inject={calls}:error={error}", *names)
+    }
 
 
 def finish(process, timeout=600):
@@ -153,6 +174,12 @@ def assert_same_chain(expected, total=6):
     assert list(np.loadtxt("run/hmc.log", usecols=0, ndmin=1)) == list(range(1, total + 1))
     assert Path("run/state").read_text() == "done\n"
     assert [path.name for path in Path("run").glob(".*")] == [".lock"]
+
+
+def snapshot(directory="run"):
+    """The bytes of every file below a directory."""
+    files = (path for path in Path(directory).rglob("*") if path.is_file())
+    return {str(path.relative_to(directory)): path.read_bytes() for path in files}
 
 
 def flip_bit(path, offset):

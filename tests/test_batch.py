@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import signal
 from pathlib import Path
 
 import pytest
 
 import reference
-from harness import BUILD, ROOT, SIZE, array, finish, lqcd, start
+from harness import BUILD, ROOT, SIZE, array, finish, lqcd, start, wait_for_trajectory
 
 STAND_INS = {
     "srun": 'exec "$@"',
@@ -27,10 +28,14 @@ def scheduler(workplace, finished_run):
         Path("bin", name).chmod(0o755)
 
 
+def search_path():
+    return f"{Path('bin').resolve()}:{BUILD}:{os.environ['PATH']}"
+
+
 def job(script, *arguments, seconds=999, code=0, **variables):
     """Returns the words with which the job submitted another."""
     Path("submitted").write_text("")
-    variables |= {"PATH": f"{Path('bin').resolve()}:{BUILD}:{os.environ['PATH']}"}
+    variables |= {"PATH": search_path()}
     variables |= {"SLURM_JOB_ID": "7", "SECONDS_LEFT": str(seconds)}
     result = finish(start(script, *arguments, environment=variables))
     assert result.returncode == code, result.stdout + result.stderr
@@ -57,6 +62,20 @@ def test_the_pbs_chain_takes_the_wall_time_from_its_directive():
     again = job(script, INPUT="run.cfg", PBS_O_WORKDIR=str(Path.cwd()))
     assert again == ["-v", "INPUT=run.cfg", str(script)]
     assert Path("run/state").read_text() == "paused\n"
+
+
+@pytest.mark.parametrize(("name", "goes_on"), [("SIGUSR1", True), ("SIGTERM", False)])
+def test_the_pbs_chain_pauses_its_ranks_by_sigusr1(name, goes_on):
+    Path("run.cfg").write_text(Path("run.cfg").read_text().replace("ies = 6", "ies = 1e6"))
+    variables = {"INPUT": "run.cfg", "PBS_O_WORKDIR": str(Path.cwd()), "PATH": search_path()}
+    process = start(ROOT / "scripts/pbs-chain.sh", environment=variables)
+    wait_for_trajectory(process, 1)
+    process.send_signal(getattr(signal, name))
+    assert finish(process).returncode == 0
+    assert "paused (SIGUSR1)" in Path("run/hmc.log").read_text()
+    assert Path("submitted").exists() == goes_on
+    Path("run.cfg").write_text("rubbish")
+    assert finish(start(ROOT / "scripts/pbs-chain.sh", environment=variables)).returncode == 2
 
 
 def task(number, first, last, *arguments, count=None, **options):

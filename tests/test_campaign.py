@@ -17,13 +17,16 @@ from harness import (
     array,
     attributes,
     errors,
+    failing,
     finish,
     flip_bit,
     lqcd,
     only_error,
     overrides,
     real_files,
+    snapshot,
     start,
+    strace,
     thorough,
     wait_for_line,
 )
@@ -199,3 +202,46 @@ def test_a_configuration_has_one_writer():
         assert draft.exists()
     assert redone("measure", "flow.cfg") == [1]
     assert list(inodes()) == ["gauge.000001.h5", "gauge.000002.h5"]
+
+
+def test_results_that_are_computed_again_are_set_aside():
+    lqcd("invert", "prop.cfg")
+    before = snapshot("props")
+    result = lqcd("invert", "prop.cfg", settings={"quarks[0].kappa": 0.1})
+    assert result.stderr.count(" is kept as props/aside/1/") == 4
+    assert snapshot("props/aside/1") == before
+
+
+def test_the_unfinished_work_of_other_settings_is_set_aside():
+    settings = {"quarks": '({ name = "a"; kappa = 0.001; }, { name = "b"; kappa = 0.12; })'}
+    lqcd("invert", "prop.cfg", settings={**settings, "solver.max_iterations": 8}, code=3)
+    partial = Path("props/partial.000001.h5").read_bytes()
+    lqcd("invert", "prop.cfg")
+    assert Path("props/aside/1/partial.000001.h5").read_bytes() == partial
+
+
+def test_a_result_that_cannot_be_read_is_not_computed_again():
+    lqcd("invert", "prop.cfg")
+    before = inodes()
+    result = lqcd("invert", "prop.cfg", code=4, **failing("pread64", "EIO", "props/corr.000001.h5"))
+    assert "Input/output error" in only_error(result) and inodes() == before
+
+
+def test_finished_work_is_skipped_last_and_without_reading_each_array():
+    settings = {"correlators.momenta": f"({', '.join(f'[{n}, 0, 0]' for n in range(4))})"}
+    lqcd("invert", "prop.cfg", settings={**settings, "configurations": ["conf.1.h5"]})
+    lqcd("invert", "prop.cfg", settings=settings, before=strace("-o", "trace"))
+    calls = [line for line in Path("trace").read_text().splitlines() if "corr.00000" in line]
+    finished = [i for i, line in enumerate(calls) if "corr.000001.h5>" in line]
+    assert len(finished) < 4 * 22  # the number of its correlators
+    assert all("corr.000002" not in line for line in calls[finished[0] :])
+
+
+def test_skipping_heeds_the_wall_time():
+    lqcd("measure", "flow.cfg")
+    assert "results for 0 of 2" in lqcd("measure", "flow.cfg", settings={"walltime": 1}).stdout
+
+
+def test_measure_prints_where_the_flow_ends():
+    out = lqcd("measure", "flow.cfg", settings={"flow.time": 0.04}).stdout
+    assert f"Q {array('props/gauge.000002.h5', 'flow/Q')[-1]:.4f}\n" in out

@@ -1,10 +1,12 @@
 """`lqcd info` and `lqcd convert`, which need no device."""
 
+import fcntl
 import json
 import resource
 import shutil
 import struct
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -22,6 +24,7 @@ from harness import (
     lqcd,
     only_error,
     real_files,
+    strace,
 )
 
 LINKS = reference.random_links(SIZE, 4)
@@ -49,7 +52,7 @@ def test_every_real_file_has_its_plaquette(ranks):
 @pytest.mark.parametrize("name", real_files(skip=False))
 def test_a_real_file_survives_every_format(name):
     wanted = real_files()[name]
-    convert(SHARED_DATA / name, "first.h5", "--extents=4x4x4x8")
+    convert(SHARED_DATA / name, "first.h5", "--extents={}x{}x{}x{}".format(*wanted["extents"]))
     links = array("first.h5", "links")
     exact = wanted["bits"] == 64
     assert reference.plaquette(links) == pytest.approx(
@@ -215,3 +218,56 @@ def test_info_verifies_every_kind_of_own_file(finished_run):
     assert [file.get("checksum") for file in found] == ["wrong"] * 4 + [None, "absent"]
     assert [file["sound"] for file in found] == [False] * 5 + [True]
     assert np.isfinite(found[0]["plaquette"])
+
+
+def test_extents_that_contradict_the_file_are_refused():
+    reference.write_hdf5("a.h5", LINKS)
+    message = only_error(convert("a.h5", "b.h5", "--extents=8,8,8,16", code=2))
+    assert "states the extents 4,6,4,8" in message
+    assert sorted(path.name for path in Path().iterdir()) == ["a.h5", "prop.cfg", "run.cfg"]
+
+
+def test_extents_that_cannot_be_checked_get_a_notice():
+    foreign.write_text("conf.txt", LINKS)
+    reference.write_lime("conf.lime", {"ildg-binary-data": LINKS.astype(">c16").tobytes()})
+    result = lqcd("info", "conf.txt", "conf.lime", "--extents=8,4,6,4")
+    assert result.stderr.count("cannot be checked") == 2
+
+
+def test_a_format_is_chosen_by_ending_or_by_name():
+    reference.write_hdf5("a.h5", LINKS)
+    convert("a.h5", "b.lime")
+    convert("b.lime", "H101r000n1", "--format", "openQCD")
+    assert (foreign.read_ildg("b.lime") == LINKS).all()
+    assert (foreign.read_openqcd("H101r000n1") == LINKS).all()
+    records = foreign.lime_records("b.lime")
+    assert ElementTree.fromstring(records["ildg-format"]).tag.endswith("ildgFormat")
+    assert records["ildg-data-lfn"] == b"b.lime"
+
+
+def test_sequence_number_and_labels_are_kept_or_given():
+    foreign.write_nersc("a", LINKS, SEQUENCE_NUMBER=630, ENSEMBLE_ID="id", ENSEMBLE_LABEL="m=0.1 ")
+    convert("a", "b.ildg", "--lfn", "lfn://ldg/etmc/conf.0630")
+    convert("b.ildg", "c.h5")
+    convert("c.h5", "d.nersc")
+    convert("c.h5", "e.ildg", "--label", "other")
+    header = Path("d.nersc").read_bytes()[:1000]
+    assert b"ENSEMBLE_ID = id\nENSEMBLE_LABEL = m=0.1\nSEQUENCE_NUMBER = 630\n" in header
+    (found,) = info("e.ildg")
+    assert (found["sequence_number"], found["label"]) == (630, "other")
+    assert foreign.lime_records("e.ildg")["ildg-data-lfn"] == b"lfn://ldg/etmc/conf.0630"
+    for label in ("a\nCHECKSUM = 0", "<", "x" * 200):
+        assert "label" in only_error(convert("a", "f.nersc", "--label", label, code=2))
+
+
+def test_the_next_conversion_removes_the_draft_of_a_killed_one_but_of_no_other():
+    reference.write_hdf5("a.h5", LINKS)
+    kill = {"before": strace("-o", "/dev/null", "-e", "inject=fsync:signal=KILL")}
+    for name in ("[b].ildg", "b.ildg"):
+        convert("a.h5", name, code=-9, **kill)
+    with Path(".[b].ildg.lock").open("r+") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        assert "another job is writing" in only_error(convert("a.h5", "[b].ildg", code=4))
+    assert len(list(Path().glob(".*draft"))) == 2
+    convert("a.h5", "[b].ildg")
+    assert [path.name[:7] for path in Path().glob(".*")] == [".b.ildg"] * 2

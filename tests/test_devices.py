@@ -95,7 +95,8 @@ def test_a_build_error_prints_its_log_once():
 def test_any_state_of_the_kernel_cache_gives_the_same_bits():
     def run(name, cache):
         settings = {**BRIEF, "output.directory": name, "lattice.grid": [2, 1, 1, 2]}
-        lqcd("hmc", "run.cfg", settings=settings, environment={"LQCD_CACHE": cache}, ranks=4)
+        job = lqcd("hmc", "run.cfg", settings=settings, environment={"LQCD_CACHE": cache}, ranks=4)
+        assert job.stdout.count("building kernels for this device") == (name != "warm")
         return array(f"{name}/history.h5", "dH")[0]
 
     def entries():

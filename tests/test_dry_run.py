@@ -1,12 +1,23 @@
 """What `--dry-run` forecasts, and the refusal of work that cannot fit."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+import foreign
 import reference
-from harness import NO_DEVICE, SIZE, default_device, lqcd, only_error, size_after, thorough
+from harness import (
+    NO_DEVICE,
+    SIZE,
+    default_device,
+    lqcd,
+    only_error,
+    size_after,
+    snapshot,
+    thorough,
+)
 
 CLOVER = """( { name = "light"; kappa = 0.1; csw = 1.2; mu = 0.2; hasenbusch = [1.0]; },
               { name = "strange"; flavours = 1; kappa = 0.1; csw = 1.2; } )"""
@@ -78,3 +89,41 @@ def test_a_lattice_that_does_not_fit_is_refused_before_any_work():
     settings["device.type"] = default_device()["type"]
     assert size_after("per rank", dry_run("hmc", "run.cfg", settings=settings).stdout) >= needed
     dry_run("hmc", "run.cfg", "--ranks", ranks, settings=settings)
+
+
+@pytest.mark.parametrize("job", [("hmc", "run.cfg"), ("invert", "prop.cfg")])
+def test_too_little_memory_is_the_jobs_verdict_and_a_notice_by_default(job):
+    size = [128] * 4
+    reference.write_hollow_ildg("conf.1.h5", size)
+    large = {"lattice.size": size}
+    assert "this job would fail: each rank needs" in dry_run(*job, settings=large).stderr
+    stated = {**large, "device.memory": 80}
+    message = only_error(dry_run(*job, settings=stated, code=5))
+    ranks = int(re.search(r"(\d+) ranks with such a device", message)[1])
+    assert "would fail" not in dry_run(*job, "--ranks", ranks, settings=stated).stderr
+
+
+@pytest.mark.parametrize("job", [("hmc", "run.cfg"), ("invert", "prop.cfg")])
+@pytest.mark.parametrize("directory", ["run.cfg/below", "/proc/lqcd/run"])
+def test_a_directory_that_cannot_be_written_fails_as_the_job_does(job, directory):
+    reference.write_hdf5("conf.1.h5", reference.random_links(SIZE, 1))
+    settings = {"output.directory": directory}
+    assert f"{directory}: cannot" in only_error(dry_run(*job, settings=settings, code=4))
+    assert f"{directory}: cannot" in only_error(lqcd(*job, settings=settings, code=4))
+
+
+def test_it_says_where_the_run_would_go_on(finished_run):
+    assert "# the job would start run from hot" in dry_run("hmc", "run.cfg").stdout
+    shutil.copytree(finished_run, "run")
+    before = snapshot()
+    assert "# run is finished, with 6" in dry_run("hmc", "run.cfg").stdout
+    result = dry_run("hmc", "run.cfg", settings={"hmc.trajectories": 10**9})
+    assert "# the job would continue run after trajectory 6" in result.stdout
+    assert "what is still to be written takes 225 TB" in result.stderr
+    assert snapshot() == before
+
+
+def test_the_links_of_a_start_file_are_verified():
+    foreign.write_nersc("bad", reference.random_links(SIZE, 1), CHECKSUM="1")
+    assert "damaged" in only_error(dry_run("hmc", "run.cfg", "--set=hmc.start=bad", code=4))
+    dry_run("hmc", "run.cfg", "--set=hmc.start=bad", "--no-verify")

@@ -145,3 +145,17 @@ def test_a_bad_start_file_is_refused_before_any_work(fault, code, words):
         lqcd("hmc", "run.cfg", settings={"hmc.start": "bad"}, code=code, ranks=2)
     )
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_smaller_start_file_is_tiled_when_asked(ranks):
+    small = reference.random_links([2, 2, 4, 4], 1)
+    foreign.write_nersc("small", small)
+    rejected = {"hmc.start": "small", "hmc.thermalise": 0, "hmc.trajectories": 2}
+    rejected |= {"hmc.length": 10, "quarks": "()"}
+    assert "with tile = true" in only_error(lqcd("hmc", "run.cfg", settings=rejected, code=2))
+    lqcd("hmc", "run.cfg", settings={**rejected, "hmc.tile": True}, ranks=ranks)
+    assert (array("run/conf.000002.h5", "links") == np.tile(small, (2, 1, 3, 2, 1, 1, 1))).all()
+    foreign.write_nersc("small", reference.random_links([4, 4, 4, 4], 1))
+    other = {**rejected, "hmc.tile": True, "output.directory": "other"}
+    assert "do not divide" in only_error(lqcd("hmc", "run.cfg", settings=other, code=2))

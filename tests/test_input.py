@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import reference
-from harness import LQCD, PROP_CFG, ROOT, RUN_CFG, errors, finish, lqcd, only_error, start
+from harness import LQCD, PROP_CFG, ROOT, RUN_CFG, SIZE, errors, finish, lqcd, only_error, start
 
 
 def resolve(content, code=0, **options):
@@ -31,7 +31,13 @@ def changed(old, new):
         ("beta = 3.9", "beta = 1e999", r":2: gauge.beta: must be finite"),
         ("beta = 3.9", "beta = -1", r":2: gauge.beta: must be between"),
         ("beta = 3.9", "beta = 3,9", r":2: syntax error.*decimal comma"),
-        ("beta = 3.9", "beta = 3.9; beta = 4", r":2: duplicate setting"),
+        ("beta = 3.9", "beta = 3.9; beta = 4", r":2: duplicate setting: beta is given twice"),
+        ("kappa = 0.12;", "a = { kappa = 1; }; kappa = 0.1; flavours = 2;", r":3: .*flavours is"),
+        ("kappa = 0.12", "kappa = 0.12; clover = 1", r":3: .*clover: unknown key; --help lists"),
+        ("output", "condensate = {}; output", r":5: condensate: unknown key; --help lists"),
+        ("output", "seed = 1; output", r":5: seed: .*only for lqcd invert; .* hmc.seed$"),
+        ("output", "solver = { tol = 0.1; }; output", r":5: .*nearest .* solver.tolerance"),
+        ("seed = 11", "seed = 0b11", r":4: 0b11: integers must be decimal or hexadecimal"),
         ("beta = 3.9", "beta = 3.9; c1 = 0.1", r":2: gauge.c1: contradicts"),
         ("symanzik", "%s%n", r':2: gauge.action: must be "wilson", .* not "%s%n"'),
         ('"symanzik"', "“symanzik”", r":2: .*plain double quotes"),
@@ -152,7 +158,8 @@ def test_overrides():
         (["info"], "no file was given"),
         (["info", "a", "--extents", "4,4,4"], "four numbers"),
         (["convert", "a"], "no pair of files"),
-        (["status", "a", "b"], 'unexpected argument "b"'),
+        (["convert", "a", "b.h5", "c"], 'unexpected argument "c"'),
+        (["convert", "a", "b", "--format=grid"], "--format must be"),
     ],
 )
 def test_a_bad_command_line_is_refused(arguments, words):
@@ -181,9 +188,13 @@ def test_every_example_is_valid(name):
     content = dict(examples())[name]
     Path("example.cfg").write_text(content)
     if re.search(r"^configurations", content, re.M):
-        reference.write_hdf5("conf.1.h5", reference.random_links([4, 4, 4, 32], 1))
+        for number in (1, 2):
+            reference.write_hdf5(f"conf.{number}.h5", reference.random_links([4, 4, 4, 32], 1))
+        files = ["conf.1.h5", "conf.2.h5"]
+        if '"sea"' in content:
+            files = [ROOT / "tests/formats/1/run/conf.000002.h5"]
         command = "invert" if re.search(r"^quarks", content, re.M) else "measure"
-        lqcd(command, "example.cfg", "--dry-run", settings={"configurations": ["conf.1.h5"]})
+        lqcd(command, "example.cfg", "--dry-run", settings={"configurations": files})
     else:
         command = "heatbath" if re.search(r"^heatbath", content, re.M) else "hmc"
         lqcd(command, "example.cfg", "--dry-run")
@@ -200,3 +211,56 @@ def test_every_key_is_in_the_docs(command):
 def test_invert_checks_its_input_too():
     Path("prop.cfg").write_text(PROP_CFG.replace("1e-12", "0"))
     assert "prop.cfg:4: solver.tolerance" in only_error(lqcd("invert", "prop.cfg", code=2))
+
+
+def test_a_key_of_another_command_is_called_that():
+    result = lqcd("invert", "prop.cfg", settings={"quarks[0].flavours": 2}, code=2)
+    assert only_error(result).endswith("flavours: unknown key; it is only for lqcd hmc")
+
+
+@pytest.mark.parametrize(
+    ("written", "value"), [("0100", 100), ("-007", -7), ("0xDEADBEEF", 0xDEADBEEF), ("0X10L", 16)]
+)
+def test_integers_do_not_depend_on_the_version_of_libconfig(written, value):
+    assert f"seed = {value}L;" in resolve(changed("seed = 11", f"seed = {written}")).stdout
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"boundary": [1, 1, 1, -1]}, "antiperiodic in all four"),
+        ({"output.directory": "$SCRATCH/run"}, "$ is taken as it stands"),
+        ({"solver.chronology": 3}, "reversible only as far as"),
+        ({"solver.method": "multigrid", "solver.force_tolerance": 1e-6}, "reversible only"),
+        ({"solver.method": "multigrid", "solver.force_tolerance": 1e-9}, None),
+        ({"boundary": [0, 1, 0, -1], "solver.force_tolerance": 1e-6}, None),
+    ],
+)
+def test_what_may_not_be_meant_gets_a_notice(settings, words):
+    notices = resolve(RUN_CFG, settings=settings).stderr.splitlines()
+    assert [words in line for line in notices] == [True] * bool(words)
+
+
+def test_a_tilde_is_the_home_directory_in_every_path():
+    home = {"environment": {"HOME": str(Path("home").resolve())}}
+    Path("home").mkdir()
+    reference.write_hdf5("home/conf.1.h5", reference.random_links(SIZE, 1))
+    run = {"hmc.start": "~/conf.1.h5", "output.directory": "~/run"}
+    assert f'directory = "{Path.cwd()}/home/run"' in resolve(RUN_CFG, settings=run, **home).stdout
+    job = {"configurations": ["~/conf.*"], "sources": '({ type = "file"; file = "~/s.h5"; })'}
+    result = lqcd("invert", "prop.cfg", "--dry-run", settings=job, code=4, **home)
+    assert f"{Path.cwd()}/home/s.h5: cannot read" in only_error(result)
+    Path("~/run").mkdir(parents=True)
+    result = resolve(RUN_CFG, settings=run, **home)
+    assert 'directory = "~/run"' in result.stdout and "under this very name" in result.stderr
+
+
+def test_the_help_of_a_run_offers_only_its_own_sources():
+    assert not re.search('gaussian|"file"|\\.file', lqcd("hmc", "--help").stdout)
+    assert '"gaussian", "wall", "z2", "z4" or "file"' in lqcd("invert", "--help").stdout
+
+
+@pytest.mark.parametrize("arguments", [["hmc", "run.cfg", "--dry-run"], ["--help"]])
+def test_output_that_is_lost_is_a_failure(arguments):
+    with Path("/dev/full").open("w") as full:
+        assert "standard output" in only_error(lqcd(*arguments, stdout=full, code=4))

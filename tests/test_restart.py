@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 from harness import (
-    BUILD,
     LQCD,
     NO_LANES,
     ROOT,
@@ -26,14 +25,11 @@ from harness import (
     only_error,
     overrides,
     ranks_of,
+    snapshot,
     start,
     wait_for_line,
     wait_for_trajectory,
 )
-
-
-def snapshot():
-    return {path.name: path.read_bytes() for path in Path("run").iterdir()}
 
 
 def test_twelve_jobs_equal_one():
@@ -135,6 +131,7 @@ def test_a_damaged_checkpoint_is_kept_and_passed_over(finished_run, damage):
     shutil.copytree(finished_run, "run")
     DAMAGE[damage](Path("run/conf.000006.h5"))
     bad = Path("run/conf.000006.h5").read_bytes()
+    assert "would continue run after trajectory 4" in lqcd("hmc", "run.cfg", "--dry-run").stdout
     result = lqcd("hmc", "run.cfg")
     (notice,) = (line for line in result.stderr.splitlines() if "conf.000006.h5" in line)
     assert "falls back to the one before" in notice
@@ -150,13 +147,15 @@ def test_a_checkpoint_out_of_reach_is_not_taken_for_damage(finished_run):
     assert not list(Path("run").glob("*.damaged"))
 
 
-def test_the_history_guards_the_physics_when_no_checkpoint_can(finished_run):
+def test_a_run_without_a_sound_state_keeps_its_physics_and_does_not_start_over(finished_run):
     shutil.copytree(finished_run, "run")
     for path in Path("run").glob("conf.*"):
         path.write_bytes(b"")
     assert "beta was" in only_error(lqcd("hmc", "run.cfg", settings={"gauge.beta": 5}, code=2))
-    assert "falls back to its start" in lqcd("hmc", "run.cfg").stderr
-    assert_same_chain(finished_run)
+    before = snapshot()
+    for options in ([], ["--dry-run"]):
+        assert "no sound configuration" in only_error(lqcd("hmc", "run.cfg", *options, code=4))
+    assert snapshot() == before
 
 
 def test_a_damaged_history_is_kept(finished_run):
@@ -200,28 +199,6 @@ def test_other_steps_are_allowed_and_recorded(finished_run):
         assert len(held_open["dH"]) == 6
     assert list(array("run/history.h5", "steps")) == [2] * 6 + [3] * 2
     assert "steps = 3" in attributes("run/conf.000008.h5")["settings"]
-
-
-def test_a_run_has_one_writer():
-    endless = ["--set", "hmc.trajectories=1000000", "--set", "output.save_every=1000000"]
-    first = start(LQCD, "hmc", "run.cfg", *endless)
-    try:
-        wait_for_trajectory(first, 1)
-        assert "another job is running" in only_error(lqcd("hmc", "run.cfg", code=4))
-        assert Path("run/state").read_text() == "running\n"
-    finally:
-        first.kill()
-        finish(first)
-    lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1})
-
-
-def test_a_file_system_without_flock(finished_run):
-    without = {"LD_PRELOAD": str(BUILD / "no_flock.so")}
-    lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 3}, environment=without)
-    assert "cannot be locked" in lqcd("hmc", "run.cfg", environment=without).stderr
-    assert_same_chain(finished_run)
-    assert "job alive" not in lqcd("status", "run", environment=without).stdout
-    lqcd("invert", "prop.cfg", "--set=configurations=run/conf.000002.h5", environment=without)
 
 
 def test_a_failed_save_leaves_the_last_one_intact(finished_run):

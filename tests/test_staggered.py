@@ -86,6 +86,32 @@ def test_the_stored_residual_is_the_true_one(method, precision, mass):
     assert only["corr"] == pytest.approx(pion(propagator()), rel=1e-13)
 
 
+# From MILC's ks_spectrum tests, for the pairs (0.05, 0.05), (0.02, 0.02) and (0.05, 0.02).
+MILC_PIONS = {
+    "hisq": [
+        [9.715229, 4.619954, 4.720820, 3.425617, 2.959002, 2.138899, 2.852638, 3.737071],
+        [11.45110, 7.652691, 7.597605, 6.675119, 4.706535, 4.307549, 4.190508, 6.089643],
+        [10.16976, 5.540539, 5.506483, 4.387239, 3.418495, 2.785545, 3.184050, 4.463268],
+    ],
+    "asqtad": [
+        [18.57816, 7.530411, 7.859495, 5.383015, 4.539211, 3.412695, 5.141754, 7.112644],
+        [30.89112, 17.61815, 24.39791, 18.00286, 16.34964, 11.13147, 14.74210, 15.14964],
+    ],
+}
+
+
+@pytest.mark.parametrize("scheme", MILC_PIONS)
+def test_the_pions_of_milc(scheme):
+    real_files()
+    lqcd("convert", SHARED_DATA / "milc_l4448.milc", "conf.7.h5", "--force")
+    settings = quarks(*(quark(n, m, f'links = "{scheme}";') for n, m in (("a", 0.05), ("b", 0.02))))
+    settings |= {"boundary": [0, 0, 0, 0], "correlators.pairs": ["a b"]}
+    lqcd("invert", "prop.cfg", settings={**settings, "solver.precision": "double"})
+    for k, expected in enumerate(MILC_PIONS[scheme]):
+        found = array(RESULT, f"meson/meson_{k}/corr").real * 0.000244141 / 4 / 1e-5
+        assert found == pytest.approx(expected, rel=3e-6)
+
+
 @pytest.mark.parametrize("scheme", ["plain", "hisq"])
 def test_the_pion_on_a_real_file_against_a_dense_solve(scheme):
     real_files()

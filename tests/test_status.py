@@ -63,6 +63,7 @@ def test_a_live_run_and_a_killed_one():
     left = 10**6 - found["trajectories"]
     assert found["time_to_finish"] == pytest.approx(left * found["seconds_each"])
     assert (status()["state"], status()["job_alive"]) == ("running", False)
+    assert "was killed" in status()["verdict"]
 
 
 def test_directories_without_a_history():
@@ -71,3 +72,54 @@ def test_directories_without_a_history():
     assert (status(".")["trajectories"], status(".")["plaquette"]) == (0, None)
     Path("history.h5").write_text("rubbish")
     assert "history.h5: " in only_error(lqcd("status", ".", code=4))
+
+
+def made_up(directory, count=400, **changes):
+    """A healthy run, but for the changes."""
+    chance = np.random.default_rng(len(directory))
+    dH = chance.normal(0.125, 0.5, count)
+    columns = {"trajectory": np.arange(count) + 1, "dH": dH, "steps": np.ones(count, int)}
+    columns["plaquette"] = 0.6 + 1e-3 * np.convolve(chance.normal(size=count + 3), [1] * 4, "valid")
+    columns["accepted"] = np.int8(chance.random(count) < np.exp(-dH))
+    Path(directory).mkdir()
+    Path(directory, "state").write_text("paused\n")
+    with h5py.File(f"{directory}/history.h5", "w") as file:
+        file.update({name: changes.get(name, np.asarray)(row) for name, row in columns.items()})
+
+
+STUCK = {
+    "accepted": np.zeros_like,
+    "plaquette": lambda p: np.full_like(p, 0.6),
+    "dH": lambda h: h + 9,
+}
+FAULTS = {
+    "chain is stuck": STUCK,
+    "acceptance is low": {"accepted": lambda a: a * (np.arange(400) % 3 == 0)},
+    "plaquette drifts": {"plaquette": lambda p: p + 2e-5 * np.arange(400)},
+    "is not thermalised": {"plaquette": lambda p: p - 0.05 * np.exp(-np.arange(400) / 10)},
+    "exp(-dH) is not 1": {"dH": lambda h: h + 0.2},
+    "spike in dH": {"dH": lambda h: np.where(np.arange(400) % 50, h, 100)},
+    "lacks the trajectories 201 to 207": {"trajectory": lambda n: n + 7 * (n > 200)},
+}
+
+
+@pytest.mark.parametrize("words", FAULTS)
+def test_the_verdict_says_what_is_wrong(words):
+    made_up("run", **FAULTS[words])
+    assert words in status()["verdict"] and not status()["healthy"]
+    assert words in lqcd("status", "run").stdout
+
+
+def test_a_chain_that_is_stuck_has_no_error():
+    made_up("run", **STUCK)
+    assert status()["plaquette_error"] is None
+
+
+def test_healthy_runs_are_not_blamed_and_several_are_shown_at_once():
+    names = ["r" * length for length in range(1, 41)]
+    for name in names:
+        made_up(name)
+    found = json.loads(lqcd("status", "--json", *names, "absent", code=4).stdout)["runs"]
+    assert [run["directory"] for run in found] == [*names, "absent"]
+    assert sum(run["healthy"] for run in found[:-1]) >= 39
+    assert lqcd("status", "r", "rr").stdout.count("verdict") == 2

@@ -31,13 +31,14 @@ kernel void clover_blocks(Output blocks, Input strength, double weight, int pari
 }
 
 // Gauss-Jordan in place, without pivoting, which a matrix near 1 does not need. Returns log |det
-// a|.
-COLOUR_FUNCTION double invert(Complex *a) {
+// a|, and counts the negative pivots: for a Hermitian matrix, its negative eigenvalues.
+COLOUR_FUNCTION double invert(Complex *a, double *negatives) {
     double determinant2 = 1;
     UNROLL_COLOURS
     for (int p = 0; p < BLOCK; p++) {
         Complex *row = a + p * BLOCK;
         determinant2 *= norm2(row[p]);
+        *negatives += row[p].re < 0;
         const Complex inverse = scale(1 / norm2(row[p]), conjugate(row[p]));
         row[p] = complex_of(1, 0);
         UNROLL
@@ -56,12 +57,13 @@ COLOUR_FUNCTION double invert(Complex *a) {
     return log(determinant2) / 2;
 }
 
-// Stores the inverse of A = C + i twist gamma5 in INVERSE_PARTS parts, and sums log |det A|.
+// Stores the inverse of A = C + i twist gamma5 in INVERSE_PARTS parts, and sums log |det A| and
+// the negative pivots.
 SUMMING_KERNEL void invert_blocks(global double *partials, Output inverse, Input blocks,
                                   double twist, int sites) {
-    local double scratch[GROUP];
+    local double scratch[2 * GROUP];
     const int chirality = (int)get_global_id(1);
-    double sum = 0;
+    double sums[2] = {0, 0};
     FOR_SITES_OF_ITEM (site, sites) {
         Hermitian h = load_block(blocks, block_layout(1), site, 0, chirality);
         Complex a[BLOCK * BLOCK];
@@ -70,7 +72,7 @@ SUMMING_KERNEL void invert_blocks(global double *partials, Output inverse, Input
             a[n] = entry(&h, n / BLOCK, n % BLOCK);
             a[n].im += n % (BLOCK + 1) == 0 ? (1 - 2 * chirality) * twist : 0;
         }
-        sum += invert(a);
+        sums[0] += invert(a, &sums[1]);
         UNROLL
         for (int part = 0; part < INVERSE_PARTS; part++) {
             UNROLL_COLOURS
@@ -82,5 +84,5 @@ SUMMING_KERNEL void invert_blocks(global double *partials, Output inverse, Input
             store_site(h.z, block_layout(INVERSE_PARTS), inverse, site, 2 * part + chirality);
         }
     }
-    store_partials(ADD, &sum, 1, scratch, partials);
+    store_partials(ADD, sums, 2, scratch, partials);
 }

@@ -3,16 +3,18 @@
 
 #include "common/group.cl"
 
-// w (w^+ w)^(-1/2). The iteration, Newton and Schulz's, needs singular values below sqrt 3.
+// w (w^+ w)^(-1/2). The iteration, Newton and Schulz's, needs singular values below sqrt 3. A small
+// one grows by half in each step, so 80 steps reach down to 1e-13. Below that, rounding would
+// decide the result, and it is NaN.
 INLINE Matrix unitarised(Matrix w) {
     w = matrix_scale(sqrt(2.9 / matrix_norm2(w)), w);
     real distance2 = 1;
-    for (int i = 0; i < 200 && distance2 > 1e-18; i++) {
+    for (int i = 0; i < 80 && distance2 > 1e-18; i++) {
         const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), dagger(w), w);
         distance2 = matrix_norm2(excess);
         w = matrix_add_product(w, w, matrix_scale(-0.5, excess));
     }
-    return w;
+    return distance2 > 1e-18 ? matrix_scale(NAN, w) : w;
 }
 
 // That, less the phase of its determinant.

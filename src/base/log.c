@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 void log_clear_bar(Log *log) {
@@ -19,6 +20,7 @@ static void emit(Log *log, FILE *stream, const char *prefix, const char *text) {
     log_clear_bar(log);
     fprintf(stream, "%s%s\n", prefix, text);
     fflush(stream);
+    log->last_line = clock_seconds();
     if (log->copy) {
         fprintf(log->copy, "# %s%s\n", prefix, text);
         fflush(log->copy);
@@ -47,7 +49,7 @@ bool log_record(Log *log, const char *line) {
     log->copy = NULL;
     emit(log, log->stream, "", line);
     log->copy = copy;
-    return !copy || (fprintf(copy, "%s\n", line) >= 0 && fflush(copy) == 0);
+    return !copy || (fprintf(copy, "%s\n", line) >= 0 && fflush(copy) == 0 && !ferror(copy));
 }
 
 void log_notice(Log *log, const char *format, ...) {

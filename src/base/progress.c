@@ -1,5 +1,6 @@
 #include "base/progress.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,8 +9,12 @@
 
 enum { BAR_WIDTH = 30, SECONDS_BETWEEN_LINES = 30 };
 
+static double working_seconds(const Log *log) {
+    return clock_seconds() - log->build_seconds;
+}
+
 Progress progress_begin(Log *log, const char *unit, long done, long total) {
-    return (Progress){log, unit, done, total, .timed_from = -1, .started = clock_seconds()};
+    return (Progress){log, unit, done, total, .timed_from = -1, .started = working_seconds(log)};
 }
 
 static void print_state(const Progress *progress, double seconds_each) {
@@ -38,12 +43,12 @@ void progress_advance(Progress *progress, long count) {
     FILE *stream = progress->log->stream;
     if (!stream)
         return;
-    const double now = clock_seconds();
+    const double now = working_seconds(progress->log);
     const bool first = progress->timed_from < 0;
     progress->done += count;
     const double seconds_each =
         (now - progress->started) / (double)(first ? count : progress->done - progress->timed_from);
-    if (first) { // it paid for building kernels, so later estimates leave it out
+    if (first) { // it paid for tuning kernels, so later estimates leave it out
         progress->timed_from = progress->done;
         progress->started = now;
     }
@@ -59,4 +64,18 @@ void progress_advance(Progress *progress, long count) {
         progress->last_shown = now;
     }
     fflush(stream);
+}
+
+void progress_heartbeat(Log *log, const char *format, ...) {
+    if (!log || !log->stream || clock_seconds() - log->last_line < SECONDS_BETWEEN_LINES)
+        return;
+    log_clear_bar(log);
+    fputs("progress: ", log->stream);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(log->stream, format, arguments);
+    va_end(arguments);
+    fputc('\n', log->stream);
+    fflush(log->stream);
+    log->last_line = clock_seconds();
 }

@@ -8,7 +8,8 @@ typedef struct {
     const char *unit; // what is counted, in the plural
     long done, total;
     long timed_from; // the count at `started`
-    double started, last_shown;
+    double started;  // by a clock that stands still while kernels are built
+    double last_shown;
 } Progress;
 
 // Begins counting from `done` towards `total`.
@@ -16,3 +17,7 @@ Progress progress_begin(Log *log, const char *unit, long done, long total);
 
 // Counts more work as done, and shows the state if that is due.
 void progress_advance(Progress *progress, long count);
+
+// Prints a line of progress from within one long step, if nothing has been printed for some time.
+// Accepts NULL.
+PRINTF_LIKE(2) void progress_heartbeat(Log *log, const char *format, ...);

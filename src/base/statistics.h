@@ -8,6 +8,11 @@ typedef struct {
     double tau; // the integrated autocorrelation time, which is 1/2 for independent values
 } Estimate;
 
-// Sums the autocorrelation up to the first window of at least 6 tau (Madras and Sokal).
-// The mean is NaN without values, and the rest with fewer than two.
+// Sums the autocorrelation up to the first window of at least 6 tau (Madras and Sokal, J. Stat.
+// Phys. 50 (1988) 109). The mean is NaN without values, and the rest unless two of them differ.
 Estimate estimate_mean(const double *values, size_t count);
+
+// How far the values are from being stationary, in standard deviations: the larger of their slope,
+// and of their first tenth against their second half (Geweke, Bayesian Statistics 4 (1992) 169).
+// NaN if they are too few to tell.
+double estimate_drift(const double *values, size_t count);

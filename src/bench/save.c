@@ -64,7 +64,7 @@ bool bench_save(Domain *domain, const char *directory, BenchResults *results, Er
     bool ok = true;
     for (int round = 0; ok && round < ROUNDS; round++) {
         double started = clock_seconds();
-        ok = gauge_save(gauge, path, record, error);
+        ok = gauge_save(gauge, (Target){.path = path}, record, error);
         saves[round] = end_round(comm, path, started);
         started = clock_seconds();
         ok = ok && comm_agree(comm, !comm_is_root(comm) || write_plainly(path, block, bytes, error),

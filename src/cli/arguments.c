@@ -21,6 +21,10 @@ static const Option OPTIONS[] = {
     {"part", "I/N", "take every Nth configuration, from the Ith on", TAKES_PART},
     {"extents", "X,Y,Z,T", "the extents of a file that does not state them", TAKES_EXTENTS},
     {"no-verify", "", "use a gauge file whose checksum or plaquette is wrong", TAKES_NO_VERIFY},
+    {"format", "NAME", "h5, ildg, lime, nersc, openqcd or milc, whatever OUT ends in", TAKES_FORMAT,
+     'F'},
+    {"label", "TEXT", "the ensemble's label, in place of that of IN", TAKES_FORMAT, 'L'},
+    {"lfn", "NAME", "ILDG's logical file name, in place of that of IN", TAKES_FORMAT},
     {"force", "", "replace OUT if it exists", TAKES_FORCE},
     {"profile", "", "print each kernel's time and bandwidth at the end", TAKES_PROFILE, 'P'},
     {"json", "", "print the results as JSON", TAKES_JSON},
@@ -66,6 +70,9 @@ static bool take_option(Arguments *arguments, int code, const char *word, Error 
                     optarg);
     if (code == 's')
         arguments->overrides[arguments->override_count++] = optarg;
+    arguments->format = code == 'F' ? optarg : arguments->format;
+    arguments->label = code == 'L' ? optarg : arguments->label;
+    arguments->lfn = code == 'l' ? optarg : arguments->lfn;
     arguments->dry_run |= code == 'd';
     arguments->gauge.unverified |= code == 'n';
     arguments->force |= code == 'f';

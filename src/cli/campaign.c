@@ -4,12 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "config/format.h"
 #include "measure/campaign.h"
 #include "measure/invert.h"
 #include "measure/observables.h"
+#include "measure/sea.h"
 
 static bool plan_one(Invocation *invocation, const Campaign *campaign, Configuration *item,
                      Error *error) {
@@ -37,18 +39,40 @@ static bool has_new_shape(const Configurations *found, int i) {
            memcmp(item[-1].header.size, item->header.size, sizeof item->header.size) != 0;
 }
 
-static void forecast(Invocation *invocation, const Campaign *campaign, const Configuration *item) {
+static bool forecast(Invocation *invocation, const Campaign *campaign, const Configuration *item,
+                     Error *error) {
     const Lattice *lattice = &item->lattice;
     const Assignment assignment = {campaign->settings, &item->header};
-    invocation_log_footprint(invocation, &campaign->settings->device, lattice,
-                             (Work){campaign->measurement->rehearse, &assignment});
+    if (!invocation_foresee_memory(invocation, &campaign->settings->device, lattice,
+                                   (Work){campaign->measurement->rehearse, &assignment}, error))
+        return false;
     if (!campaign->measurement->describe)
-        return;
+        return true;
     Device *typical = device_open_typical(campaign->comm, &campaign->settings->device);
     Domain *domain = domain_create(typical, lattice);
     campaign->measurement->describe(domain, assignment, campaign->log);
     domain_destroy(domain);
     device_close(typical);
+    return true;
+}
+
+// Once for each stretch of the list that is of one ensemble.
+static void doubt_ensembles(const Campaign *campaign) {
+    const Configurations *found = campaign->configurations;
+    const Configuration *last = NULL;
+    for (const Configuration *item = found->items; item < found->items + found->count; item++) {
+        const char *ensemble = item->header.lineage.ensemble;
+        if (!*ensemble || (last && strcmp(last->header.lineage.ensemble, ensemble) == 0))
+            continue;
+        if (last)
+            log_notice(
+                campaign->log,
+                "%s and %s are of different ensembles, whose results the analysis will not mix",
+                last->path, item->path);
+        if (campaign->measurement->compare_with_sea)
+            campaign->measurement->compare_with_sea(campaign->settings, item, campaign->log);
+        last = item;
+    }
 }
 
 static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *error) {
@@ -62,9 +86,10 @@ static bool plan_all(Invocation *invocation, const Campaign *campaign, Error *er
         if (!plan_one(invocation, campaign, item, error))
             return false;
         invocation_log_lattice(invocation, &item->lattice);
-        if (invocation->arguments.dry_run)
-            forecast(invocation, campaign, item);
+        if (invocation->arguments.dry_run && !forecast(invocation, campaign, item, error))
+            return false;
     }
+    doubt_ensembles(campaign);
     return found->count > 0 || !found->unreadable || FAIL_LOGGED(error, STATUS_FILE);
 }
 
@@ -92,44 +117,25 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
 }
 
 static bool dry_run(const Campaign *campaign, Error *error) {
-    const Configurations *found = campaign->configurations;
-    int finished = 0, faults = found->unreadable;
-    double bytes = 0;
-    for (int i = 0; i < found->count; i++) {
-        if (campaign_has_finished(campaign, &found->items[i])) {
-            finished++;
-        } else if (!campaign_has_inputs(campaign, &found->items[i], error)) {
-            log_error(campaign->log, error);
-            faults++;
-        }
-        bytes += campaign->measurement->disk_bytes(
-            (Assignment){campaign->settings, &found->items[i].header});
-    }
-    log_line(campaign->log, "# %d readable configurations, of which %d are finished", found->count,
-             finished);
-    log_line(campaign->log, "# disk: %s in all", text_size(bytes).text);
+    if (!ON_ROOT(campaign->comm, folder_check_writable(campaign->settings->output.directory, error),
+                 error))
+        return false;
+    const bool ok = campaign_foresee(campaign, error);
     log_line(campaign->log, "%s", campaign->provenance.settings);
-    return !faults || FAIL_LOGGED(error, STATUS_FILE);
+    return ok;
 }
 
 static bool run_with(Invocation *invocation, const Measurement *measurement,
-                     const CampaignSettings *settings, Error *error) {
-    const Arguments *arguments = &invocation->arguments;
-    Selection selection = {settings->configurations, settings->configuration_count, arguments->part,
-                           arguments->gauge};
-    memcpy(selection.options.size, settings->lattice.size, sizeof selection.options.size);
-    Configurations found;
+                     const CampaignSettings *settings, Configurations *found, Error *error) {
+    configurations_keep_part(found, invocation->arguments.part);
     char *resolved = settings_format(measurement->keys, settings);
-    Campaign campaign = {measurement,      settings,
-                         &found,           invocation->comm,
-                         &invocation->log, {input_text(invocation->input), resolved}};
-    const bool ok = configurations_find(&found, invocation->comm, &selection, invocation->input,
-                                        &invocation->log, error) &&
-                    plan_all(invocation, &campaign, error) &&
-                    (arguments->dry_run ? dry_run(&campaign, error)
-                                        : run_on_device(invocation, &campaign, error));
+    Campaign campaign = {
+        measurement,      settings,         found,
+        invocation->comm, &invocation->log, {input_text(invocation->input), resolved}};
+    const bool ok = plan_all(invocation, &campaign, error) &&
+                    (invocation->arguments.dry_run ? dry_run(&campaign, error)
+                                                   : run_on_device(invocation, &campaign, error));
     free(resolved);
-    configurations_destroy(&found);
     return ok;
 }
 
@@ -144,12 +150,43 @@ static bool is_online_folder(const Comm *comm, const char *directory) {
     return comm_any(comm, is_online);
 }
 
-static bool run(Invocation *invocation, const Measurement *measurement, Error *error) {
-    const CampaignSettings *settings = measurement->read(invocation->input, error);
-    if (settings && is_online_folder(invocation->comm, settings->output.directory))
+static bool find(Invocation *invocation, const CampaignSettings *settings, Configurations *found,
+                 Error *error) {
+    const Arguments *arguments = &invocation->arguments;
+    if (is_online_folder(invocation->comm, settings->output.directory))
         return REFUSE(invocation->input, "output.directory", error,
                       "holds a run's own measurements; choose another");
-    return settings && run_with(invocation, measurement, settings, error);
+    Selection selection = {settings->files, settings->output.directory, arguments->part,
+                           arguments->gauge};
+    memcpy(selection.options.size, settings->lattice.size, sizeof selection.options.size);
+    return configurations_find(found, invocation->comm, &selection, invocation->input,
+                               &invocation->log, error);
+}
+
+// The quarks must come from the files before the whole input can be read.
+static bool find_with_sea(Invocation *invocation, const Measurement *measurement,
+                          Configurations *found, Error *error) {
+    static const char *const NAMES[] = {"configurations", "ensemble", "replicas", "lattice",
+                                        "output"};
+    Key keys[COUNT_OF(NAMES) + 1] = {0};
+    for (int i = 0; i < COUNT_OF(NAMES); i++)
+        keys[i] = *schema_find(measurement->keys, NAMES[i]);
+    CampaignSettings settings = {0};
+    return input_read_part(invocation->input, keys, &settings, error) &&
+           find(invocation, &settings, found, error) && sea_adopt(invocation->input, found, error);
+}
+
+static bool run(Invocation *invocation, const Measurement *measurement, Error *error) {
+    const bool takes_sea = input_word(invocation->input, "quarks");
+    Configurations found = {0};
+    const CampaignSettings *settings =
+        !takes_sea || find_with_sea(invocation, measurement, &found, error)
+            ? measurement->read(invocation->input, error)
+            : NULL;
+    const bool ok = settings && (takes_sea || find(invocation, settings, &found, error)) &&
+                    run_with(invocation, measurement, settings, &found, error);
+    configurations_destroy(&found);
+    return ok;
 }
 
 static bool run_invert(Invocation *invocation, Error *error) {

@@ -19,6 +19,7 @@ enum {
     TAKES_FORCE = 1 << 7,
     TAKES_SIGNALS = 1 << 8, // it pauses on them
     TAKES_PROFILE = 1 << 9,
+    TAKES_FORMAT = 1 << 10, // and the labels of the file that it writes
     TAKES_AS_A_JOB =
         TAKES_PROFILE | TAKES_INPUT | TAKES_SET | TAKES_DRY_RUN | TAKES_NO_VERIFY | TAKES_SIGNALS,
 };
@@ -31,12 +32,14 @@ typedef struct {
     int ranks; // 0 unless given
     Part part;
     GaugeOptions gauge;
+    const char *format, *label, *lfn; // NULL unless given
 } Arguments;
 
 typedef struct {
     const Comm *comm;
     Log log;
     double started; // by clock_seconds
+    const CommandKeys *commands;
     Arguments arguments;
     Input *input; // the file with the overrides; empty for a command that takes no file
 } Invocation;
@@ -84,6 +87,7 @@ Device *invocation_open_device(Invocation *invocation, const DeviceSettings *set
                                Error *error);
 void invocation_close_device(Invocation *invocation, Device *device);
 
-// Collective. Logs the device memory that some work will take.
-void invocation_log_footprint(Invocation *invocation, const DeviceSettings *settings,
-                              const Lattice *lattice, Work work);
+// Collective. Logs the device memory that some work will take. Fails as the job would if
+// device.memory is too little, and gives notice if a typical GPU's is.
+bool invocation_foresee_memory(Invocation *invocation, const DeviceSettings *settings,
+                               const Lattice *lattice, Work work, Error *error);

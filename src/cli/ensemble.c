@@ -1,38 +1,67 @@
 // The two commands that generate ensembles.
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "config/format.h"
 #include "hmc/forecast.h"
+#include "hmc/resume.h"
 #include "hmc/run.h"
+#include "measure/ensemble.h"
 
 static bool run_on_device(Invocation *invocation, const RunSettings *settings, const char *resolved,
                           const Lattice *lattice, Error *error) {
     Device *device = invocation_open_device(invocation, &settings->device, error);
     if (!device)
         return false;
-    const Provenance provenance = {input_text(invocation->input), resolved,
-                                   device_info(device)->name};
+    Provenance provenance = {input_text(invocation->input), resolved, device_info(device)->name};
+    char *couplings = ensemble_of_run(resolved, 0, &provenance.lineage);
+    provenance.couplings = couplings;
     const RunJob job = {settings,         invocation->input,
                         &provenance,      domain_create(device, lattice),
                         &invocation->log, invocation->started};
     const bool ok = footprint_check(device, lattice, forecast_work(settings), error) &&
                     run_to_total(&job, error);
     domain_destroy(job.domain);
+    free(couplings);
     invocation_close_device(invocation, device);
     return ok;
 }
 
-static void dry_run(Invocation *invocation, const RunSettings *settings, const char *resolved,
-                    const Lattice *lattice) {
+static bool foresee_directory(Invocation *invocation, const RunSettings *settings, Error *error) {
+    const Comm *comm = invocation->comm;
+    const char *directory = settings->output.directory;
+    const int total = settings->chain.trajectories;
     Log *log = &invocation->log;
-    invocation_log_footprint(invocation, &settings->device, lattice, forecast_work(settings));
+    int64_t done = 0;
+    if (!ON_ROOT(comm, folder_check_writable(directory, error), error) ||
+        !resume_foresee(comm, settings, invocation->input, log, &done, error))
+        return false;
+    if (done >= total)
+        log_line(log, "# %s is finished, with %" PRId64 " trajectories", directory, done);
+    else if (done)
+        log_line(log, "# the job would continue %s after trajectory %" PRId64, directory, done);
+    else
+        log_line(log, "# the job would start %s from %s", directory, settings->chain.start);
+    folder_doubt_room(directory, forecast_disk_bytes(settings) * (1 - (double)done / total), log);
+    return true;
+}
+
+static bool dry_run(Invocation *invocation, const RunSettings *settings, const char *resolved,
+                    const Lattice *lattice, Error *error) {
+    Log *log = &invocation->log;
+    if (!invocation_foresee_memory(invocation, &settings->device, lattice, forecast_work(settings),
+                                   error))
+        return false;
     log_line(log, "# disk: %s for each configuration",
              text_size(forecast_state_bytes(settings)).text);
     log_line(log, "# disk: %s in all", text_size(forecast_disk_bytes(settings)).text);
+    if (!foresee_directory(invocation, settings, error))
+        return false;
     action_plan_log(&settings->action, log, "# ");
     log_line(log, "%s", resolved);
+    return true;
 }
 
 static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
@@ -45,15 +74,13 @@ static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
         !multigrid_check(&settings.action.multigrid,
                          settings.action.solver.method == METHOD_MULTIGRID, &lattice,
                          invocation->input, error) ||
-        !run_check(invocation->comm, &settings, invocation->input, error))
+        !resume_check(invocation->comm, &settings, invocation->input, error))
         return false;
     invocation_log_lattice(invocation, &lattice);
     char *resolved = settings_format(run_keys(algorithm), &settings);
-    bool ok = true;
-    if (invocation->arguments.dry_run)
-        dry_run(invocation, &settings, resolved, &lattice);
-    else
-        ok = run_on_device(invocation, &settings, resolved, &lattice, error);
+    const bool ok = invocation->arguments.dry_run
+                        ? dry_run(invocation, &settings, resolved, &lattice, error)
+                        : run_on_device(invocation, &settings, resolved, &lattice, error);
     free(resolved);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -12,7 +13,9 @@ static bool read_text(const char *path, char **text, size_t *size, Error *error)
     }
     if (file_read(path, INPUT_MAX_BYTES, text, size, error))
         return true;
-    error->status = STATUS_INPUT;
+    struct stat status; // a file that is there and out of reach is no fault of the user's
+    if (error_is_damage(error) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        error->status = STATUS_INPUT;
     return false;
 }
 
@@ -27,6 +30,8 @@ bool invocation_load_input(Invocation *invocation, const char *path, Error *erro
     invocation->input = input_parse(path ? path : "settings", text, size, error);
     free(text);
     bool ok = invocation->input != NULL;
+    if (ok)
+        input_address_user(invocation->input, &invocation->log, invocation->commands);
     for (int i = 0; ok && i < arguments->override_count; i++)
         ok = input_override(invocation->input, arguments->overrides[i], error);
     return ok;
@@ -73,13 +78,36 @@ void invocation_close_device(Invocation *invocation, Device *device) {
     device_close(device);
 }
 
-void invocation_log_footprint(Invocation *invocation, const DeviceSettings *settings,
-                              const Lattice *lattice, Work work) {
-    Device *typical = device_open_typical(invocation->comm, settings);
+static bool fits(const Comm *comm, const DeviceSettings *settings, const Lattice *lattice,
+                 Work work, Error *error) {
+    Device *typical = device_open_typical(comm, settings);
+    const bool ok = footprint_check(typical, lattice, work, error);
+    device_close(typical);
+    return ok;
+}
+
+// Under "auto" the job may get a CPU, which keeps no share for a driver.
+bool invocation_foresee_memory(Invocation *invocation, const DeviceSettings *settings,
+                               const Lattice *lattice, Work work, Error *error) {
+    const Comm *comm = invocation->comm;
+    Log *log = &invocation->log;
+    Device *typical = device_open_typical(comm, settings);
     const MemoryUse use = footprint_measure(typical, lattice, work);
     device_close(typical);
-    log_line(&invocation->log, "# ranks: %d", (int)(lattice->volume / lattice->local_volume));
-    log_line(&invocation->log, "# device memory per rank: %s", text_size((double)use.taken).text);
-    log_line(&invocation->log, "# on a GPU, with its driver's share: %s",
+    log_line(log, "# ranks: %d", lattice_ranks(lattice));
+    log_line(log, "# device memory per rank: %s", text_size((double)use.taken).text);
+    log_line(log, "# on a GPU, with its driver's share: %s",
              text_size((double)use.taken + DRIVER_BYTES).text);
+    if (fits(comm, settings, lattice, work, error))
+        return true;
+    DeviceSettings as_cpu = *settings;
+    as_cpu.type = DEVICE_CPU;
+    if (isnan(settings->memory))
+        log_notice(log, "on a typical device this job would fail: %s; device.memory states yours",
+                   error->text);
+    else if (settings->type == DEVICE_AUTO && fits(comm, &as_cpu, lattice, work, &(Error){0}))
+        log_notice(log, "on a GPU this job would fail: %s", error->text);
+    else
+        return false;
+    return true;
 }

@@ -56,6 +56,23 @@ static bool run_no_command(Invocation *invocation, int count, char **words, Erro
     return true;
 }
 
+// The caller frees them.
+static CommandKeys *list_keys(void) {
+    CommandKeys *all = allocate(COUNT_OF(COMMANDS) + 1, sizeof *all), *next = all;
+    for (int i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (COMMANDS[i]->keys)
+            *next++ = (CommandKeys){COMMANDS[i]->name, COMMANDS[i]->keys};
+    return all;
+}
+
+// Where the results are files, the text beside them does not decide the exit code.
+static bool check_output(const Command *command, const Arguments *arguments, Error *error) {
+    const bool writes_files = command && command->takes & (TAKES_SIGNALS | TAKES_FORMAT) &&
+                              !arguments->dry_run && !arguments->help;
+    return (fflush(stdout) == 0 && !ferror(stdout)) || writes_files ||
+           FAIL(error, STATUS_FILE, "cannot write to standard output");
+}
+
 int main(int count, char **words) {
     const double started = clock_seconds();
     const Command *command = find_command(words[1]);
@@ -64,13 +81,17 @@ int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // a file size limit then fails a write as a full disk does
     hdf5_start();
     Comm *comm = comm_start();
-    Invocation invocation = {comm, {comm_is_root(comm) ? stdout : NULL}, started};
+    CommandKeys *keys = list_keys();
+    Invocation invocation = {
+        comm, {comm_is_root(comm) ? stdout : NULL, .last_line = started}, started, keys};
     Error error = {0};
-    const bool ok = command ? run_command(&invocation, command, count - 1, words + 1, &error)
-                            : run_no_command(&invocation, count - 1, words + 1, &error);
+    const bool ok = (command ? run_command(&invocation, command, count - 1, words + 1, &error)
+                             : run_no_command(&invocation, count - 1, words + 1, &error)) &&
+                    check_output(command, &invocation.arguments, &error);
     if (!ok)
         log_error(&invocation.log, &error);
     fflush(stdout);
+    free(keys);
     input_destroy(invocation.input);
     free(invocation.arguments.overrides);
     comm_finish(comm);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -24,8 +23,13 @@ static bool is_sound(const BlockFile *file) {
 }
 
 static void check(BlockFile *file, bool ok) {
-    if (!ok && is_sound(file))
-        error_set(&file->error, STATUS_FILE, "%s", errno ? strerror(errno) : "cut short");
+    if (ok || !is_sound(file))
+        return;
+    if (errno)
+        error_from_system(&file->error, "cannot %s",
+                          file->access == FOR_WRITING ? "write" : "read");
+    else
+        error_set(&file->error, STATUS_FILE, "cut short");
 }
 
 size_t block_slice_bytes(const FileBlock *block) {

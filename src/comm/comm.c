@@ -29,11 +29,14 @@ Comm *comm_start(void) {
     MPI_Comm_split_type(comm->world, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &comm->host_rank);
     MPI_Comm_free(&host);
+    comm->alone = allocate(1, sizeof *comm);
+    *comm->alone = (Comm){MPI_COMM_SELF, 0, 1, 0, comm->seconds_waited, comm->alone};
     return comm;
 }
 
 void comm_finish(Comm *comm) {
     free(comm->seconds_waited);
+    free(comm->alone);
     free(comm);
     MPI_Finalize();
 }
@@ -44,7 +47,7 @@ Comm *comm_first_ranks(const Comm *comm, int count) {
     if (comm->rank >= count)
         return NULL;
     Comm *part = allocate(1, sizeof *part);
-    *part = (Comm){first, comm->rank, count, comm->host_rank, comm->seconds_waited};
+    *part = (Comm){first, comm->rank, count, comm->host_rank, comm->seconds_waited, comm->alone};
     return part;
 }
 
@@ -52,6 +55,10 @@ void comm_destroy(Comm *comm) {
     if (comm)
         MPI_Comm_free(&comm->world);
     free(comm);
+}
+
+const Comm *comm_alone(const Comm *comm) {
+    return comm->alone;
 }
 
 void comm_abort(const Comm *comm, Status status) {

@@ -21,6 +21,9 @@ void comm_finish(Comm *comm);
 Comm *comm_first_ranks(const Comm *comm, int count);
 void comm_destroy(Comm *comm);
 
+// This rank by itself. It lives as long as the Comm that comm_start gave.
+const Comm *comm_alone(const Comm *comm);
+
 // Ends all ranks at once, after a fault that only this rank knows of.
 _Noreturn void comm_abort(const Comm *comm, Status status);
 
@@ -39,6 +42,10 @@ double comm_seconds_waited(const Comm *comm);
 // Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
 // error.
 bool comm_agree(const Comm *comm, bool ok, Error *error);
+
+// Collective. The root alone evaluates `work`, which is false on failure, and all ranks agree on
+// it.
+#define ON_ROOT(comm, work, error) comm_agree(comm, !comm_is_root(comm) || (work), error)
 
 // Collective. Sleeps until all ranks have called it, so that a long wait leaves the core to others.
 void comm_rest(const Comm *comm);

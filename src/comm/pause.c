@@ -57,6 +57,10 @@ void pause_expect_save(Pause *pause, double bytes) {
     pause->save_seconds = bytes / BYTES_PER_SECOND;
 }
 
+void pause_reserve(Pause *pause, double seconds) {
+    pause->deadline -= 2 * seconds;
+}
+
 static PauseCause urgent_cause(const Pause *pause, double seconds_needed) {
     sigset_t pending;
     sigpending(&pending);

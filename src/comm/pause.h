@@ -38,6 +38,9 @@ void pause_destroy(Pause *pause);
 void pause_note_save(Pause *pause, double seconds);
 void pause_expect_save(Pause *pause, double bytes);
 
+// Tell it of work that will follow the last save.
+void pause_reserve(Pause *pause, double seconds);
+
 // Collective. Whether there is time for a step as long as the longest so far, and no other cause to
 // pause. A step lasts from the first such call until it is ended, or dropped as a failure.
 bool pause_allows_step(Pause *pause);

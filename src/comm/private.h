@@ -9,4 +9,5 @@ struct Comm {
     MPI_Comm world;
     int rank, size, host_rank;
     double *seconds_waited;
+    Comm *alone;
 };

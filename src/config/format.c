@@ -28,6 +28,8 @@ static bool is_absent(const Key *key, Values values) {
     switch (key->type) {
     case KEY_INT:
         return *(const int *)values.first == 0;
+    case KEY_BOOL:
+        return !*(const bool *)values.first;
     case KEY_CHOICE:
         return *(const int *)values.first < 0;
     case KEY_REAL:
@@ -131,6 +133,26 @@ static char *format_values(const Key *key, Values values) {
     text_begin(&text);
     print_values(text.stream, key, values);
     return text_end(&text);
+}
+
+static uint64_t extend_hash(uint64_t hash, const Key *schema, const char *settings) {
+    for (const Key *key = schema; key->name; key++) {
+        const Values values = values_of(key, settings);
+        for (int i = 0; key->members && i < values.count; i++)
+            hash = extend_hash(text_hash(hash, key->name), key->members,
+                               values.first + i * key->group_size);
+        if (key->members || !key->physics || is_absent(key, values))
+            continue;
+        char *text = format_values(key, values);
+        if (!key->fallback || strcmp(text, key->fallback) != 0)
+            hash = text_hash(text_hash(hash, key->name), text);
+        free(text);
+    }
+    return hash;
+}
+
+uint64_t settings_physics_hash(const Key *schema, const void *settings) {
+    return extend_hash(HASH_START, schema, settings);
 }
 
 static char *value_change(const Key *key, Values before, Values now) {

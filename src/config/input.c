@@ -34,6 +34,11 @@ void input_destroy(Input *input) {
     free(input);
 }
 
+void input_address_user(Input *input, Log *log, const CommandKeys *commands) {
+    input->log = log;
+    input->commands = commands;
+}
+
 const char *input_text(const Input *input) {
     return input->text;
 }
@@ -100,6 +105,19 @@ bool tree_fault(const Input *input, const config_setting_t *setting, Error *erro
     return false;
 }
 
+void tree_notice(const Input *input, const config_setting_t *setting, const char *text) {
+    Error message;
+    tree_fault(input, setting, &message, "%s", text);
+    if (input->log)
+        log_notice(input->log, "%s", message.text);
+}
+
+const char *input_word(const Input *input, const char *path) {
+    const char *word = NULL;
+    config_lookup_string(&input->config, path, &word);
+    return word;
+}
+
 bool input_has(const Input *input, const char *path) {
     return config_lookup(&input->config, path);
 }
@@ -119,4 +137,8 @@ void input_refuse(const Input *input, const char *path, Error *error, const char
     va_start(arguments, format);
     record(input, closest_setting(input, path), error, format, arguments);
     va_end(arguments);
+}
+
+void input_notice(const Input *input, const char *path, const char *text) {
+    tree_notice(input, closest_setting(input, path), text);
 }

@@ -63,6 +63,10 @@ bool tree_assign(config_setting_t *group, const char *name, const char *value, v
     return assign(group, name, value, hook, &ignored);
 }
 
+void input_assign(Input *input, const char *name, const char *value) {
+    tree_assign(config_root_setting(&input->config), name, value, NULL);
+}
+
 // A shell strips quotes, so a bare word that is no libconfig value is taken as text.
 static bool assign_typed_or_text(config_setting_t *group, const char *name, const char *value,
                                  void *hook, Error *error) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "config/tree.h"
 
@@ -32,20 +33,27 @@ static size_t token_length(const char *text) {
     return length ? length : 1;
 }
 
-// libconfig wraps an integer without the suffix L to 32 bits, and clamps one beyond 64 bits.
-static bool widen_integer(FILE *out, const char *token, size_t length, Error *error) {
-    if (!isdigit((unsigned char)token[*token == '-' || *token == '+']))
-        return true;
+static bool has_prefix(const char *token, const char *letters) {
+    return token[0] == '0' && token[1] && strchr(letters, token[1]);
+}
+
+// libconfig wraps an integer without the suffix L to 32 bits, and clamps one beyond 64 bits. Its
+// versions differ on leading zeros and on other bases. So it gets every integer in plain decimal.
+static bool copy_token(FILE *out, const char *token, size_t length, Error *error) {
+    if (has_prefix(token, "bBoOqQ"))
+        return FAIL(error, STATUS_INPUT, "%.*s: integers must be decimal or hexadecimal",
+                    (int)length, token);
     char *end = NULL;
     errno = 0;
-    const bool hexadecimal = token[0] == '0' && tolower((unsigned char)token[1]) == 'x';
-    const long long value = strtoll(token, &end, hexadecimal ? 16 : 10);
-    if (end + strspn(end, "L") != token + length)
+    const bool is_number = isdigit((unsigned char)token[*token == '-' || *token == '+']);
+    const long long value = is_number ? strtoll(token, &end, has_prefix(token, "xX") ? 16 : 10) : 0;
+    if (!is_number || end + strspn(end, "L") != token + length) {
+        fwrite(token, 1, length, out);
         return true;
+    }
     if (errno == ERANGE)
         return FAIL(error, STATUS_INPUT, "%.*s does not fit in 63 bits", (int)length, token);
-    if (*end != 'L' && (value > INT32_MAX || value < INT32_MIN))
-        fputc('L', out);
+    fprintf(out, "%lld%s", value, *end == 'L' || value > INT32_MAX || value < INT32_MIN ? "L" : "");
     return true;
 }
 
@@ -85,14 +93,45 @@ static bool copy_mended(FILE *out, const char *text, int *line, Error *error) {
     Tally tally = {0};
     for (*line = 1; *text;) {
         const size_t length = token_length(text);
-        fwrite(text, 1, length, out);
-        if (!check_token(text, length, &tally, error) || !widen_integer(out, text, length, error))
+        if (!check_token(text, length, &tally, error) || !copy_token(out, text, length, error))
             return false;
         for (const char *end = text + length; text < end; text++)
             *line += *text == '\n';
     }
     fputc('\n', out); // libconfig needs one to end a last comment
     return true;
+}
+
+// A key, or with a length of 0 the brace that opens its group.
+typedef struct {
+    const char *text;
+    size_t length;
+} Token;
+
+static bool is_among(Token key, const Token *open, int count) {
+    for (int i = count - 1; i >= 0 && open[i].length; i--)
+        if (open[i].length == key.length && strncmp(open[i].text, key.text, key.length) == 0)
+            return true;
+    return false;
+}
+
+// The first key that its group already has. libconfig finds it too, but does not name it.
+static Token repeated_key(const char *text) {
+    Token *open = allocate(strlen(text), sizeof *open), word = {""};
+    int count = 0;
+    for (size_t length; *text && (length = token_length(text)); text += length) {
+        const bool assigns = *text == '=' || *text == ':';
+        if (assigns && is_among(word, open, count))
+            break;
+        if (assigns || *text == '{')
+            open[count++] = assigns ? word : (Token){text};
+        while (*text == '}' && count > 0 && open[--count].length)
+            continue;
+        if (isalpha((unsigned char)*text))
+            word = (Token){text, length};
+    }
+    free(open);
+    return word;
 }
 
 static const char *advice(const char *message) {
@@ -115,6 +154,11 @@ bool tree_parse(config_t *config, const char *text, int *line, Error *error) {
         const char *message = config_error_text(config);
         *line = config_error_line(config);
         ok = FAIL(error, STATUS_INPUT, "%s%s", message, advice(message));
+        if (strstr(message, "duplicate")) {
+            const Token key = repeated_key(text);
+            error_set(error, STATUS_INPUT, "duplicate setting: %.*s is given twice",
+                      (int)key.length, key.text);
+        }
     }
     free(mended);
     return ok;

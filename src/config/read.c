@@ -1,9 +1,11 @@
 // Tree to settings struct, under a schema.
 #include <ctype.h>
+#include <glob.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -11,8 +13,8 @@
 
 typedef struct {
     Input *input;
-    const Key *root;
     Error *error;
+    bool is_quiet;
 } Reader;
 
 #define FAULT(reader, setting, ...) \
@@ -105,6 +107,34 @@ static bool read_text(Reader *reader, const config_setting_t *setting, const cha
     return **text || FAULT(reader, setting, "must not be empty");
 }
 
+static void notice(const Reader *reader, const config_setting_t *setting, const char *text) {
+    if (text && !reader->is_quiet)
+        tree_notice(reader->input, setting, text);
+}
+
+// A path that exists as it is typed stands for itself, so that a run there is continued.
+static void expand_path(Reader *reader, const config_setting_t *setting, const char **path) {
+    if (strchr(*path, '$'))
+        notice(reader, setting,
+               "$ is taken as it stands, and names no variable; for that, let the shell expand it "
+               "in --set");
+    if (**path != '~')
+        return;
+    if (access(*path, F_OK) == 0) {
+        notice(reader, setting, "it exists under this very name, so ~ is not a home directory");
+        return;
+    }
+    const int length = (int)strcspn(*path, "/");
+    char *user = text_format("%.*s", length, *path);
+    glob_t home = {0};
+    if (glob(user, GLOB_TILDE_CHECK, NULL, &home) == 0)
+        *path = input_own(reader->input, text_format("%s%s", home.gl_pathv[0], *path + length));
+    else
+        notice(reader, setting, "no such home directory is known, so ~ is taken as it stands");
+    globfree(&home);
+    free(user);
+}
+
 static bool read_choice(Reader *reader, const Key *key, const config_setting_t *setting,
                         int *index) {
     const char *word = config_setting_get_string(setting);
@@ -139,7 +169,11 @@ static bool read_value(Reader *reader, const Key *key, config_setting_t *setting
         return config_setting_type(setting) == CONFIG_TYPE_BOOL ||
                FAULT(reader, setting, "must be true or false, without quotes");
     case KEY_TEXT:
-        return read_text(reader, setting, value);
+        if (!read_text(reader, setting, value))
+            return false;
+        if (key->is_path)
+            expand_path(reader, setting, value);
+        return true;
     case KEY_CHOICE:
         return read_choice(reader, key, setting, value);
     default:
@@ -163,6 +197,7 @@ static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting
         if (!read_value(reader, key, config_setting_get_elem(setting, (unsigned)i),
                         values + (size_t)i * key_value_size(key)))
             return false;
+    notice(reader, setting, key->doubt ? key->doubt(values) : NULL);
     return true;
 }
 
@@ -216,27 +251,14 @@ static bool read_group(Reader *reader, const Key *schema, config_setting_t *grou
     return true;
 }
 
-// Runs before any reading, since a misspelt or misplaced key explains a missing one.
-static bool check_names(Reader *reader, const Key *schema, const config_setting_t *parent) {
-    for (int i = 0; i < config_setting_length(parent); i++) {
-        const config_setting_t *child = config_setting_get_elem(parent, (unsigned)i);
-        const char *name = config_setting_name(child);
-        const Key *key = name ? schema_find(schema, name) : NULL;
-        if (name && !key) {
-            char *nearest = schema_nearest(reader->root, schema, name);
-            FAULT(reader, child, "unknown key; the nearest valid one is %s", nearest);
-            free(nearest);
-            return false;
-        }
-        const Key *inner = key ? key->members : schema;
-        if (inner && !check_names(reader, inner, child))
-            return false;
-    }
-    return true;
+// Names come first, since a misspelt or misplaced key explains a missing one.
+bool input_read(Input *input, const Key *schema, void *settings, Error *error) {
+    return tree_check_names(input, schema, error) &&
+           read_group(&(Reader){input, error}, schema, config_root_setting(&input->config),
+                      settings);
 }
 
-bool input_read(Input *input, const Key *schema, void *settings, Error *error) {
-    Reader reader = {input, schema, error};
-    config_setting_t *root = config_root_setting(&input->config);
-    return check_names(&reader, schema, root) && read_group(&reader, schema, root, settings);
+bool input_read_part(Input *input, const Key *schema, void *settings, Error *error) {
+    return read_group(&(Reader){input, error, .is_quiet = true}, schema,
+                      config_root_setting(&input->config), settings);
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -38,16 +39,26 @@ typedef struct {
     char *best_path;
 } Search;
 
+// An abbreviation counts as two wrong letters.
+static int wrong_letters(const char *written, const char *name) {
+    const size_t length = strlen(written);
+    const int distance = text_distance(written, name);
+    if (length >= 3 && strncasecmp(written, name, length) == 0)
+        return MIN(distance, 2);
+    return distance <= MAX(length < 5 ? 1 : 2, (int)length / 3) ? distance : -1;
+}
+
 static void search_group(Search *search, const Key *group, const char *prefix) {
     for (const Key *key = group; key->name; key++) {
         // Being in another group counts as one and a half wrong letters.
-        const int cost = 2 * text_distance(search->name, key->name) + 3 * (group != search->here);
-        if (cost < search->best_cost) {
+        const int wrong = key->hidden ? -1 : wrong_letters(search->name, key->name);
+        const int cost = 2 * wrong + 3 * (group != search->here);
+        if (wrong >= 0 && cost < search->best_cost) {
             free(search->best_path);
             search->best_path = text_format("%s%s", prefix, key->name);
             search->best_cost = cost;
         }
-        if (key->members) {
+        if (key->members && !key->hidden) {
             char *inner = text_format("%s%s.", prefix, key->name);
             search_group(search, key->members, inner);
             free(inner);
@@ -62,10 +73,17 @@ char *schema_nearest(const Key *root, const Key *here, const char *name) {
 }
 
 void key_print_choices(FILE *stream, const Key *key) {
-    for (const char *const *choice = key->choices; *choice; choice++) {
-        const char *separator = choice[1] ? ", " : " or ";
-        fprintf(stream, "%s\"%s\"", choice == key->choices ? "" : separator, *choice);
+    const char *held = NULL, *separator = "";
+    for (int i = 0; key->choices[i]; i++) {
+        if (key->hidden_choices >> i & 1)
+            continue;
+        if (held) {
+            fprintf(stream, "%s\"%s\"", separator, held);
+            separator = ", ";
+        }
+        held = key->choices[i];
     }
+    fprintf(stream, "%s\"%s\"", *separator ? " or " : "", held);
 }
 
 static void print_key_help(FILE *stream, const Key *key, const char *path) {

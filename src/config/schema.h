@@ -29,10 +29,15 @@ typedef struct Key {
     bool optional;        // it is optional
     bool physics;         // a run or a result that has another value is a different one
     bool hidden;          // --help leaves it out
+    bool is_path;         // a text in which a leading ~ stands for a home directory
+
+    // What to tell the user of an array that is valid but may not be what was meant, or NULL.
+    const char *(*doubt)(const void *value);
 
     double min, max; // for numbers; no limits if both are 0
     bool positive;   // zero is excluded too
     const char *const *choices;
+    unsigned hidden_choices; // a bit for each that is read only to be refused with the reason
     const struct Key *members;
 
     int length;          // if set, the member, or each entry of its list, is an array of this many
@@ -67,8 +72,14 @@ size_t key_value_size(const Key *key);
 const Key *schema_find(const Key *schema, const char *name);
 
 // The full path of the key, anywhere below `root`, that a user who wrote `name` in the group
-// described by `here` most likely meant. The caller frees it.
+// described by `here` most likely meant; NULL if none is near. The caller frees it.
 char *schema_nearest(const Key *root, const Key *here, const char *name);
+
+// The keys of one command. A list of these ends with a zeroed entry.
+typedef struct {
+    const char *command;
+    const Key *keys;
+} CommandKeys;
 
 // Prints the words that a KEY_CHOICE accepts.
 void key_print_choices(FILE *stream, const Key *key);

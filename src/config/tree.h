@@ -11,10 +11,15 @@ struct Input {
     char *name, *text;
     void **owned;
     int owned_count;
+    Log *log;                    // may be NULL
+    const CommandKeys *commands; // the same
 };
 
 // Parses text into an initialised config. On failure `*line` says where.
 bool tree_parse(config_t *config, const char *text, int *line, Error *error);
+
+// Checks that the schema has every key of the input.
+bool tree_check_names(const Input *input, const Key *schema, Error *error);
 
 // Sets the member `name` of a group from the text of a value; false if that is not one value.
 bool tree_assign(config_setting_t *group, const char *name, const char *value, void *hook);
@@ -23,3 +28,6 @@ bool tree_assign(config_setting_t *group, const char *name, const char *value, v
 PRINTF_LIKE(4)
 bool tree_fault(const Input *input, const config_setting_t *setting, Error *error,
                 const char *format, ...);
+
+// Gives notice of a setting in the same form, if the input has a log.
+void tree_notice(const Input *input, const config_setting_t *setting, const char *text);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/files.h"
+#include "base/directory.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -63,12 +63,12 @@ unsigned char *cache_load(uint64_t key, size_t *size) {
 void cache_store(uint64_t key, const unsigned char *bytes, size_t size) {
     char *directory = cache_directory();
     Error ignored;
-    if (directory && directory_create(directory, &ignored)) {
+    if (directory && folder_create(directory, &ignored)) {
         const Seal seal = seal_of(key, bytes, size);
         char *path = entry_path(directory, key), *entry = allocate(size + sizeof seal, 1);
         memcpy(entry, bytes, size);
         memcpy(entry + size, &seal, sizeof seal);
-        file_replace(path, entry, size + sizeof seal, &ignored);
+        target_write((Target){.path = path}, entry, size + sizeof seal, &ignored);
         free(entry);
         free(path);
     }

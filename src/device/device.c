@@ -101,6 +101,7 @@ Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, 
     placement.info.is_nvidia = !comm_any(comm, !placement.info.is_nvidia);
     placement.info.is_shared = comm_any(comm, placement.shares_gpu);
     Device *device = create(comm, settings, placement.info);
+    device->log = log;
     device->profile = settings->profile ? profile_create() : NULL;
     if (comm_agree(comm, create_queue(device, error), error))
         return device;
@@ -155,6 +156,10 @@ const DeviceInfo *device_info(const Device *device) {
 
 const Comm *device_comm(const Device *device) {
     return device->comm;
+}
+
+Log *device_log(const Device *device) {
+    return device->log;
 }
 
 int device_lanes(const Device *device) {

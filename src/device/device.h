@@ -8,7 +8,7 @@
 
 typedef struct Device Device;
 
-// Collective. Gives each rank a device and logs which. NULL on failure.
+// Collective. Gives each rank a device and logs which. The log must outlive it. NULL on failure.
 Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, Error *error);
 
 // Stand-ins that run nothing and have no memory, but count what is asked of them. Their staging
@@ -23,6 +23,9 @@ void device_close(Device *device);
 
 const DeviceInfo *device_info(const Device *device);
 const Comm *device_comm(const Device *device);
+
+// Where long work on it shows that it lives. NULL for a stand-in.
+Log *device_log(const Device *device);
 
 // The sites that a work-item takes, in kernels that have lanes.
 enum { MAX_LANES = 8 };

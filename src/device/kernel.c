@@ -67,7 +67,9 @@ static cl_program find_program(Device *device, const Kernel *kernel, uint64_t ke
     *program = (Program){key, program_build(device, kernel->file, source, kernel->registers),
                          device->programs};
     device->programs = program;
-    profile_add_build(device, clock_seconds() - started);
+    const double seconds = clock_seconds() - started;
+    profile_add_build(device, seconds);
+    device->log->build_seconds += seconds;
     free(source);
     return program->handle;
 }

@@ -22,6 +22,8 @@ struct Device {
     const Comm *comm;
     DeviceSettings settings;
     DeviceInfo info;
+    Log *log;  // NULL in a rehearsal
+    int built; // programs that were not in the cache
     cl_context context;
     cl_command_queue queue;              // NULL in a rehearsal
     cl_command_queue downloads, uploads; // of a relay

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "device/cache.h"
 
@@ -71,10 +72,20 @@ static cl_program from_source(const Device *device, const Recipe *recipe, Error 
     return NULL;
 }
 
-static cl_program obtain(const Device *device, const Recipe *recipe, Error *error) {
+static void announce(Device *device) {
+    if (device->built++ == 0)
+        log_line(device->log, "building kernels for this device and lattice, which takes a while; "
+                              "later jobs find them in the cache");
+    progress_heartbeat(device->log, "building kernels, %d programs so far", device->built - 1);
+}
+
+static cl_program obtain(Device *device, const Recipe *recipe, Error *error) {
     const uint64_t key = text_hash(device_cache_key(device, recipe->source), recipe->options);
     cl_program program = from_cache(device, key, recipe);
-    if (!program && (program = from_source(device, recipe, error)))
+    if (program)
+        return program;
+    announce(device);
+    if ((program = from_source(device, recipe, error)))
         to_cache(program, key);
     return program;
 }

@@ -2,6 +2,14 @@
 
 #include <math.h>
 
+const char *boundary_doubt(const void *phases) {
+    for (int mu = 0; mu < 4; mu++)
+        if (fabs(((const double *)phases)[mu]) != 1)
+            return NULL;
+    return "these are phases in units of pi, not factors, so quarks are antiperiodic in all four "
+           "directions; antiperiodic in time alone is [0, 0, 0, 1]";
+}
+
 double complex half_turns(double turns) {
     if (turns == round(turns))
         return fmod(turns, 2) == 0 ? 1 : -1;

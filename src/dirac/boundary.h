@@ -6,8 +6,11 @@
 #include "dirac/phases.h"
 #include "lattice/lattice.h"
 
+// A key's `doubt` for phases that look like the factors which other codes take.
+const char *boundary_doubt(const void *phases);
+
 // These complete the table entry of a key whose member is a double[4].
-#define PHASE_RULES .length = 4, .min = -1e3, .max = 1e3, .physics = true
+#define PHASE_RULES .length = 4, .min = -1e3, .max = 1e3, .physics = true, .doubt = boundary_doubt
 #define BOUNDARY_RULES                       \
     PHASE_RULES, .fallback = "[0, 0, 0, 1]", \
                  .help = "quarks pick up exp(i pi boundary) across each boundary"

@@ -1,5 +1,6 @@
 #include "dirac/clover.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -98,11 +99,12 @@ const Field *clover_even_inverse(Clover *clover, int bits) {
     return in_precision(clover, INVERSE, bits);
 }
 
-double clover_even_log_determinant(Clover *clover) {
+EvenDeterminant clover_even_determinant(Clover *clover) {
     update(clover);
-    double by_chirality[2];
-    sums_global(&clover->log_determinant, 1, by_chirality);
-    return by_chirality[0] + by_chirality[1];
+    double by_chirality[2][2];
+    sums_global(&clover->log_determinant, 2, *by_chirality);
+    return (EvenDeterminant){by_chirality[0][0] + by_chirality[1][0],
+                             fmod(by_chirality[0][1] + by_chirality[1][1], 2) != 0};
 }
 
 static Range site_range(const Field *field) {

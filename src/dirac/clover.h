@@ -18,8 +18,13 @@ double clover_weight(const Clover *clover);
 const Field *clover_blocks(Clover *clover, int bits, Subset parity);
 const Field *clover_even_inverse(Clover *clover, int bits);
 
-// The sum of log |det A| over the even sites.
-double clover_even_log_determinant(Clover *clover);
+// The product of det A over the even sites.
+typedef struct {
+    double log_size;
+    bool is_negative; // of meaning only without a twist
+} EvenDeterminant;
+
+EvenDeterminant clover_even_determinant(Clover *clover);
 
 // These add to the weights of gauge_add_strength_force: for the action factor Re(y^+ C x) at fixed
 // x and y, and for factor times the log-determinant.

@@ -128,6 +128,10 @@ static Fault fault_in_staggered(const QuarkSettings *quark) {
     return (Fault){0};
 }
 
+const double *quark_boundary(const QuarkSettings *quark, const double common[4]) {
+    return isnan(quark->boundary[0]) ? common : quark->boundary;
+}
+
 const QuarkSettings *first_staggered(const QuarkSettings *quarks, int count) {
     for (int i = 0; i < count; i++)
         if (is_staggered(&quarks[i]))

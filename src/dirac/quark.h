@@ -32,6 +32,9 @@ static inline int quark_spins(const QuarkSettings *quark) {
     return is_staggered(quark) ? 1 : 4;
 }
 
+// A valence quark's own phases, or else the common ones.
+const double *quark_boundary(const QuarkSettings *quark, const double common[4]);
+
 // The first staggered one of some quarks, or NULL.
 const QuarkSettings *first_staggered(const QuarkSettings *quarks, int count);
 

@@ -183,6 +183,8 @@ static bool settle_slices(System *system, Error *error) {
         ok = correct_slices(system, &shortfall, error);
         find_shortfall(system, tolerance, &shortfall);
     }
+    for (int t = 0; system->report->missed_slices && t < system->times; t++)
+        system->report->missed_slices[t] |= shortfall.columns[t] != 0;
     free(shortfall.columns);
     return ok;
 }
@@ -204,6 +206,10 @@ bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSet
         return false;
     if (system.worst <= settings->tolerance)
         return true;
+    if (isinf(system.worst))
+        return FAIL(error, STATUS_NUMERICAL,
+                    "the solution is not finite; the source may be too large, or fat or smeared "
+                    "links singular");
     if (ok)
         error_set(error, STATUS_NUMERICAL, "rounding limits the solution");
     return FAIL_WITHIN(error, "true residual %.2e, solver.tolerance %.2e", system.worst,

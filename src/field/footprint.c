@@ -54,7 +54,7 @@ static int ranks_that_fit(const Device *device, Lattice lattice, Work work) {
     LatticeSettings settings = {.reach = lattice.reach};
     memcpy(settings.size, lattice.size, sizeof settings.size);
     Error ignored;
-    for (int ranks = comm_size(device_comm(device)); ranks;) {
+    for (int ranks = lattice_ranks(&lattice); ranks;) {
         const double excess = footprint_load(device, &lattice, work);
         if (excess <= 1)
             return ranks;

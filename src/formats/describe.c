@@ -14,18 +14,28 @@ typedef struct {
     bool is_own, is_gauge;
 } Kind;
 
-static Kind kind_of(const Comm *comm, const char *path) {
-    Kind kind = {0};
-    if (comm_is_root(comm) && gauge_file_is_hdf5(path)) {
-        Reader *reader = reader_open(path, NULL);
-        char *format = reader_get_text(reader, "format");
-        kind.is_own = format && strncmp(format, "lqcd ", strlen("lqcd ")) == 0;
-        kind.is_gauge = format && strcmp(format, GAUGE_FORMAT) == 0;
-        free(format);
-        reader_close(reader, &(Error){0});
-    }
-    comm_broadcast(comm, &kind, sizeof kind);
-    return kind;
+// A damaged HDF5 file is left to the reader of gauge files.
+static bool find_kind(const char *path, Kind *kind, Error *error) {
+    bool is_hdf5 = false;
+    if (!gauge_file_is_hdf5(path, &is_hdf5, error))
+        return false;
+    if (!is_hdf5)
+        return true;
+    Reader *reader = reader_open(path, NULL);
+    char *format = reader_get_text(reader, "format");
+    kind->is_own = format && strncmp(format, "lqcd ", strlen("lqcd ")) == 0;
+    kind->is_gauge = kind->is_own && // the format's text has no checksum
+                     (strcmp(format, GAUGE_FORMAT) == 0 ||
+                      reader_get_numbers(reader, "trajectory", VALUE_LONG, &(int64_t){0}, 1));
+    free(format);
+    return reader_close(reader, error) || error_is_damage(error) || FAIL_WITHIN(error, "%s", path);
+}
+
+static void report_lineage(Report *report, Lineage lineage) {
+    report_text(report, "ensemble", lineage.ensemble);
+    report_number(report, "replica", lineage.has_replica ? (double)lineage.replica : NAN, 18);
+    if (lineage.has_thermalising)
+        report_flag(report, "thermalising", lineage.is_thermalising);
 }
 
 static void report_provenance(Report *report, Reader *reader) {
@@ -49,11 +59,14 @@ static bool describe_own(const char *path, Kind kind, Report *report, Error *err
         char *format = reader_get_text(reader, "format");
         report_text(report, "format", format);
         free(format);
+        report_lineage(report, reader_get_lineage(reader));
     }
     report_provenance(report, reader);
-    if (!kind.is_gauge)
-        report_text(report, "checksum", VERDICTS[reader_verify(reader)]);
-    return reader_close(reader, error) || FAIL_WITHIN(error, "%s", path);
+    const ChecksumVerdict verdict = kind.is_gauge ? CHECKSUM_ABSENT : reader_verify(reader);
+    const bool ok = reader_close(reader, error);
+    if (!kind.is_gauge && (ok || error_is_damage(error)))
+        report_text(report, "checksum", VERDICTS[verdict]);
+    return ok || FAIL_WITHIN(error, "%s", path);
 }
 
 static void report_gauge(Report *report, const HostGauge *gauge) {
@@ -64,6 +77,12 @@ static void report_gauge(Report *report, const HostGauge *gauge) {
     report_number(report, "bits", header->encoding.bits, 2);
     report_number(report, "trajectory", header->trajectory < 0 ? NAN : (double)header->trajectory,
                   17);
+    report_lineage(report, header->lineage);
+    report_number(report, "sequence_number",
+                  header->labels.has_sequence_number ? (double)header->labels.sequence_number : NAN,
+                  17);
+    report_text(report, "label", header->labels.ensemble_label);
+    report_text(report, "lfn", header->labels.lfn);
     report_text(report, "origin", header->origin);
     report_text(report, "checksum", VERDICTS[gauge_checksum_verdict(header, &gauge->findings)]);
     report_number(report, "plaquette", gauge->findings.plaquette, 15);
@@ -79,15 +98,19 @@ typedef struct {
 static bool describe_gauge(HostGauge *gauge, void *context, Error *error) {
     const Outlets *outlets = context;
     report_gauge(outlets->report, gauge);
+    if (!gauge_file_has_given_extents(gauge->path, &gauge->header, error))
+        log_notice(outlets->log, "%s", error->text);
     return gauge_file_judge(gauge->path, &gauge->header, &gauge->findings, outlets->log, error);
 }
 
 bool describe_file(const Comm *comm, const char *path, const GaugeOptions *options, Report *report,
                    Log *log, Error *error) {
-    const Kind kind = kind_of(comm, path);
+    Kind kind = {0};
+    if (!ON_ROOT(comm, find_kind(path, &kind, error), error))
+        return false;
+    comm_broadcast(comm, &kind, sizeof kind);
     if ((kind.is_gauge || !kind.is_own) &&
         !host_gauge_visit(comm, path, options, describe_gauge, &(Outlets){report, log}, error))
         return false;
-    return !kind.is_own ||
-           comm_agree(comm, !comm_is_root(comm) || describe_own(path, kind, report, error), error);
+    return !kind.is_own || ON_ROOT(comm, describe_own(path, kind, report, error), error);
 }

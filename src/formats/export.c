@@ -1,4 +1,4 @@
-// Writing the format that a name asks for.
+// Writing any of the formats.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,25 +6,29 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "formats/private.h"
 #include "io/writer.h"
 
-static const GaugeFormat *format_for(const char *path) {
-    const char *ending = strrchr(file_name(path), '.');
-    for (const GaugeFormat *const *format = GAUGE_FORMATS; ending && *format; format++)
-        if ((*format)->ending && strcasecmp(ending, (*format)->ending) == 0)
-            return *format;
+const GaugeFormat *gauge_format_to_write(const char *name, const char *path, Error *error) {
+    const char *dot = strrchr(file_name(path), '.');
+    const char *wanted = name ? name : dot ? dot + 1 : "";
+    for (const GaugeFormat *const *format = GAUGE_FORMATS; *format; format++) {
+        for (int i = 0; i < COUNT_OF((*format)->endings) && (*format)->endings[i]; i++)
+            if (strcasecmp(wanted, (*format)->endings[i]) == 0 ||
+                (name && strcasecmp(name, (*format)->name) == 0))
+                return *format;
+    }
+    if (name)
+        error_set(error, STATUS_INPUT,
+                  "--format must be h5, ildg, lime, nersc, openqcd or milc, not \"%s\"", name);
+    else
+        error_set(error, STATUS_INPUT,
+                  "%s: the name must end in .h5, .ildg, .lime, .nersc, .openqcd or .milc, unless "
+                  "--format chooses the format",
+                  path);
     return NULL;
-}
-
-bool gauge_file_check_ending(const char *path, Error *error) {
-    return format_for(path) ||
-           FAIL(error, STATUS_INPUT,
-                "%s: the name must end in .h5, .ildg, .nersc, .openqcd or .milc, which chooses the "
-                "format",
-                path);
 }
 
 static bool write_at(int file, const TextBuilder *text, uint64_t offset) {
@@ -40,7 +44,7 @@ static bool write_frame(const char *draft, const TextBuilder *head, uint64_t lin
     bool ok = file >= 0 && ftruncate(file, (off_t)(end + tail->length)) == 0 &&
               write_at(file, head, 0) && write_at(file, tail, end);
     ok = file >= 0 && close(file) == 0 && ok;
-    return ok || FAIL(error, STATUS_FILE, "%s", strerror(errno));
+    return ok || FAIL_SYSTEM(error, "cannot write");
 }
 
 // Also gives the offset of the links.
@@ -74,13 +78,14 @@ static bool write_draft(const GaugeFormat *format, Frame frame, const char *draf
     return put_frame(format, frame, draft, &offset, error);
 }
 
-bool gauge_file_export(const char *path, GaugeRecord record, const Links *links, Error *error) {
+bool gauge_file_export(const GaugeFormat *format, Target target, GaugeRecord record,
+                       const Links *links, Error *error) {
     const Comm *comm = links->comm;
-    const GaugeFormat *format = format_for(path);
+    const char *path = target.path;
     record.plaquette = links_plaquette(links);
     const Sites sites = links_as_sites(links);
     if (format == &HDF5_GAUGE)
-        return gauge_file_write(comm, path, &record, &sites, error);
+        return gauge_file_write(comm, target, &record, &sites, error);
     if (links->colours != FOREIGN_COLOURS)
         return FAIL(error, STATUS_INPUT,
                     "%s: the %s format exists only for SU(3), and these links are SU(%d); only .h5 "
@@ -91,9 +96,9 @@ bool gauge_file_export(const char *path, GaugeRecord record, const Links *links,
              gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     char *draft = draft_shared_path(comm, path);
     bool ok = write_draft(format, (Frame){file_name(path), links, &record, date}, draft, error) ||
-              FAIL_WITHIN(error, "%s: cannot write", path);
+              FAIL_WITHIN(error, "%s", path);
     if (comm_is_root(comm)) {
-        ok = ok && file_publish(draft, path, error);
+        ok = ok && target_publish(target, draft, error);
         unlink(draft);
     }
     free(draft);

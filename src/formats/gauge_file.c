@@ -1,46 +1,82 @@
 // Recognising and reading a file.
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/link.h"
 #include "formats/private.h"
 
-const GaugeFormat *const GAUGE_FORMATS[] = {&HDF5_GAUGE,    &ILDG_GAUGE, &NERSC_GAUGE, &MILC_GAUGE,
-                                            &OPENQCD_GAUGE, &TEXT_GAUGE, NULL};
+const GaugeFormat *const GAUGE_FORMATS[] = {
+    &HDF5_GAUGE,       &ILDG_GAUGE,    &NERSC_GAUGE, &MILC_GAUGE,
+    &DDALPHAAMG_GAUGE, &OPENQCD_GAUGE, &TEXT_GAUGE,  NULL};
 
 const char *gauge_format_name(const GaugeHeader *header) {
     return GAUGE_FORMATS[header->format]->name;
 }
 
+bool gauge_file_is_own(const GaugeHeader *header) {
+    return GAUGE_FORMATS[header->format] == &HDF5_GAUGE;
+}
+
+bool specimen_read(const Specimen *specimen, uint64_t offset, void *bytes, size_t size) {
+    size_t done = 0;
+    ssize_t count = 1;
+    for (; done < size && count > 0; done += (size_t)MAX(count, 0))
+        count =
+            pread(specimen->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+    if (count < 0 && specimen->trouble->status == STATUS_OK)
+        error_from_system(specimen->trouble, "cannot read");
+    return done == size;
+}
+
 static bool open_specimen(Specimen *specimen, Error *error) {
     struct stat status;
     if (stat(specimen->path, &status) != 0)
-        return FAIL(error, STATUS_FILE, "cannot read: %s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, STATUS_FILE, "cannot read: %s",
-                    S_ISDIR(status.st_mode) ? strerror(EISDIR) : "it is not a regular file");
+        return FAIL_SYSTEM(error, "cannot read");
+    errno = EISDIR;
+    if (S_ISDIR(status.st_mode))
+        return FAIL_SYSTEM(error, "cannot read");
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        return FAIL(error, STATUS_FILE, "cannot read: it is %s",
+                    S_ISREG(status.st_mode) ? "empty" : "not a regular file");
     specimen->length = (uint64_t)status.st_size;
-    specimen->file = fopen(specimen->path, "rb");
-    return (specimen->file && fread(specimen->start, 1, SPECIMEN_BYTES, specimen->file) > 0) ||
-           FAIL(error, STATUS_FILE, "cannot read: %s",
-                specimen->file && !specimen->length ? "it is empty" : strerror(errno));
+    specimen->descriptor = open(specimen->path, O_RDONLY | O_CLOEXEC);
+    if (specimen->descriptor < 0)
+        return FAIL_SYSTEM(error, "cannot read");
+    specimen_read(specimen, 0, specimen->start, MIN(specimen->length, SPECIMEN_BYTES));
+    return true;
 }
 
-static void close_specimen(Specimen *specimen) {
-    if (specimen->file)
-        fclose(specimen->file);
-    free(specimen);
-}
+typedef bool Examination(const Specimen *specimen, void *result, Error *error);
 
-bool gauge_file_is_hdf5(const char *path) {
+static bool examine(const char *path, Examination *examination, void *result, Error *error) {
+    Error trouble = {0};
     Specimen *specimen = allocate(1, sizeof *specimen);
     specimen->path = path;
-    const bool is_hdf5 = open_specimen(specimen, &(Error){0}) && HDF5_GAUGE.recognise(specimen);
-    close_specimen(specimen);
-    return is_hdf5;
+    specimen->descriptor = -1;
+    specimen->trouble = &trouble;
+    const bool ok = open_specimen(specimen, error) && examination(specimen, result, error);
+    if (specimen->descriptor >= 0)
+        close(specimen->descriptor);
+    free(specimen);
+    if (trouble.status != STATUS_OK)
+        *error = trouble;
+    return (ok && trouble.status == STATUS_OK) || FAIL_WITHIN(error, "%s", path);
+}
+
+static bool tell_if_hdf5(const Specimen *specimen, void *is_hdf5, Error *error) {
+    (void)error;
+    *(bool *)is_hdf5 = HDF5_GAUGE.recognise(specimen);
+    return true;
+}
+
+bool gauge_file_is_hdf5(const char *path, bool *is_hdf5, Error *error) {
+    return examine(path, tell_if_hdf5, is_hdf5, error);
 }
 
 static bool recognise(const Specimen *specimen, int *format, Error *error) {
@@ -51,8 +87,8 @@ static bool recognise(const Specimen *specimen, int *format, Error *error) {
         }
     }
     return FAIL(error, STATUS_FILE,
-                "not a gauge file in a known format (HDF5, ILDG, SciDAC, NERSC, MILC, openQCD or "
-                "Bridge++ text)");
+                "not a gauge file in a known format (HDF5, ILDG, SciDAC, NERSC, MILC, openQCD, "
+                "DDalphaAMG or Bridge++ text)");
 }
 
 static bool check_extents(const int size[4], Error *error) {
@@ -64,17 +100,18 @@ static bool check_extents(const int size[4], Error *error) {
     return true;
 }
 
+static bool inspect(const Specimen *specimen, void *result, Error *error) {
+    GaugeHeader *header = result;
+    return recognise(specimen, &header->format, error) &&
+           GAUGE_FORMATS[header->format]->inspect(specimen, header, error) &&
+           check_extents(header->size, error);
+}
+
 bool gauge_file_inspect(const char *path, const GaugeOptions *options, GaugeHeader *header,
                         Error *error) {
     *header =
         (GaugeHeader){*options, .colours = FOREIGN_COLOURS, .trajectory = -1, .plaquette = NAN};
-    Specimen *specimen = allocate(1, sizeof *specimen);
-    specimen->path = path;
-    const bool ok = open_specimen(specimen, error) && recognise(specimen, &header->format, error) &&
-                    GAUGE_FORMATS[header->format]->inspect(specimen, header, error) &&
-                    check_extents(header->size, error);
-    close_specimen(specimen);
-    return ok || FAIL_WITHIN(error, "%s", path);
+    return examine(path, inspect, header, error);
 }
 
 bool gauge_file_inspect_together(const Comm *comm, const char *path, const GaugeOptions *options,
@@ -84,6 +121,31 @@ bool gauge_file_inspect_together(const Comm *comm, const char *path, const Gauge
     return comm_agree(comm, ok, error);
 }
 
+// Collective. Whether all the links that cross the boundary in time have this determinant.
+static bool boundary_has_determinant(const Links *links, double determinant) {
+    const Lattice *lattice = links->lattice;
+    const bool is_last = lattice->origin[3] + lattice->local[3] == lattice->size[3];
+    bool differs = false;
+    for (int site = lattice->local_volume - lattice_slice_sites(lattice);
+         is_last && !differs && site < lattice->local_volume; site++)
+        differs = !(cabs(link_determinant(FOREIGN_COLOURS, *foreign_sites(links)[site][3].at) -
+                         determinant) < 1e-3);
+    return !comm_any(links->comm, differs);
+}
+
+// QUDA saves its links with the sign of antiperiodic quarks in them.
+static bool remove_boundary_sign(Links *links) {
+    const Lattice *lattice = links->lattice;
+    if (!boundary_has_determinant(links, -1))
+        return false;
+    const bool is_last = lattice->origin[3] + lattice->local[3] == lattice->size[3];
+    for (int site = lattice->local_volume - lattice_slice_sites(lattice);
+         is_last && site < lattice->local_volume; site++)
+        for (int i = 0; i < FOREIGN_COLOURS * FOREIGN_COLOURS; i++)
+            foreign_sites(links)[site][3].at[i / FOREIGN_COLOURS][i % FOREIGN_COLOURS] *= -1;
+    return true;
+}
+
 bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
                      GaugeFindings *findings, Error *error) {
     const GaugeFormat *format = GAUGE_FORMATS[header->format];
@@ -91,5 +153,10 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
     if (!format->read(format, links, path, header, &findings->checksum, error))
         return FAIL_WITHIN(error, "%s", path);
     checksum_combine(links->comm, format->sum, &findings->checksum);
-    return true;
+    findings->had_boundary_sign = format != &HDF5_GAUGE && remove_boundary_sign(links);
+    return format != &OPENQCD_GAUGE || !boundary_has_determinant(links, 0) ||
+           FAIL(error, STATUS_FILE,
+                "%s: its last time links are zero, so it has open boundaries in time, which lqcd "
+                "does not support",
+                path);
 }

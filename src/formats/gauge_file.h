@@ -2,7 +2,7 @@
 // file.
 #pragma once
 
-#include "base/log.h"
+#include "base/directory.h"
 #include "formats/encoding.h"
 #include "formats/links.h"
 #include "io/verify.h"
@@ -16,11 +16,21 @@ typedef struct {
     bool unverified; // a wrong checksum or plaquette is only worth a notice
 } GaugeOptions;
 
+// What other codes call a configuration, which `convert` passes on. Texts are printable ASCII, and
+// empty if unknown.
+typedef struct {
+    char ensemble_id[128], ensemble_label[128];
+    char lfn[256]; // ILDG's logical file name
+    int64_t sequence_number;
+    bool has_sequence_number;
+} GaugeLabels;
+
 // What a file says about itself. It holds no pointers, so it can be broadcast.
 typedef struct {
     GaugeOptions options;
     int format; // private to src/formats
     int size[4], colours;
+    bool lacks_extents; // so they are the user's
     Encoding encoding;
     uint64_t offset;    // of the links, where they are one run of bytes
     int64_t trajectory; // -1 unless this program stored it; other codes' counters are unreliable
@@ -28,6 +38,8 @@ typedef struct {
     Checksum checksum;
     double plaquette; // NaN if it states none
     char origin[256]; // who wrote it and when, in printable ASCII; may be empty
+    Lineage lineage;  // if this program stored it
+    GaugeLabels labels;
 } GaugeHeader;
 
 // Reads the header alone, and checks it against the file's length. Not collective.
@@ -38,15 +50,20 @@ bool gauge_file_inspect(const char *path, const GaugeOptions *options, GaugeHead
 bool gauge_file_inspect_together(const Comm *comm, const char *path, const GaugeOptions *options,
                                  GaugeHeader *header, Error *error);
 
+// Checks the extents of --extents, if there are any, against the file's. Fails with STATUS_INPUT.
+bool gauge_file_has_given_extents(const char *path, const GaugeHeader *header, Error *error);
+
 // Whether a file begins as HDF5 does, whatever it holds. Not collective.
-bool gauge_file_is_hdf5(const char *path);
+bool gauge_file_is_hdf5(const char *path, bool *is_hdf5, Error *error);
 
 const char *gauge_format_name(const GaugeHeader *header);
+bool gauge_file_is_own(const GaugeHeader *header);
 
 // What is found in the links as they are stored.
 typedef struct {
     Checksum checksum;
     double plaquette, distance_from_group;
+    bool had_boundary_sign; // the time links of the last slice were negated; that is undone
 } GaugeFindings;
 
 // Collective. Reads this rank's links, which must have the header's extents and colours, and fills
@@ -55,6 +72,9 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
                      GaugeFindings *findings, Error *error);
 
 ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFindings *findings);
+
+// Whether it states a checksum that any change of the links would alter. NERSC's plain sum is none.
+bool gauge_checksum_is_telling(const GaugeHeader *header);
 
 // Whether the header states a plaquette that its links must have.
 bool gauge_plaquette_is_binding(const GaugeHeader *header);
@@ -81,15 +101,20 @@ typedef struct {
     const GaugeNote *notes;
     int note_count;
     double plaquette, rectangle; // the rectangle may be NaN
+    GaugeLabels labels;
 } GaugeRecord;
 
 // Collective. Writes this program's own format.
-bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *record,
+bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
                       const Sites *links, Error *error);
 
-// Checks that a name ends in that of a format that can be written. Fails with STATUS_INPUT.
-bool gauge_file_check_ending(const char *path, Error *error);
+typedef struct GaugeFormat GaugeFormat;
 
-// Collective. Writes the format that the name ends in, and measures the record's plaquette. Fails
-// with STATUS_INPUT if the format cannot hold the links' colours.
-bool gauge_file_export(const char *path, GaugeRecord record, const Links *links, Error *error);
+// The format to write: the one called `name`, or if that is NULL, the one that the path ends in.
+// NULL, with STATUS_INPUT, if there is none.
+const GaugeFormat *gauge_format_to_write(const char *name, const char *path, Error *error);
+
+// Collective. Writes a file, and measures the record's plaquette. Fails with STATUS_INPUT if the
+// format cannot hold the links' colours.
+bool gauge_file_export(const GaugeFormat *format, Target target, GaugeRecord record,
+                       const Links *links, Error *error);

@@ -1,9 +1,11 @@
 // This program's own gauge files. They are read by hyperslab, so those that h5py rewrote load too.
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/memory.h"
 #include "formats/private.h"
 #include "io/writer.h"
 
@@ -11,6 +13,31 @@ enum { LINK_AXES = 7 };
 
 static bool recognise(const Specimen *specimen) {
     return memcmp(specimen->start, HDF5_MAGIC, strlen(HDF5_MAGIC)) == 0;
+}
+
+static void get_label(Reader *reader, const char *name, char *into, size_t size) {
+    char *text = reader_get_text(reader, name);
+    copy_phrase(into, size, text ? text : "", "");
+    free(text);
+}
+
+static void get_labels(Reader *reader, GaugeLabels *labels) {
+    get_label(reader, "ensemble_id", labels->ensemble_id, sizeof labels->ensemble_id);
+    get_label(reader, "ensemble_label", labels->ensemble_label, sizeof labels->ensemble_label);
+    get_label(reader, "lfn", labels->lfn, sizeof labels->lfn);
+    labels->has_sequence_number =
+        reader_get_numbers(reader, "sequence_number", VALUE_LONG, &labels->sequence_number, 1);
+}
+
+static void put_labels(Writer *writer, const GaugeLabels *labels) {
+    const char *const texts[][2] = {{"ensemble_id", labels->ensemble_id},
+                                    {"ensemble_label", labels->ensemble_label},
+                                    {"lfn", labels->lfn}};
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i][1])
+            writer_put_text(writer, "/", texts[i][0], texts[i][1]);
+    if (labels->has_sequence_number)
+        writer_put_numbers(writer, "/", "sequence_number", VALUE_LONG, &labels->sequence_number, 1);
 }
 
 static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
@@ -21,6 +48,8 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     reader_get_numbers(reader, "plaquette", VALUE_REAL, &header->plaquette, 1);
     header->has_checksum =
         reader_get_numbers(reader, FIELD_CHECKSUM, VALUE_WORD, header->checksum.sums, 2);
+    header->lineage = reader_get_lineage(reader);
+    get_labels(reader, &header->labels);
     if (!reader_close(reader, error))
         return false;
     for (int mu = 0; mu < 4; mu++)
@@ -51,10 +80,10 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
 }
 
 const GaugeFormat HDF5_GAUGE = {
-    "HDF5",         SUM_SCIDAC, .recognise = recognise, .inspect = inspect, .read = read_links,
-    .ending = ".h5"};
+    "HDF5",           SUM_SCIDAC, .recognise = recognise, .inspect = inspect, .read = read_links,
+    .endings = {"h5"}};
 
-bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *record,
+bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
                       const Sites *links, Error *error) {
     const int *size = links->lattice->size, colours = (int)lround(sqrt(links->components / 4.0));
     const Shape shape = {.axes = {{"t", size[3]},
@@ -64,7 +93,7 @@ bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *rec
                                   {"direction", 4},
                                   {"row", colours},
                                   {"column", colours}}};
-    Writer *writer = writer_begin(comm, path, GAUGE_FORMAT, record->provenance);
+    Writer *writer = writer_begin(comm, target, GAUGE_FORMAT, record->provenance);
     writer_put_numbers(writer, "/", "trajectory", VALUE_LONG, &record->trajectory, 1);
     writer_put_numbers(writer, "/", "plaquette", VALUE_REAL, &record->plaquette, 1);
     if (!isnan(record->rectangle))
@@ -72,6 +101,7 @@ bool gauge_file_write(const Comm *comm, const char *path, const GaugeRecord *rec
     for (int i = 0; i < record->note_count; i++)
         writer_put_numbers(writer, "/", record->notes[i].name, VALUE_REAL, record->notes[i].values,
                            2);
+    put_labels(writer, &record->labels);
     writer_reserve_field(writer, "links", &shape);
     writer_fill_field(writer, 0, links);
     return writer_publish(writer, error);

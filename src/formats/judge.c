@@ -13,8 +13,20 @@ ChecksumVerdict gauge_checksum_verdict(const GaugeHeader *header, const GaugeFin
                                                                                  : CHECKSUM_WRONG;
 }
 
+bool gauge_checksum_is_telling(const GaugeHeader *header) {
+    return header->has_checksum && GAUGE_FORMATS[header->format]->sum != SUM_NERSC;
+}
+
 bool gauge_plaquette_is_binding(const GaugeHeader *header) {
     return GAUGE_FORMATS[header->format]->plaquette_tolerance > 0 && !isnan(header->plaquette);
+}
+
+bool gauge_file_has_given_extents(const char *path, const GaugeHeader *header, Error *error) {
+    const int *size = header->size;
+    return !header->options.size[0] ||
+           memcmp(size, header->options.size, sizeof header->size) == 0 ||
+           FAIL(error, STATUS_INPUT, "%s states the extents %d,%d,%d,%d, unlike --extents", path,
+                size[0], size[1], size[2], size[3]);
 }
 
 static bool check_checksum(const GaugeHeader *header, const GaugeFindings *findings, Error *error) {
@@ -43,6 +55,26 @@ static bool tolerate(bool may, const char *path, Log *log, Error *fault) {
     return may || FAIL_WITHIN(fault, "%s", path);
 }
 
+static void log_caveats(const char *path, const GaugeHeader *header, const GaugeFindings *findings,
+                        Log *log) {
+    if (!header->has_checksum)
+        log_notice(log, "%s has no checksum, so %s", path,
+                   gauge_plaquette_is_binding(header) ? "only its plaquette is checked"
+                                                      : "damage may go unnoticed");
+    if (GAUGE_FORMATS[header->format]->plaquette_tolerance > 0 && isnan(header->plaquette))
+        log_notice(log, "%s states no plaquette to check", path);
+    if (header->lacks_extents)
+        log_notice(log,
+                   "%s does not state its extents, and those given cannot be checked beyond their "
+                   "volume; wrong ones scramble the links, whose plaquette is %.6f",
+                   path, findings->plaquette);
+    if (findings->had_boundary_sign)
+        log_notice(log,
+                   "%s: its last time links carry the sign of antiperiodic quarks, as QUDA saves "
+                   "them; they are read without it",
+                   path);
+}
+
 bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFindings *findings,
                       Log *log, Error *error) {
     const double tolerance = GAUGE_FORMATS[header->format]->plaquette_tolerance;
@@ -55,12 +87,7 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
     if (!check_plaquette(header, findings, tolerance ? tolerance : ADVICE_TOLERANCE, error) &&
         !tolerate(lenient || !tolerance, path, log, error))
         return false;
-    if (!header->has_checksum)
-        log_notice(log, "%s has no checksum, so %s", path,
-                   gauge_plaquette_is_binding(header) ? "only its plaquette is checked"
-                                                      : "damage may go unnoticed");
-    if (tolerance && isnan(header->plaquette))
-        log_notice(log, "%s states no plaquette to check", path);
+    log_caveats(path, header, findings, log);
     return true;
 }
 

@@ -21,15 +21,14 @@ typedef struct {
 
 _Static_assert(sizeof(Header) == 144, "the struct is the header as stored");
 
-bool lime_next(FILE *file, LimeRecord *record, Error *error) {
+bool lime_next(const Specimen *specimen, LimeRecord *record, Error *error) {
     const uint64_t start = (record->offset + record->length + 7) / 8 * 8;
-    fseeko(file, 0, SEEK_END);
-    const uint64_t size = (uint64_t)ftello(file);
+    const uint64_t size = specimen->length;
     *record = (LimeRecord){.offset = start + sizeof(Header)};
     if (start >= size)
         return true;
     Header header;
-    if (fseeko(file, (off_t)start, SEEK_SET) != 0 || fread(&header, sizeof header, 1, file) != 1 ||
+    if (!specimen_read(specimen, start, &header, sizeof header) ||
         memcmp(header.magic, LIME_MAGIC, sizeof header.magic) != 0 || !header.type[0])
         return FAIL(error, STATUS_FILE, "damaged: no LIME record at byte %" PRIu64, start);
     memcpy(record->type, header.type, sizeof header.type);
@@ -41,11 +40,10 @@ bool lime_next(FILE *file, LimeRecord *record, Error *error) {
     return true;
 }
 
-char *lime_text(FILE *file, const LimeRecord *record) {
+char *lime_text(const Specimen *specimen, const LimeRecord *record) {
     const size_t length = MIN(record->length, MAX_TEXT_BYTES);
     char *text = allocate(length + 1, 1);
-    fseeko(file, (off_t)record->offset, SEEK_SET);
-    text[fread(text, 1, length, file)] = '\0';
+    specimen_read(specimen, record->offset, text, length);
     return text;
 }
 
@@ -63,8 +61,9 @@ void lime_put_text(FILE *file, const char *type, unsigned flags, const char *for
     vfprintf(text.stream, format, arguments);
     va_end(arguments);
     text_end(&text);
-    lime_put_header(file, type, flags, text.length + 1);
-    fwrite(text.bytes, 1, text.length, file);
-    fwrite((char[8]){0}, 1, 8 - text.length % 8, file);
+    const size_t length = text.length + (strncmp(type, "ildg-", strlen("ildg-")) != 0);
+    lime_put_header(file, type, flags, length);
+    fwrite(text.bytes, 1, length, file);
+    fwrite((char[8]){0}, 1, (8 - length % 8) % 8, file);
     free(text.bytes);
 }

@@ -1,10 +1,7 @@
 // The LIME container: a run of typed records. Nothing here is collective.
 #pragma once
 
-#include <stdint.h>
-#include <stdio.h>
-
-#include "base/error.h"
+#include "formats/private.h"
 
 #define LIME_MAGIC "\x45\x67\x89\xab"
 
@@ -15,10 +12,10 @@ typedef struct {
 
 // Steps from a record, zeroed at first, to the next. At the end of the file, the type is empty.
 // Message boundaries are ignored, since many writers get them wrong.
-bool lime_next(FILE *file, LimeRecord *record, Error *error);
+bool lime_next(const Specimen *specimen, LimeRecord *record, Error *error);
 
 // The start of a record's data, as text. The caller frees it.
-char *lime_text(FILE *file, const LimeRecord *record);
+char *lime_text(const Specimen *specimen, const LimeRecord *record);
 
 // Flags of a record that begins or ends a message.
 enum { LIME_BEGINS = 0x8000, LIME_ENDS = 0x4000 };
@@ -26,6 +23,6 @@ enum { LIME_BEGINS = 0x8000, LIME_ENDS = 0x4000 };
 // Begins a record whose data, a multiple of 8 bytes, the caller adds.
 void lime_put_header(FILE *file, const char *type, unsigned flags, uint64_t length);
 
-// A whole record of text, which ends in a NUL, as QIO expects.
+// A whole record of text. QIO's own records end in a NUL, and ILDG's do not.
 PRINTF_LIKE(4)
 void lime_put_text(FILE *file, const char *type, unsigned flags, const char *format, ...);

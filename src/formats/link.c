@@ -40,7 +40,7 @@ double link_overlap(int n, const double complex *a, const double complex *b) {
 }
 
 // By Gaussian elimination, with the largest entry of each column as its pivot.
-static double complex determinant(int n, const double complex *u) {
+double complex link_determinant(int n, const double complex *u) {
     double complex rows[MAX_COLOURS][MAX_COLOURS], result = 1;
     for (int i = 0; i < n; i++)
         memcpy(rows[i], u + (size_t)i * n, n * sizeof *u);
@@ -69,7 +69,7 @@ double link_distance_from_group(int n, const double complex *u) {
     for (size_t i = 0; i < (size_t)n; i++)
         for (size_t j = 0; j < (size_t)n; j++)
             excess += squared(row_product(n, u + i * n, u + j * n) - (i == j));
-    const double of_determinant = squared(determinant(n, u) - 1);
+    const double of_determinant = squared(link_determinant(n, u) - 1);
     return isfinite(excess + of_determinant) ? sqrt(fmax(excess, of_determinant)) : INFINITY;
 }
 
@@ -88,6 +88,6 @@ void link_project(int n, double complex *u) {
         }
         scale_row(n, row, 1 / sqrt(creal(row_product(n, row, row))));
     }
-    const double complex d = determinant(n, u);
+    const double complex d = link_determinant(n, u);
     scale_row(n, last, conj(d) / cabs(d));
 }

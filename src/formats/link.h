@@ -6,6 +6,7 @@
 // out = a b, where out is neither.
 void link_product(int n, double complex *out, const double complex *a, const double complex *b);
 double complex link_trace(int n, const double complex *u);
+double complex link_determinant(int n, const double complex *u);
 
 // Re tr(a b^+)
 double link_overlap(int n, const double complex *a, const double complex *b);

@@ -1,9 +1,26 @@
 // MILC files, versions 5 to 7: 32-bit links in the byte order that the magic number shows.
 #include <string.h>
 
+#include "base/memory.h"
 #include "formats/private.h"
 
-enum { MAGIC = 20103, OLD_MAGIC = 59354, OLDER_MAGIC = 53546 };
+enum { MAGIC = 20103 };
+
+#define TOO_OLD "a MILC file from before version 5; save it again with MILC"
+#define NO_LINKS "quark propagator in MILC's format, and not gauge links"
+
+// MILC's other files.
+static const struct {
+    uint32_t magic;
+    const char *refusal;
+} OTHERS[] = {
+    {59354, TOO_OLD},
+    {53546, TOO_OLD},
+    {12781, "it holds a Wilson " NO_LINKS},
+    {48291, "it holds a Wilson " NO_LINKS},
+    {23209, "it holds a staggered " NO_LINKS},
+    {230201, "it holds a staggered " NO_LINKS},
+    {0x71626434, "it holds a propagator or links in Fermilab's format, which is not read"}};
 
 // Places in the header.
 enum { EXTENTS = 4, DATE = 20, ORDER = 84, SUMS = 88, LINKS = 96 };
@@ -16,15 +33,20 @@ static bool has_magic(const Specimen *specimen, uint32_t magic) {
     return magic_of(specimen, true) == magic || magic_of(specimen, false) == magic;
 }
 
+static const char *refusal_of(const Specimen *specimen) {
+    for (int i = 0; i < COUNT_OF(OTHERS); i++)
+        if (has_magic(specimen, OTHERS[i].magic))
+            return OTHERS[i].refusal;
+    return NULL;
+}
+
 static bool recognise(const Specimen *specimen) {
-    return has_magic(specimen, MAGIC) || has_magic(specimen, OLD_MAGIC) ||
-           has_magic(specimen, OLDER_MAGIC);
+    return has_magic(specimen, MAGIC) || refusal_of(specimen);
 }
 
 static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
     if (!has_magic(specimen, MAGIC))
-        return FAIL(error, STATUS_FILE,
-                    "a MILC file from before version 5; save it again with MILC");
+        return FAIL(error, STATUS_FILE, "%s", refusal_of(specimen));
     if (specimen->length < LINKS)
         return FAIL(error, STATUS_FILE, "cut short within its MILC header");
     const Encoding encoding = {32, magic_of(specimen, true) == MAGIC, 3};
@@ -62,7 +84,7 @@ const GaugeFormat MILC_GAUGE = {.name = "MILC",
                                 .recognise = recognise,
                                 .inspect = inspect,
                                 .read = packed_read,
-                                .ending = ".milc",
+                                .endings = {"milc"},
                                 .written_as = {32, .big_endian = false, .rows = 3},
                                 .frame = frame,
                                 .write = packed_write};

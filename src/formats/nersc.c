@@ -1,5 +1,4 @@
 // NERSC files: lines of KEY = value, and then the links.
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +39,7 @@ static bool is_word(const char *value, const char *word) {
 // first row a length of 1.
 static bool looks_big_endian(const Specimen *specimen, const GaugeHeader *header) {
     char row[6 * sizeof(double)] = {0};
-    fseeko(specimen->file, (off_t)header->offset, SEEK_SET);
-    const bool has_row = fread(row, sizeof row, 1, specimen->file) == 1;
+    const bool has_row = specimen_read(specimen, header->offset, row, sizeof row);
     const Encoding little = {header->encoding.bits};
     double norm2 = 0;
     for (int i = 0; i < 6; i++)
@@ -75,13 +73,11 @@ static void parse_description(const char *lines, GaugeHeader *header) {
     for (int mu = 0; mu < 4; mu++)
         header->size[mu] = parse_extent(value_of(lines, EXTENTS[mu]));
     const char *checksum = value_of(lines, "CHECKSUM"), *plaquette = value_of(lines, "PLAQUETTE");
-    const char *trajectory = value_of(lines, "LQCD_TRAJECTORY");
     header->has_checksum = *checksum;
     header->checksum.sums[0] = (uint32_t)strtoull(checksum, NULL, 16);
     if (*plaquette)
         header->plaquette = strtod(plaquette, NULL);
-    if (*trajectory)
-        header->trajectory = strtoll(trajectory, NULL, 10);
+    labels_parse(header, SPELT_NERSC, value_of, lines);
     header_add_origin(header, value_of(lines, "CREATOR"), "\r\n");
     header_add_origin(header, value_of(lines, "CREATION_DATE"), "\r\n");
     header_add_origin(header, value_of(lines, "ENSEMBLE_LABEL"), "\r\n");
@@ -101,7 +97,6 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
 
 static void frame(const Frame *frame) {
     FILE *head = frame->head;
-    const int64_t trajectory = frame->record->trajectory;
     fputs(BEGINNING "\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU3_GAUGE_3x3\nSTORAGE_FORMAT = 1.0\n",
           head);
     for (int mu = 0; mu < 4; mu++)
@@ -110,13 +105,12 @@ static void frame(const Frame *frame) {
             frame->record->plaquette);
     for (int mu = 0; mu < 4; mu++)
         fprintf(head, "BOUNDARY_%d = PERIODIC\n", mu + 1);
+    fprintf(head, "CHECKSUM = %08x\n", frame->checksum.sums[0]);
+    labels_print(head, SPELT_NERSC, frame->record);
     fprintf(head,
-            "CHECKSUM = %08x\nENSEMBLE_ID = unknown\nENSEMBLE_LABEL = unknown\n"
-            "SEQUENCE_NUMBER = %" PRId64 "\nLQCD_TRAJECTORY = %" PRId64 "\n"
             "CREATOR = lqcd " LQCD_VERSION "\nCREATOR_HARDWARE = unknown\n"
             "CREATION_DATE = %s\nARCHIVE_DATE = %s\nFLOATING_POINT = IEEE64BIG" END "\n",
-            frame->checksum.sums[0], trajectory < 0 ? 0 : trajectory, trajectory, frame->date,
-            frame->date);
+            frame->date, frame->date);
 }
 
 const GaugeFormat NERSC_GAUGE = {.name = "NERSC",
@@ -125,7 +119,7 @@ const GaugeFormat NERSC_GAUGE = {.name = "NERSC",
                                  .recognise = recognise,
                                  .inspect = inspect,
                                  .read = packed_read,
-                                 .ending = ".nersc",
+                                 .endings = {"nersc"},
                                  .written_as = {64, .big_endian = true, .rows = 3},
                                  .frame = frame,
                                  .write = packed_write};

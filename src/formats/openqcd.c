@@ -32,6 +32,10 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->encoding = ENCODING;
     header->offset = LINKS;
     header->plaquette = decode_real(ENCODING, specimen->start + PLAQUETTE) / FOREIGN_COLOURS;
+    const int *size = header->size;
+    if ((double)(specimen->length - LINKS) == 192.0 * size[0] * size[1] * size[2] * size[3])
+        return FAIL(error, STATUS_FILE,
+                    "it has the length of a quark field in openQCD's format, and not of links");
     return header_check_length(header, specimen->length - LINKS, error) ||
            FAIL_WITHIN(error, "as an openQCD file");
 }
@@ -146,7 +150,7 @@ const GaugeFormat OPENQCD_GAUGE = {.name = "openQCD",
                                    .recognise = recognise,
                                    .inspect = inspect,
                                    .read = read_links,
-                                   .ending = ".openqcd",
+                                   .endings = {"openqcd"},
                                    .written_as = {64, .big_endian = false, .rows = 3},
                                    .frame = frame,
                                    .write = write_links};

@@ -12,10 +12,15 @@ enum { SPECIMEN_BYTES = 1 << 16 };
 // A file under inspection.
 typedef struct {
     const char *path;
-    FILE *file;
+    int descriptor;
     uint64_t length;
+    Error *trouble;                 // the first error of the operating system
     char start[SPECIMEN_BYTES + 1]; // its first bytes, and then NULs
 } Specimen;
+
+// Whether it could read all these bytes. An error of the operating system overrides whatever the
+// inspection then concludes.
+bool specimen_read(const Specimen *specimen, uint64_t offset, void *bytes, size_t size);
 
 typedef enum { SUM_NONE, SUM_SCIDAC, SUM_NERSC, SUM_MILC } SumKind;
 
@@ -29,8 +34,6 @@ typedef struct {
     FILE *head, *tail;
 } Frame;
 
-typedef struct GaugeFormat GaugeFormat;
-
 struct GaugeFormat {
     const char *name;
     SumKind sum;
@@ -42,7 +45,7 @@ struct GaugeFormat {
     bool (*read)(const GaugeFormat *format, Links *links, const char *path,
                  const GaugeHeader *header, Checksum *checksum, Error *error);
 
-    const char *ending; // the rest is for formats that can be written
+    const char *endings[2]; // without the dot; the rest is for formats that can be written
     Encoding written_as;
     // Collective. Prints as many bytes whatever the checksum is.
     void (*frame)(const Frame *frame);
@@ -51,7 +54,8 @@ struct GaugeFormat {
                   Checksum *checksum, Error *error);
 };
 
-extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, OPENQCD_GAUGE, TEXT_GAUGE;
+extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, DDALPHAAMG_GAUGE,
+    OPENQCD_GAUGE, TEXT_GAUGE;
 
 // In the order in which they are tried, and ending in NULL.
 extern const GaugeFormat *const GAUGE_FORMATS[];
@@ -61,11 +65,24 @@ static inline SiteLinks *foreign_sites(const Links *links) {
     return (SiteLinks *)links->values;
 }
 
-// Checks that the header's links take exactly `bytes`.
+// Checks that the header's links take exactly `bytes`, and names another group whose links would.
 bool header_check_length(const GaugeHeader *header, uint64_t bytes, Error *error);
 
 // Adds a phrase, which ends at the first of the characters in `ends`, to the header's origin.
 void header_add_origin(GaugeHeader *header, const char *text, const char *ends);
+
+// Copies text up to the first of the characters in `ends`, as printable ASCII without end blanks.
+void copy_phrase(char *into, size_t size, const char *text, const char *ends);
+
+// How a header spells labels and lineage: as lines of KEY = value, or as XML elements.
+typedef enum { SPELT_NERSC, SPELT_XML } Spelling;
+
+// The text from a key's value on, which is empty if there is none.
+typedef const char *FindValue(const char *text, const char *key);
+
+// These leave out the logical file name. The second prints NERSC's keys even where it has no value.
+void labels_parse(GaugeHeader *header, Spelling spelling, FindValue *find, const char *text);
+void labels_print(FILE *stream, Spelling spelling, const GaugeRecord *record);
 
 // A decimal extent, kept within an int.
 int parse_extent(const char *text);

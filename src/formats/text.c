@@ -18,6 +18,7 @@ static bool recognise(const Specimen *specimen) {
 static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
     const int *size = header->options.size;
     memcpy(header->size, size, sizeof header->size);
+    header->lacks_extents = true;
     header->encoding.bits = 64;
     header->offset = text_mark_length(specimen->start);
     if (!size[0])
@@ -31,6 +32,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
 typedef struct {
     FILE *file;
     int64_t line;
+    int cause;               // of a failure to read
     char word[MAX_WORD + 1]; // a longer one is cut off, and marked so that it is no number
 } Scanner;
 
@@ -45,6 +47,8 @@ static bool next_word(Scanner *scanner) {
         else
             scanner->word[MAX_WORD - 1] = '?';
     }
+    if (c == EOF && !scanner->cause && ferror(scanner->file))
+        scanner->cause = errno;
     ungetc(c, scanner->file);
     scanner->word[length] = '\0';
     return length > 0;
@@ -82,9 +86,12 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
                        const GaugeHeader *header, Checksum *checksum, Error *error) {
     (void)format, (void)checksum;
     Scanner scanner = {fopen(path, "rb"), .line = 1};
-    bool ok = (scanner.file && fseeko(scanner.file, (off_t)header->offset, SEEK_SET) == 0) ||
-              FAIL(error, STATUS_FILE, "cannot read: %s", strerror(errno));
-    ok = ok && scan(&scanner, links, error);
+    const bool is_open = scanner.file && fseeko(scanner.file, (off_t)header->offset, SEEK_SET) == 0;
+    bool ok = is_open && scan(&scanner, links, error);
+    if (!is_open || ferror(scanner.file)) {
+        errno = scanner.cause ? scanner.cause : errno;
+        ok = FAIL_SYSTEM(error, "cannot read");
+    }
     if (scanner.file)
         fclose(scanner.file);
     return comm_agree(links->comm, ok, error);

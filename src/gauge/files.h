@@ -16,8 +16,12 @@ typedef struct {
 bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, StoredLoops *stored,
                 Log *log, Error *error);
 
+// Fills the lattice with copies of a file whose extents divide its own. Each rank reads all of it.
+bool gauge_load_tiled(Gauge *gauge, const char *path, const GaugeOptions *options, Log *log,
+                      Error *error);
+
 // Fills in the record's loops.
-bool gauge_save(Gauge *gauge, const char *path, GaugeRecord record, Error *error);
+bool gauge_save(Gauge *gauge, Target target, GaugeRecord record, Error *error);
 
 // The links, as a writer takes them.
 Sites gauge_as_sites(const Gauge *gauge);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "field/linear.h"
 #include "gauge/strength.h"
 
@@ -55,6 +56,8 @@ bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, 
         flow->t[i] = i + 1 < flow->count ? i * settings->step : settings->time;
         advance(flowed, FLOW_C1[settings->action], flow->t[i] - flow->t[i - 1]);
         observe(flow, i, flowed);
+        progress_heartbeat(device_log(gauge->domain->device), "flowing, at t = %g of %g",
+                           flow->t[i], settings->time);
     }
     gauge_destroy(flowed);
     return ok;

@@ -1,6 +1,7 @@
 // kernels/gauge/wilson_loops.cl names the parts of a loop.
 #include "gauge/wilson_loops.h"
 
+#include "base/progress.h"
 #include "field/linear.h"
 #include "field/sums.h"
 
@@ -56,6 +57,8 @@ bool gauge_wilson_loops(const Gauge *gauge, int most_r, int most_t, double *loop
     Frame frame = {gauge, halo_of(gauge->domain, (Stencil){1, .crossings = 1, ALL_SITES})};
     bool ok = true;
     for (int r = 0; r < most_r && (ok = pause_allows_more(gauge->domain->pause, error)); r++) {
+        progress_heartbeat(device_log(gauge->domain->device), "Wilson loops, at r = %d of %d",
+                           r + 1, most_r);
         widen(&frame);
         Field arch = field_like(&frame.base);
         field_copy(&arch, &frame.base);

@@ -29,6 +29,13 @@ TrajectoryTask chain_task(const Chain *chain, int64_t number) {
                             .check_reversibility = every && number % every == 0};
 }
 
+Provenance chain_provenance(const Chain *chain, const Provenance *run) {
+    Provenance own = *run;
+    own.lineage.has_thermalising = true;
+    own.lineage.is_thermalising = chain_task(chain, chain->done).thermalising;
+    return own;
+}
+
 static void log_levels(const Chain *chain, Log *log) {
     const Integrator *integrator = &chain->settings->integrator;
     for (int level = 0; level < integrator->level_count; level++) {
@@ -83,6 +90,19 @@ static Trajectory sweep(Chain *chain, RandomStream stream) {
     return result;
 }
 
+static void watch_signs(const Chain *chain, Log *log) {
+    for (int i = 0; i < chain->action.term_count; i++) {
+        Term *term = chain->action.terms[i];
+        const bool is_negative = term->methods->is_negative && term->methods->is_negative(term);
+        if (is_negative && !term->was_negative)
+            log_notice(log,
+                       "%s: the determinant of the even sites is negative after trajectory %" PRId64
+                       ", and the run simulates its size; the history has the sign",
+                       term->name, chain->done);
+        term->was_negative = is_negative;
+    }
+}
+
 bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
     const int64_t number = chain->done + 1;
     const TrajectoryTask task = chain_task(chain, number);
@@ -91,6 +111,7 @@ bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
     else if (!trajectory_run(&chain->action, &chain->settings->integrator, task, trajectory, error))
         return FAIL_WITHIN(error, "trajectory %" PRId64, number);
     chain->done = number;
+    watch_signs(chain, log);
     log_trouble(chain, log, ", so the trajectory was repeated");
     if (task.check_reversibility)
         log_line(log, "reversibility of trajectory %" PRId64 ": dH %.2e, links %.2e", number,

@@ -4,6 +4,7 @@
 #include "gauge/heatbath.h"
 #include "hmc/settings.h"
 #include "hmc/trajectory.h"
+#include "io/provenance.h"
 
 typedef struct {
     const RunSettings *settings;
@@ -19,6 +20,9 @@ void chain_destroy(Chain *chain);
 
 // What the chain does in the trajectory with this number.
 TrajectoryTask chain_task(const Chain *chain, int64_t number);
+
+// The run's provenance, for a file of the chain's present links.
+Provenance chain_provenance(const Chain *chain, const Provenance *run);
 
 // Collective. Once it has its links, gets ready for the first step, and logs the algorithm.
 bool chain_prepare(Chain *chain, Log *log, Error *error);

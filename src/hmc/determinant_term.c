@@ -14,7 +14,7 @@ typedef struct {
 static bool action(Term *term, double *value, Error *error) {
     (void)error;
     const DeterminantTerm *self = (DeterminantTerm *)term;
-    *value = -self->flavours * clover_even_log_determinant(self->dirac.clover);
+    *value = -self->flavours * clover_even_determinant(self->dirac.clover).log_size;
     return true;
 }
 
@@ -27,10 +27,16 @@ static bool force(Term *term, Field *out, Error *error) {
     return true;
 }
 
-static const TermMethods METHODS = {.action = action, .force = force};
+static bool is_negative(Term *term) {
+    return clover_even_determinant(((DeterminantTerm *)term)->dirac.clover).is_negative;
+}
+
+static const TermMethods OF_PAIRS = {.action = action, .force = force},
+                         WITH_ODD_FLAVOUR = {
+                             .action = action, .force = force, .is_negative = is_negative};
 
 Term *determinant_term_create(Dirac dirac, int flavours) {
     DeterminantTerm *self = allocate(1, sizeof *self);
-    *self = (DeterminantTerm){{&METHODS}, dirac, flavours};
+    *self = (DeterminantTerm){{flavours % 2 ? &WITH_ODD_FLAVOUR : &OF_PAIRS}, dirac, flavours};
     return &self->term;
 }

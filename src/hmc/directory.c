@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -15,89 +14,96 @@
 // `lqcd status` takes the lock for an instant.
 enum { LOCK_TRIES = 10, MICROSECONDS_BETWEEN_TRIES = 50000 };
 
-static bool take_lock(RunDirectory *directory, Log *log, Error *error) {
-    char *path = text_format(LOCK_PATH, directory->path);
-    LockOutcome outcome = lock_take(&directory->lock, path);
+static bool take_lock(Directory *files, Error *error) {
+    char *path = text_format(LOCK_PATH, files->path);
+    LockOutcome outcome = directory_lock(files, path, error);
     for (int try = 1; outcome == LOCK_BUSY && try < LOCK_TRIES; try++) {
         usleep(MICROSECONDS_BETWEEN_TRIES);
-        outcome = lock_take(&directory->lock, path);
+        outcome = directory_lock(files, path, error);
     }
-    const int cause = errno;
-    free(path);
-    if (outcome == LOCK_FAILED)
-        return FAIL(error, STATUS_FILE, "%s: cannot write: %s", directory->path, strerror(cause));
-    if (outcome == LOCK_BUSY)
-        return FAIL(error, STATUS_FILE, "%s: another job is running in this directory",
-                    directory->path);
     if (outcome == LOCK_UNSUPPORTED)
-        log_notice(log, "%s cannot be locked (%s), so start only one job in it at a time",
-                   directory->path, strerror(cause));
+        log_notice(files->log, "%s cannot be locked (%s), so a second job in it would end this one",
+                   files->path, strerror(errno));
+    free(path);
+    const char *holder = files->lock.holder;
+    if (outcome == LOCK_BUSY)
+        error_set(error, STATUS_FILE, "%s: another job is running in this directory%s%s",
+                  files->path, *holder ? ", as " : "", holder);
+    return outcome != LOCK_BUSY && outcome != LOCK_FAILED;
+}
+
+// Only the run's own: other commands may be writing their results here.
+static void remove_drafts(const Directory *files) {
+    static const char *const NAMES[] = {"conf.[0-9]*.h5", "checkpoint.[0-9]*.h5", "history.h5",
+                                        "state"};
+    for (int i = 0; i < COUNT_OF(NAMES); i++)
+        directory_remove_drafts(files, files->path, NAMES[i]);
+    char *online = text_format("%s/" ONLINE_FOLDER, files->path);
+    directory_remove_drafts(files, online, "*.[0-9]*.h5");
+    free(online);
+}
+
+static bool open_on_root(RunDirectory *directory, Log *log, Error *error) {
+    if (!folder_create(directory->path, error) ||
+        !directory_open(&directory->files, directory->path, log, error) ||
+        !take_lock(&directory->files, error))
+        return false;
+    remove_drafts(&directory->files);
     return true;
 }
 
 bool run_directory_open(RunDirectory *directory, const Comm *comm, const char *path, Log *log,
                         Error *error) {
     *directory = (RunDirectory){comm, path};
-    bool ok = true;
-    if (comm_is_root(comm)) {
-        ok = directory_create(path, error) && take_lock(directory, log, error);
-        // Only the run's own: other commands may be writing their results here.
-        static const char *const NAMES[] = {"conf", "checkpoint", "history", "state"};
-        for (int i = 0; ok && i < COUNT_OF(NAMES); i++)
-            directory_remove_drafts(path, NAMES[i]);
-    }
-    return comm_agree(comm, ok, error);
+    return ON_ROOT(comm, open_on_root(directory, log, error), error);
 }
 
 void run_directory_close(RunDirectory *directory) {
-    lock_release(&directory->lock);
+    directory_close(&directory->files);
 }
 
-bool run_directory_set_state(const RunDirectory *directory, const char *state, Error *error) {
+static bool is_state(const char *text) {
+    static const char *const LINES[] = {"running\n", "paused\n", "done\n", "failed\n"};
+    for (int i = 0; text && i < COUNT_OF(LINES); i++)
+        if (strcmp(text, LINES[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool write_state(RunDirectory *directory, const char *state, Error *error) {
     char *path = text_format(STATE_PATH, directory->path), *line = text_format("%s\n", state);
-    const bool ok = !comm_is_root(directory->comm) || file_replace(path, line, strlen(line), error);
+    char *before = NULL;
+    const bool ok = file_read_if_there(path, &before, &(size_t){0}, error) &&
+                    target_write((Target){&directory->files, path, is_state(before)}, line,
+                                 strlen(line), error);
+    free(before);
     free(line);
     free(path);
-    return comm_agree(directory->comm, ok, error);
+    return ok;
 }
 
-static bool read_state(const char *directory, RunState *state, Error *error) {
-    char *path = text_format(STATE_PATH, directory), *lock = text_format(LOCK_PATH, directory);
-    char *line = NULL;
-    state->is_locked = lock_is_held(lock);
-    const bool ok = file_read(path, sizeof state->word - 1, &line, &(size_t){0}, error);
-    if (ok)
-        snprintf(state->word, sizeof state->word, "%.*s", (int)strcspn(line, " \r\n"), line);
-    free(line);
+bool run_directory_set_state(RunDirectory *directory, const char *state, Error *error) {
+    return ON_ROOT(directory->comm, write_state(directory, state, error), error);
+}
+
+int run_directory_is_locked(const char *path) {
+    char *lock = text_format(LOCK_PATH, path);
+    const int is_locked = lock_is_held(lock);
     free(lock);
-    free(path);
-    return ok || FAIL_WITHIN(error, "%s is not the directory of a run that has started", directory);
+    return is_locked;
 }
 
-bool run_directory_get_state(const Comm *comm, const char *path, RunState *state, Error *error) {
-    *state = (RunState){0};
-    const bool ok = !comm_is_root(comm) || read_state(path, state, error);
-    comm_broadcast(comm, state, sizeof *state);
-    return comm_agree(comm, ok, error);
-}
-
-bool run_directory_has(const RunDirectory *directory, const char *path) {
-    bool exists = comm_is_root(directory->comm) && access(path, F_OK) == 0;
-    comm_broadcast(directory->comm, &exists, sizeof exists);
-    return exists;
-}
-
-bool run_directory_set_aside(const RunDirectory *directory, const char *path, const char *sequel,
-                             Log *log, Error *fault) {
-    char *kept = text_format("%s.damaged", path);
-    for (int copy = 2; run_directory_has(directory, kept); copy++) {
-        free(kept);
-        kept = text_format("%s.%d.damaged", path, copy);
-    }
-    bool ok = !comm_is_root(directory->comm) || rename(path, kept) == 0;
-    ok = comm_agree(directory->comm, ok, fault);
-    if (ok)
-        log_notice(log, "%s; it is kept as %s, and %s", fault->text, file_name(kept), sequel);
-    free(kept);
+bool run_directory_get_state(const char *path, RunState *state, Error *error) {
+    char *file = text_format(STATE_PATH, path), *line = NULL;
+    *state = (RunState){.is_locked = run_directory_is_locked(path)};
+    bool ok = file_read_if_there(file, &line, &(size_t){0}, error);
+    if (line)
+        snprintf(state->word, sizeof state->word, "%.*s", (int)strcspn(line, " \r\n"), line);
+    else if (ok)
+        ok = FAIL(error, STATUS_FILE,
+                  "%s is not the directory of a run that has started: it has no file \"state\"",
+                  path);
+    free(line);
+    free(file);
     return ok;
 }

@@ -1,20 +1,20 @@
 #include "hmc/health.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "base/statistics.h"
 #include "base/text.h"
-#include "hmc/directory.h"
-#include "hmc/history.h"
+#include "hmc/history_file.h"
+#include "hmc/logbook.h"
 #include "hmc/settings.h"
 
 static const double SPIKE = 10; // in |dH|
 
-enum { ROWS_FOR_PACE = 100 };
+enum { RECENT_ROWS = 100 };
 
 // The total that the last job was given; NaN if unknown.
 static double total_of(const History *history) {
@@ -44,17 +44,6 @@ static Estimate estimate(const History *history, const char *name, size_t first,
     return result;
 }
 
-static void report_progress(Report *report, const History *history) {
-    const size_t rows = history->rows;
-    const double done = rows ? history_column(history, "trajectory")[rows - 1] : 0;
-    const double total = total_of(history);
-    const double pace = estimate(history, "seconds", rows - MIN(rows, ROWS_FOR_PACE), NULL).mean;
-    report_number(report, "trajectories", done, 10);
-    report_number(report, "total", total, 10);
-    report_number(report, "seconds_each", pace, 4);
-    report_duration(report, "time_to_finish", done >= total ? 0 : pace * (total - done));
-}
-
 static size_t first_thermalised(const History *history) {
     const double *thermalising = history_column(history, "thermalising");
     size_t row = history->rows;
@@ -63,51 +52,87 @@ static size_t first_thermalised(const History *history) {
     return row;
 }
 
-static void report_accept_step(Report *report, const History *history, size_t first) {
-    const Estimate weight = estimate(history, "dH", first, boltzmann_weight);
-    report_number(report, "acceptance", estimate(history, "accepted", first, NULL).mean, 4);
-    report_estimate(report, "exp_minus_dH", weight.mean, weight.error);
+static void examine_accept_step(Health *health, const History *history, size_t first) {
+    const size_t recent = MAX(first, history->rows - MIN(history->rows, RECENT_ROWS));
+    health->acceptance = estimate(history, "accepted", first, NULL).mean;
+    health->recent_acceptance = estimate(history, "accepted", recent, NULL).mean;
+    health->weight = estimate(history, "dH", first, boltzmann_weight);
+    health->largest_dH = health->last_spike = NAN;
     const double *dH = history_column(history, "dH");
-    double spikes = 0, largest = NAN, last_spike = NAN;
     for (size_t row = first; dH && row < history->rows; row++) {
-        largest = fmax(largest, fabs(dH[row]));
+        health->largest_dH = fmax(health->largest_dH, fabs(dH[row]));
         if (fabs(dH[row]) > SPIKE) {
-            spikes++;
-            last_spike = history_column(history, "trajectory")[row];
+            health->spikes++;
+            health->last_spike = history_column(history, "trajectory")[row];
         }
     }
-    report_number(report, "largest_dH", largest, 4);
-    report_number(report, "spikes", spikes, 10);
-    report_number(report, "last_spike", last_spike, 10);
+    for (const Column *c = history->columns; c < history->columns + history->column_count; c++)
+        for (size_t row = first; fnmatch("terms/*/sign", c->name, 0) == 0 && row < history->rows;
+             row++)
+            health->negative_signs += c->values[row] < 0;
 }
 
-static void report_means(Report *report, const History *history) {
-    const size_t first = first_thermalised(history);
-    const Estimate plaquette = estimate(history, "plaquette", first, NULL);
-    report_number(report, "after_thermalising", (double)(history->rows - first), 10);
-    report_estimate(report, "plaquette", plaquette.mean, plaquette.error);
-    report_number(report, "plaquette_tau_int", plaquette.tau, 3);
-    if (history_column(history, "steps")) // the heatbath has none, and no accept step
-        report_accept_step(report, history, first);
+static void examine(Health *health, const History *history) {
+    const size_t rows = history->rows, first = first_thermalised(history);
+    const double *plaquettes = history_column(history, "plaquette");
+    health->holes = history_holes(history, history_last(history));
+    health->done = (double)history_last(history);
+    health->total = total_of(history);
+    health->seconds_each = estimate(history, "seconds", rows - MIN(rows, RECENT_ROWS), NULL).mean;
+    health->thermalised = (double)(rows - first);
+    health->plaquette = estimate(history, "plaquette", first, NULL);
+    health->drift = plaquettes ? estimate_drift(plaquettes + first, rows - first) : NAN;
+    health->has_accept_step = history_column(history, "steps"); // the heatbath has none
+    examine_accept_step(health, history, first);
 }
 
-bool health_report(const Comm *comm, const char *directory, Report *report, Error *error) {
-    RunState state;
+static void report_health(Report *report, const Health *health) {
+    report_text(report, "state", health->state.word);
+    if (health->state.is_locked >= 0)
+        report_flag(report, "job_alive", health->state.is_locked);
+    report_number(report, "trajectories", health->done, 10);
+    report_number(report, "total", health->total, 10);
+    report_number(report, "seconds_each", health->seconds_each, 4);
+    const double left = health->total - health->done;
+    report_duration(report, "time_to_finish", left <= 0 ? 0 : health->seconds_each * left);
+    report_number(report, "after_thermalising", health->thermalised, 10);
+    report_estimate(report, "plaquette", health->plaquette.mean, health->plaquette.error);
+    report_number(report, "plaquette_tau_int", health->plaquette.tau, 3);
+    if (health->has_accept_step) {
+        report_number(report, "acceptance", health->acceptance, 4);
+        report_estimate(report, "exp_minus_dH", health->weight.mean, health->weight.error);
+        report_number(report, "largest_dH", health->largest_dH, 4);
+        report_number(report, "spikes", health->spikes, 10);
+        report_number(report, "last_spike", health->last_spike, 10);
+    }
+    report_text(report, "holes", health->holes);
+    char *faults = health_faults(health);
+    report_flag(report, "healthy", !faults);
+    report_text(report, "verdict",
+                faults                ? faults
+                : health->thermalised ? "Nothing is seen to be wrong."
+                                      : "No trajectory is past thermalising yet.");
+    free(faults);
+}
+
+bool health_report(const char *directory, Report *report, Error *error) {
+    Health health = {0};
     History history = {0};
-    char *path = text_format("%s/history.h5", directory);
-    const bool ok = run_directory_get_state(comm, directory, &state, error) &&
-                    (!run_directory_has(&(RunDirectory){comm}, path) ||
-                     history_load(&history, comm, path, error));
+    LogText log = {0};
+    const bool ok =
+        run_directory_get_state(directory, &health.state, error) &&
+        history_load(&history, directory, error) &&
+        (strcmp(health.state.word, "failed") != 0 || logbook_read(directory, &log, error));
     if (ok) {
+        health.last_error = logbook_last_error(log);
+        examine(&health, &history);
         report_text(report, "directory", directory);
-        report_text(report, "state", state.word);
-        if (state.is_locked >= 0)
-            report_flag(report, "job_alive", state.is_locked);
-        report_progress(report, &history);
-        report_means(report, &history);
+        report_health(report, &health);
         report_end(report);
     }
+    free(health.last_error);
+    free(health.holes);
+    free(log.bytes);
     history_destroy(&history);
-    free(path);
     return ok;
 }

@@ -2,7 +2,26 @@
 #pragma once
 
 #include "base/report.h"
-#include "comm/comm.h"
+#include "base/statistics.h"
+#include "hmc/directory.h"
 
-// Collective. Changes nothing. Fails with STATUS_FILE, before it reports anything.
-bool health_report(const Comm *comm, const char *directory, Report *report, Error *error);
+// Means are over the trajectories after the last thermalising one. What is unknown is NaN.
+typedef struct {
+    RunState state;
+    char *last_error; // of a run that has failed; may be NULL
+    char *holes;      // in the history; the same
+    double done, total, seconds_each, thermalised;
+    Estimate plaquette;
+    double drift; // of the plaquette, in standard deviations
+    bool has_accept_step;
+    double acceptance, recent_acceptance;
+    Estimate weight; // exp(-dH)
+    double largest_dH, spikes, last_spike;
+    double negative_signs; // trajectories after which a determinant was negative
+} Health;
+
+// Not collective. Changes nothing. Fails with STATUS_FILE, before it reports anything.
+bool health_report(const char *directory, Report *report, Error *error);
+
+// A sentence on each line for all that is wrong; NULL if nothing is. The caller frees it.
+char *health_faults(const Health *health);

@@ -6,10 +6,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/reader.h"
-#include "io/writer.h"
 
-#define HISTORY_FORMAT "lqcd history"
+// Those of different links differ by far more, and the log has twelve digits.
+static const double SAME_PLAQUETTE = 1e-12;
 
 void history_destroy(History *history) {
     for (int i = 0; i < history->column_count; i++) {
@@ -36,14 +35,14 @@ static Column *find_column(const History *history, const char *name) {
     return NULL;
 }
 
-static Column *add_column(History *history, const char *name, ValueType type) {
+double *history_add_column(History *history, const char *name, ValueType type) {
     history->columns =
         reallocate(history->columns, (size_t)history->column_count + 1, sizeof(Column));
     Column *column = &history->columns[history->column_count++];
     *column = (Column){text_format("%s", name), type, allocate(history->capacity, sizeof(double))};
     for (size_t row = 0; row < history->rows; row++)
         column->values[row] = blank(column);
-    return column;
+    return column->values;
 }
 
 void history_add_row(History *history, int64_t trajectory) {
@@ -61,8 +60,8 @@ void history_add_row(History *history, int64_t trajectory) {
 }
 
 void history_set(History *history, const char *name, ValueType type, double value) {
-    Column *column = find_column(history, name);
-    (column ? column : add_column(history, name, type))->values[history->rows - 1] = value;
+    const Column *column = find_column(history, name);
+    (column ? column->values : history_add_column(history, name, type))[history->rows - 1] = value;
 }
 
 const double *history_column(const History *history, const char *name) {
@@ -86,52 +85,68 @@ const double *history_term_column(const History *history, const char *term, cons
     return values;
 }
 
-void history_cut(History *history, int64_t trajectory) {
+int64_t history_last(const History *history) {
+    return history->rows ? (int64_t)history_column(history, "trajectory")[history->rows - 1] : 0;
+}
+
+// How many rows are of trajectories up to this one.
+static size_t rows_until(const History *history, int64_t trajectory) {
     const double *numbers = history_column(history, "trajectory");
-    while (history->rows > 0 && numbers[history->rows - 1] > (double)trajectory)
-        history->rows--;
+    size_t low = 0, high = history->rows;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (numbers[middle] <= (double)trajectory)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double history_value(const History *history, const char *name, int64_t trajectory) {
+    const size_t rows = rows_until(history, trajectory);
+    const double *values = history_column(history, name);
+    return values && rows && history_column(history, "trajectory")[rows - 1] == (double)trajectory
+               ? values[rows - 1]
+               : NAN;
+}
+
+bool history_has_links(const History *history, int64_t trajectory, double plaquette) {
+    return fabs(history_value(history, "plaquette", trajectory) - plaquette) < SAME_PLAQUETTE;
+}
+
+void history_cut(History *history, int64_t trajectory) {
+    history->rows = rows_until(history, trajectory);
     history->last_saved = trajectory;
 }
 
-static void load_column(Reader *reader, const char *name, ValueType type, void *context) {
-    History *history = context;
-    const Column *column = add_column(history, name, type);
-    reader_get_block(reader, name, VALUE_REAL, 1, &(size_t){0}, &history->rows, column->values);
-}
-
-bool history_load(History *history, const Comm *comm, const char *path, Error *error) {
-    Reader *reader = reader_open(path, HISTORY_FORMAT);
-    size_t extents[MAX_AXES] = {0};
-    reader_extents(reader, "trajectory", extents);
-    history->rows = history->capacity = extents[0];
-    reader_get_numbers(reader, "last_saved", VALUE_LONG, &history->last_saved, 1);
-    history->settings = reader_get_text(reader, "settings");
-    reader_visit_arrays(reader, load_column, history);
-    if (comm_agree(comm, reader_close(reader, error), error))
-        return true;
-    history_destroy(history);
-    return FAIL_WITHIN(error, "%s", path);
-}
-
-static void put_column(Writer *writer, const Column *column, size_t rows) {
-    void *whole = allocate(rows, sizeof(int64_t));
-    for (size_t row = 0; row < rows; row++) {
-        if (column->type == VALUE_FLAG)
-            ((int8_t *)whole)[row] = (int8_t)column->values[row];
-        else if (column->type == VALUE_LONG)
-            ((int64_t *)whole)[row] = (int64_t)column->values[row];
+void history_extend(History *history, const History *other, int64_t trajectory) {
+    const size_t end = rows_until(other, trajectory);
+    for (size_t row = rows_until(other, history_last(history)); row < end; row++) {
+        history_add_row(history, 0);
+        for (const Column *c = other->columns; c < other->columns + other->column_count; c++)
+            history_set(history, c->name, c->type, c->values[row]);
     }
-    const Shape shape = {column->type, {{"trajectory", rows}}};
-    writer_put_array(writer, column->name, &shape,
-                     column->type == VALUE_REAL ? column->values : whole);
-    free(whole);
 }
 
-bool history_save(const History *history, const Comm *comm, const char *path,
-                  const Provenance *provenance, Error *error) {
-    Writer *writer = writer_begin(comm, path, HISTORY_FORMAT, provenance);
-    writer_put_numbers(writer, "/", "last_saved", VALUE_LONG, &history->last_saved, 1);
-    for (int i = 0; i < history->column_count; i++)
-        put_column(writer, &history->columns[i], history->rows);
-    return writer_publish(writer, error);
+char *history_holes(const History *history, int64_t last) {
+    const double *numbers = history_column(history, "trajectory");
+    const size_t rows = rows_until(history, last);
+    TextBuilder text;
+    text_begin(&text);
+    int count = 0;
+    for (size_t row = 0; row <= rows; row++) {
+        const double from = row ? numbers[row - 1] + 1 : 1;
+        const double to = row < rows ? numbers[row] - 1 : (double)last;
+        if (from > to)
+            continue;
+        fprintf(text.stream, "%s%.0f", count++ ? ", " : "", from);
+        if (to > from)
+            fprintf(text.stream, " to %.0f", to);
+    }
+    char *holes = text_end(&text);
+    if (count)
+        return holes;
+    free(holes);
+    return NULL;
 }

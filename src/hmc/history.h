@@ -1,7 +1,9 @@
-// history.h5: named columns with a row for each trajectory. Every rank holds all of it.
+// A run's history: named columns with a row for each trajectory. Nothing here is collective.
 #pragma once
 
-#include "comm/comm.h"
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "io/array.h"
 
 typedef struct {
@@ -38,11 +40,23 @@ void history_set_for_term(History *history, const char *term, const char *quanti
                           double value);
 const double *history_term_column(const History *history, const char *term, const char *quantity);
 
+// Adds a column of blanks, and returns its values.
+double *history_add_column(History *history, const char *name, ValueType type);
+
+// The newest trajectory, or 0.
+int64_t history_last(const History *history);
+
+// The value of a column for a trajectory; NaN if it lacks either.
+double history_value(const History *history, const char *name, int64_t trajectory);
+
+// Whether it has a trajectory, and that ended on links with this plaquette.
+bool history_has_links(const History *history, int64_t trajectory, double plaquette);
+
 // Drops the rows of later trajectories.
 void history_cut(History *history, int64_t trajectory);
 
-// Collective, as is saving. Fills an empty history; on failure it stays empty.
-bool history_load(History *history, const Comm *comm, const char *path, Error *error);
+// Adds the rows that another history has after this one's last, up to a trajectory.
+void history_extend(History *history, const History *other, int64_t trajectory);
 
-bool history_save(const History *history, const Comm *comm, const char *path,
-                  const Provenance *provenance, Error *error);
+// The trajectories up to `last` that it lacks, as "6 to 40, 52"; NULL if none. The caller frees it.
+char *history_holes(const History *history, int64_t last);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/progress.h"
 #include "field/sums.h"
 
 typedef struct {
@@ -45,6 +46,9 @@ static bool kick_level(Motion *motion, Field *momenta, int level, double step, E
             !kick(momenta, &motion->force, step, &term->usage, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;
+        progress_heartbeat(device_log(momenta->domain->device),
+                           "integrating, after %d forces of term %s", term->usage.forces,
+                           term->name);
     }
     return true;
 }

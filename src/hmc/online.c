@@ -1,12 +1,9 @@
 #include "hmc/online.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "gauge/polyakov.h"
@@ -14,7 +11,8 @@
 #include "measure/gauge_observables.h"
 #include "measure/hadrons.h"
 
-#define FOLDER "%s/online"
+#define FOLDER "%s/" ONLINE_FOLDER
+#define NAME "%s.%06" PRId64 ".h5"
 
 typedef struct {
     const char *name;
@@ -22,10 +20,12 @@ typedef struct {
 } Kind;
 
 static Writer *begin_result(const Online *online, const char *path, const char *format) {
-    Writer *file =
-        writer_begin(online->chain->gauge->domain->comm, path, format, online->provenance);
+    const Provenance provenance = chain_provenance(online->chain, online->provenance);
+    Writer *file = writer_begin(online->directory->comm, (Target){&online->directory->files, path},
+                                format, &provenance);
     writer_put_numbers(file, "/", "number", VALUE_LONG, &online->chain->done, 1);
     writer_put_numbers(file, "/", "colours", VALUE_INT, &online->chain->gauge->colours, 1);
+    writer_put_numbers(file, "/", "extents", VALUE_INT, online->chain->settings->lattice.size, 4);
     return file;
 }
 
@@ -39,11 +39,9 @@ static bool measure_flow(const Online *online, const char *path, Error *error) {
     Observables observables = {{gauge_loops(gauge), .polyakov = gauge_polyakov(gauge)}};
     bool ok = observables_measure(&observables, gauge, &wanted, error);
     if (ok) {
-        const Flow *flow = &observables.flow;
-        const double t = flow->t[flow->count - 1];
-        log_line(online->log, "flow of trajectory %" PRId64 " to t = %g: t^2 E %.6f, Q %.4f",
-                 online->chain->done, t, t * t * flow->clover_energy[flow->count - 1],
-                 flow->charge[flow->count - 1]);
+        char *label = text_format("flow of trajectory %" PRId64, online->chain->done);
+        observables_log(&observables, online->log, label);
+        free(label);
         Writer *file = begin_result(online, path, OBSERVABLES_FORMAT);
         observables_put(&observables, file);
         ok = writer_publish(file, error);
@@ -78,44 +76,29 @@ static bool measure_correlators(const Online *online, const char *path, Error *e
 
 static const Kind FLOW = {"gauge", measure_flow}, CORRELATORS = {"corr", measure_correlators};
 
-// The caller frees it.
-static char *path_of(const Online *online, Kind kind, int64_t number) {
-    return text_format(FOLDER "/%s.%06" PRId64 ".h5", online->chain->settings->output.directory,
-                       kind.name, number);
+static bool is_named(Kind kind, int64_t number, const char *name) {
+    char *own = text_format(NAME, kind.name, number);
+    const bool is_own = strcmp(own, name) == 0;
+    free(own);
+    return is_own;
 }
 
-static void remove_if_later(const Online *online, Kind kind, const char *name) {
+int64_t online_number(const char *name) {
     const char *dot = strchr(name, '.');
     const int64_t number = dot ? strtoll(dot + 1, NULL, 10) : 0;
-    char *path = path_of(online, kind, number);
-    if (number > online->chain->done && strcmp(file_name(path), name) == 0)
-        unlink(path);
-    free(path);
-}
-
-void online_cut(const Online *online) {
-    char *folder = text_format(FOLDER, online->chain->settings->output.directory);
-    DIR *entries = comm_is_root(online->chain->gauge->domain->comm) ? opendir(folder) : NULL;
-    if (entries) {
-        for (const struct dirent *entry; (entry = readdir(entries));) {
-            remove_if_later(online, FLOW, entry->d_name);
-            remove_if_later(online, CORRELATORS, entry->d_name);
-        }
-        closedir(entries);
-        directory_remove_drafts(folder, FLOW.name);
-        directory_remove_drafts(folder, CORRELATORS.name);
-    }
-    free(folder);
+    return is_named(FLOW, number, name) || is_named(CORRELATORS, number, name) ? number : -1;
 }
 
 static bool measure_as_step(const Online *online, Kind kind, const char *path, Error *error) {
     const Domain *domain = online->chain->gauge->domain;
     if (!pause_allows_step(domain->pause))
         return FAIL_LOGGED(error, STATUS_PAUSED);
-    char *folder = text_format(FOLDER, online->chain->settings->output.directory);
-    const bool has_folder = !comm_is_root(domain->comm) || directory_create(folder, error);
+    char *folder = text_format(FOLDER, online->directory->path);
+    const bool has_folder = ON_ROOT(
+        domain->comm,
+        directory_check(&online->directory->files, error) && folder_create(folder, error), error);
     free(folder);
-    if (!comm_agree(domain->comm, has_folder, error) || !kind.measure(online, path, error))
+    if (!has_folder || !kind.measure(online, path, error))
         return false;
     pause_end_step(domain->pause);
     return true;
@@ -127,9 +110,10 @@ static bool measure_if_due(const Online *online, Kind kind, int every, Error *er
     if (!every || chain->done == 0 || chain->done % every)
         return true;
     const Comm *comm = chain->gauge->domain->comm;
-    char *path = path_of(online, kind, chain->done);
-    const bool ok = comm_any(comm, comm_is_root(comm) && access(path, F_OK) == 0) ||
-                    measure_as_step(online, kind, path, error);
+    char *path = text_format(FOLDER "/" NAME, online->directory->path, kind.name, chain->done);
+    bool exists = false;
+    const bool ok = ON_ROOT(comm, file_exists(path, &exists, error), error) &&
+                    (comm_any(comm, exists) || measure_as_step(online, kind, path, error));
     free(path);
     return ok;
 }

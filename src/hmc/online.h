@@ -1,19 +1,20 @@
 // Measurements within a run, as files in its folder `online`. They only read the chain's links.
-// All calls are collective.
+// All calls but the first are collective.
 #pragma once
 
 #include "hmc/chain.h"
-#include "io/array.h"
+#include "hmc/directory.h"
 
 typedef struct {
     const Chain *chain;
+    RunDirectory *directory;
     const Provenance *provenance;
     Log *log;
     int batch; // of the propagators
 } Online;
 
-// Removes the results of trajectories after the chain's, which a kill has undone, and its drafts.
-void online_cut(const Online *online);
+// The trajectory of the result that has this name; -1 if none has.
+int64_t online_number(const char *name);
 
 // Does what is due at the chain's trajectory and has no file yet, each as a step of the domain's
 // pause. A solve that fails costs only its file, with a notice.

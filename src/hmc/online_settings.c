@@ -16,7 +16,7 @@ const Key ONLINE_FLOW_KEYS[] = {
 
 const Key ONLINE_CORRELATOR_KEYS[] = {
     {KEY(OnlineCorrelators, every, KEY_INT), EVERY_RULES},
-    {SOURCES_KEY(OnlineCorrelators, hadrons.sources),
+    {SOURCES_KEY(OnlineCorrelators, hadrons.sources), .members = ONLINE_SOURCE_KEYS,
      .fallback = "( { type = \"z4\"; random = true; } )", .help = "points, walls or noise"},
     {0},
 };

@@ -8,6 +8,8 @@ static void record_term(History *history, const Term *term) {
     history_set_for_term(history, term->name, "iterations", VALUE_LONG, (double)usage->iterations);
     history_set_for_term(history, term->name, "seconds", VALUE_REAL, usage->seconds);
     history_set_for_term(history, term->name, "solver_seconds", VALUE_REAL, usage->solver_seconds);
+    if (term->methods->is_negative)
+        history_set_for_term(history, term->name, "sign", VALUE_REAL, term->was_negative ? -1 : 1);
     if (!term->methods->cover)
         return;
     history_set_for_term(history, term->name, "eigenvalue_min", VALUE_REAL, term->spectrum.lowest);

@@ -2,71 +2,34 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "hmc/checkpoint.h"
 #include "hmc/forecast.h"
+#include "hmc/history_file.h"
 #include "hmc/logbook.h"
 #include "hmc/online.h"
 #include "hmc/record.h"
-#include "hmc/start.h"
+#include "hmc/resume.h"
 #include "hmc/summary.h"
 
-// The history is rewritten whole, so fast trajectories share a write.
-enum { SECONDS_BETWEEN_HISTORIES = 5, SECONDS_BETWEEN_CHECKPOINTS = 600 };
+enum { SECONDS_BETWEEN_CHECKPOINTS = 600 };
 
 typedef struct {
     const RunJob *job;
+    const Comm *comm;
     RunDirectory directory;
     Chain chain;
-    History history;
-    char *history_path;
-    double history_time, state_time; // of the last saves
+    History history; // ranks other than the root have only this job's rows
+    HistoryFile history_file;
+    Records records;
+    int64_t logged;    // the newest trajectory that history and log both have
+    double state_time; // of the last save
     Pause pause;
     Online online;
 } Run;
-
-bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
-    return checkpoints_exist(comm, settings->output.directory)
-               ? checkpoints_match(comm, settings, error)
-               : start_check(comm, settings, input, error);
-}
-
-static bool load_history(Run *run, Error *error) {
-    const RunDirectory *directory = &run->directory;
-    if (!run_directory_has(directory, run->history_path))
-        return true;
-    if (!history_load(&run->history, directory->comm, run->history_path, error))
-        return run_directory_set_aside(directory, run->history_path, "a new history begins",
-                                       run->job->log, error);
-    if (run->history.last_saved > 0 && !checkpoints_exist(directory->comm, directory->path))
-        return FAIL(error, STATUS_FILE,
-                    "%s: the run had reached trajectory %" PRId64 ", but no configuration or "
-                    "checkpoint is left; put the newest back, or set another output.directory",
-                    directory->path, run->history.last_saved);
-    return true;
-}
-
-// Brings links, history, measurements and log to the newest checkpoint, or to the start.
-static bool resume(Run *run, Error *error) {
-    const RunJob *job = run->job;
-    Chain *chain = &run->chain;
-    if (!load_history(run, error) || !checkpoint_load(&run->directory, chain, job->log, error) ||
-        (chain->done == 0 &&
-         !start_links(chain->gauge, job->settings, job->input, job->log, error)))
-        return false;
-    history_cut(&run->history, chain->done);
-    online_cut(&run->online);
-    return logbook_open(&run->directory, chain->done, job->log, error);
-}
-
-static bool save_history(Run *run, Error *error) {
-    run->history_time = clock_seconds();
-    return run->history.rows == 0 || history_save(&run->history, run->directory.comm,
-                                                  run->history_path, run->job->provenance, error);
-}
 
 static bool is_configuration(const Run *run) {
     return run->chain.done % run->job->settings->output.save_every == 0;
@@ -75,7 +38,8 @@ static bool is_configuration(const Run *run) {
 // History and log go first, so that they never lack a row that a checkpoint has passed.
 static bool save_state(Run *run, Error *error) {
     const double started = clock_seconds();
-    if (!save_history(run, error) || !logbook_sync(&run->directory, run->job->log, error) ||
+    if (!ON_ROOT(run->comm, history_secure(&run->history_file, error), error) ||
+        !logbook_sync(&run->directory, run->job->log, error) ||
         !checkpoint_save(&run->directory, &run->chain, is_configuration(run), run->job->provenance,
                          error))
         return false;
@@ -85,19 +49,15 @@ static bool save_state(Run *run, Error *error) {
     return true;
 }
 
-static bool has_passed(const Run *run, double time) {
-    return comm_any(run->directory.comm, clock_seconds() > time);
-}
-
 static bool save_what_is_due(Run *run, Error *error) {
     const int every = run->job->settings->output.checkpoint_every;
-    const bool is_checkpoint = every
-                                   ? run->chain.done % every == 0
-                                   : has_passed(run, run->state_time + SECONDS_BETWEEN_CHECKPOINTS);
+    const bool is_checkpoint =
+        every
+            ? run->chain.done % every == 0
+            : comm_any(run->comm, clock_seconds() > run->state_time + SECONDS_BETWEEN_CHECKPOINTS);
     if (is_checkpoint || is_configuration(run))
         return save_state(run, error);
-    return !has_passed(run, run->history_time + SECONDS_BETWEEN_HISTORIES) ||
-           save_history(run, error);
+    return ON_ROOT(run->comm, history_refresh(&run->history_file, error), error);
 }
 
 static bool next_trajectory(Run *run, Error *error) {
@@ -106,8 +66,11 @@ static bool next_trajectory(Run *run, Error *error) {
     if (!chain_step(chain, &trajectory, run->job->log, error))
         return false;
     const int64_t iterations = record_trajectory(&run->history, chain, &trajectory);
-    return logbook_add(&run->directory, run->job->log, chain->done, &trajectory,
-                       chain_task(chain, chain->done).thermalising, iterations, error);
+    if (!logbook_add(&run->directory, run->job->log, chain->done, &trajectory,
+                     chain_task(chain, chain->done).thermalising, iterations, error))
+        return false;
+    run->logged = chain->done;
+    return true;
 }
 
 // Fails with STATUS_PAUSED if it does not reach the total.
@@ -128,19 +91,29 @@ static bool advance(Run *run, Error *error) {
         if (!next_trajectory(run, error))
             return false;
         pause_end_step(&run->pause);
-        if (!save_what_is_due(run, error) || !online_measure(&run->online, error))
+        if (!save_what_is_due(run, error) ||
+            !ON_ROOT(run->comm, records_recall(&run->records, error), error) ||
+            !online_measure(&run->online, error))
             return false;
         progress_advance(&progress, 1);
     }
     return true;
 }
 
+// A job must leave time for the last of these, which the first foretells.
+static bool save_history(Run *run, Error *error) {
+    const double started = clock_seconds();
+    const bool ok = ON_ROOT(run->comm, history_rewrite(&run->history_file, error), error);
+    pause_reserve(&run->pause, clock_seconds() - started);
+    return ok;
+}
+
 static bool generate(Run *run, Error *error) {
     const ChainSettings *settings = &run->job->settings->chain;
     Log *log = run->job->log;
     const char *device = run->job->provenance->device;
-    const int64_t first = run->chain.done;
-    if (!save_history(run, error)) // with this job's total, and without rows that were lost
+    const int64_t first = run->logged = run->chain.done;
+    if (!save_history(run, error)) // with this job's total, and without the rows that were cut
         return false;
     if (first >= settings->trajectories)
         return online_measure(&run->online, error) || error->status == STATUS_PAUSED;
@@ -158,42 +131,70 @@ static bool generate(Run *run, Error *error) {
     return save_history(run, error);
 }
 
-static bool conclude(Run *run, bool ok, Error *error) {
-    Log *log = run->job->log;
-    if (ok) {
-        if (!run_directory_set_state(&run->directory, run->pause.cause ? "paused" : "done", error))
-            return false;
-        char *result =
-            text_format("%s has %" PRId64 " trajectories", run->directory.path, run->chain.done);
-        pause_conclude(&run->pause, log, result);
-        free(result);
-        return true;
-    }
-    Error ignored; // the first failure is the one to report
-    log_error(log, error);
+// A chain depends only on its input, so a numerical failure would come again.
+static void add_advice(const Run *run, Error *error) {
+    const Error cause = *error;
+    const char *remedy =
+        strstr(cause.text, "max_iterations")
+            ? "raise solver.max_iterations, or take more steps"
+            : "take more steps, add a Hasenbusch shift, or loosen a tolerance that "
+              "rounding does not allow";
+    error_set(error, cause.status,
+              "%s. The run is saved at trajectory %" PRId64
+              ", and the same input would fail again: %s",
+              cause.text, run->history.last_saved, remedy);
+}
+
+// Keeps the finished trajectories where it can. The first failure is the one to report.
+static bool conclude_failure(Run *run, Error *error) {
+    Error ignored;
+    if (run->history.last_saved < run->chain.done && run->logged == run->chain.done)
+        save_state(run, &ignored);
+    if (error->status == STATUS_NUMERICAL)
+        add_advice(run, error);
+    if (comm_is_root(run->comm) && !directory_check(&run->directory.files, &ignored))
+        logbook_close(run->job->log);
+    log_error(run->job->log, error);
     save_history(run, &ignored);
     run_directory_set_state(&run->directory, "failed", &ignored);
     return FAIL_LOGGED(error, error->status);
 }
 
+static bool conclude(Run *run, Error *error) {
+    if (comm_is_root(run->comm))
+        records_tidy(&run->records);
+    if (!run_directory_set_state(&run->directory, run->pause.cause ? "paused" : "done", error))
+        return false;
+    char *result =
+        text_format("%s has %" PRId64 " trajectories", run->directory.path, run->chain.done);
+    pause_conclude(&run->pause, run->job->log, result);
+    free(result);
+    return true;
+}
+
 bool run_to_total(const RunJob *job, Error *error) {
     const char *path = job->settings->output.directory;
-    Run run = {job, .chain = chain_create(job->domain, job->settings),
-               .history_path = text_format("%s/history.h5", path), .state_time = clock_seconds(),
-               .pause = pause_create(job->domain->comm, job->started, job->settings->chain.walltime,
-                                     path)};
-    run.online = (Online){&run.chain, job->provenance, job->log,
+    const Comm *comm = job->domain->comm;
+    Run run = {job, comm, .chain = chain_create(job->domain, job->settings),
+               .state_time = clock_seconds(),
+               .pause = pause_create(comm, job->started, job->settings->chain.walltime, path)};
+    run.history_file =
+        (HistoryFile){&run.history, &run.directory.files, comm_alone(comm), *job->provenance};
+    run.records = (Records){&run.directory.files, &run.history, &run.history_file};
+    run.online = (Online){&run.chain, &run.directory, job->provenance, job->log,
                           forecast_online_batch(job->domain, job->settings)};
     pause_expect_save(&run.pause, forecast_state_bytes(job->settings));
     job->domain->pause = &run.pause;
-    const bool ok = run_directory_open(&run.directory, job->domain->comm, path, job->log, error) &&
-                    resume(&run, error) &&
-                    run_directory_set_state(&run.directory, "running", error) &&
-                    conclude(&run, generate(&run, error), error);
+    const bool ok =
+        run_directory_open(&run.directory, comm, path, job->log, error) &&
+        resume_run(&run.directory, &run.chain, &run.records, job->input, job->log, error) &&
+        logbook_open(&run.directory, job->log, error) &&
+        run_directory_set_state(&run.directory, "running", error) &&
+        (generate(&run, error) ? conclude(&run, error) : conclude_failure(&run, error));
     logbook_close(job->log);
     run_directory_close(&run.directory);
+    records_destroy(&run.records);
     history_destroy(&run.history);
-    free(run.history_path);
     job->domain->pause = NULL;
     pause_destroy(&run.pause);
     chain_destroy(&run.chain);

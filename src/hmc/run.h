@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "hmc/settings.h"
-#include "io/array.h"
+#include "io/provenance.h"
 
 typedef struct {
     const RunSettings *settings;
@@ -13,10 +13,6 @@ typedef struct {
     Log *log;
     double started; // by clock_seconds
 } RunJob;
-
-// Collective. Checks, without a device and without changing anything, that the run can start or go
-// on.
-bool run_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error);
 
 // Collective. Starts the run, or continues it from its newest checkpoint, up to its total
 // or until the job must pause.

@@ -12,9 +12,12 @@ enum { DEFAULT_STEPS = 10 };
 
 #define TOTAL_RULES .min = 1, .max = 1e9, .help = "the total to reach, not the number to add"
 #define THERMALISE_KEY KEY(ChainSettings, thermalise, KEY_INT), .max = 1e9, .fallback = "0"
-#define START_KEY                                               \
-    KEY(ChainSettings, start, KEY_TEXT), .fallback = "\"hot\"", \
+#define START_KEY                                                                \
+    KEY(ChainSettings, start, KEY_TEXT), .is_path = true, .fallback = "\"hot\"", \
                                          .help = "\"hot\", \"cold\" or a gauge file"
+#define TILE_KEY                        \
+    KEY(ChainSettings, tile, KEY_BOOL), \
+        .optional = true, .help = "true lets copies of a smaller start file fill the lattice"
 #define SEED_KEY KEY(ChainSettings, seed, KEY_LONG), .physics = true, .help = "any 64-bit integer"
 #define REPLICA_KEY                                                                       \
     KEY(ChainSettings, replica, KEY_LONG), .max = 1e18, .fallback = "0", .physics = true, \
@@ -37,6 +40,7 @@ static const Key HMC_KEYS[] = {
     {KEY(ChainSettings, reversibility_every, KEY_INT), .max = 1e9, .fallback = "0",
      .help = "trajectories between checks of reversibility; 0 for none"},
     {START_KEY},
+    {TILE_KEY},
     {SEED_KEY},
     {REPLICA_KEY},
     {WALLTIME_KEY},
@@ -49,6 +53,7 @@ static const Key HEATBATH_KEYS[] = {
     {KEY(ChainSettings, overrelax, KEY_INT), .max = 1000, .fallback = "4",
      .help = "overrelaxations after the heatbath, in each sweep"},
     {START_KEY},
+    {TILE_KEY},
     {SEED_KEY},
     {REPLICA_KEY},
     {WALLTIME_KEY},
@@ -56,7 +61,8 @@ static const Key HEATBATH_KEYS[] = {
 };
 
 static const Key OUTPUT_KEYS[] = {
-    {KEY(RunOutput, directory, KEY_TEXT), .fallback = "\"run\"", .help = "where the run lives"},
+    {KEY(RunOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"run\"",
+     .help = "where the run lives"},
     {KEY(RunOutput, save_every, KEY_INT), .min = 1, .max = 1e9, .fallback = "10",
      .help = "trajectories between saved configurations"},
     {KEY(RunOutput, checkpoint_every, KEY_INT), .min = 1, .max = 1e9, .optional = true,
@@ -132,6 +138,19 @@ static bool resolve_integrator(RunSettings *settings, Input *input, Error *error
     return levels_resolve(&settings->integrator, levels, &plan, input, error);
 }
 
+// A solver that starts from earlier solutions, or keeps a subspace, gives another force on the way
+// back.
+static void doubt_reversibility(const ActionSettings *action, const Input *input) {
+    const SolverSettings *solver = &action->solver;
+    if (action->quark_count && (solver->chronology || solver->method == METHOD_MULTIGRID) &&
+        solver->force_tolerance > 1e-9)
+        input_notice(
+            input, "solver.force_tolerance",
+            "with the multigrid or chronological guesses, trajectories are reversible only "
+            "as far as forces are exact; take a force_tolerance of 1e-9 or less, or watch "
+            "hmc.reversibility_every");
+}
+
 static bool check_heatbath(const RunSettings *settings, const Input *input, Error *error) {
     if (settings->action.quark_count)
         return REFUSE(input, "quarks", error,
@@ -154,6 +173,7 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
     if (!input_read(input, run_keys(algorithm), settings, error) ||
         !gauge_settings_resolve(&action->gauge, input, error))
         return false;
+    doubt_reversibility(action, input);
     settings->lattice.reach = paths_reach(action->gauge.paths).depth;
     return quarks_resolve(action->quarks, action->quark_count, input, error) &&
            multigrid_check_quarks(action->solver.method, action->quarks, action->quark_count,

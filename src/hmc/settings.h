@@ -11,6 +11,7 @@ typedef enum { ALGORITHM_HMC, ALGORITHM_HEATBATH } Algorithm;
 typedef struct {
     int trajectories, thermalise;
     const char *start;
+    bool tile;
     int64_t seed, replica;
     double walltime;
 

@@ -37,6 +37,8 @@ typedef struct {
     // For a term that is valid over a range of eigenvalues: widens that, if need be, to cover the
     // spectrum on the present links. It must precede the term's first use.
     bool (*cover)(Term *term, bool *widened, Error *error);
+    // For a term that stands for the size of a determinant: whether that is negative now.
+    bool (*is_negative)(Term *term);
 } TermMethods;
 
 // The first member of every kind of term.
@@ -44,6 +46,7 @@ struct Term {
     const TermMethods *methods;
     char name[MAX_TERM_NAME];
     TermUsage usage;
+    bool was_negative; // after the last trajectory
 
     // For a term with `cover`. The range is part of a run's state, and may be set before the first
     // call.

@@ -44,10 +44,3 @@ enum { SMALL_FILE_BYTES = 8192 };
 static inline double field_file_bytes(const int size[4], int components) {
     return SMALL_FILE_BYTES + 16.0 * components * size[0] * size[1] * size[2] * size[3];
 }
-
-// How a file came to be.
-typedef struct {
-    const char *input;    // as the user wrote it
-    const char *settings; // with overrides and defaults
-    const char *device;
-} Provenance;

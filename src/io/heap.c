@@ -40,6 +40,8 @@ static bool read_at(int file, uint64_t offset, void *bytes, size_t count) {
 // The offset of an object's data, or 0. The index 0 marks the free space at the end.
 static uint64_t find_object(int file, uint64_t file_bytes, uint64_t heap, uint64_t index) {
     uint8_t header[HEADER_BYTES];
+    if (heap > file_bytes)
+        return 0;
     for (uint64_t next = heap + HEADER_BYTES; read_at(file, next, header, sizeof header);) {
         const uint64_t own_index = little_endian(header, 2), size = little_endian(header + 8, 8);
         if (own_index == 0 || size > file_bytes)

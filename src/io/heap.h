@@ -16,5 +16,6 @@ hid_t heap_reference_type(void);
 // Part of hdf5_start.
 void heap_register_type(void);
 
-// Reads from a descriptor. NULL if the heap is damaged. The caller frees it.
+// Reads from a descriptor. NULL if the heap is damaged, or with errno if it cannot be read.
+// The caller frees it.
 char *heap_text(int file, uint64_t file_bytes, const HeapReference *reference);

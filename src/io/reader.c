@@ -1,5 +1,7 @@
 #include "io/reader.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,10 +30,31 @@ void reader_fail(Reader *reader, const char *cause) {
         error_set(&reader->error, STATUS_FILE, "%s", cause);
 }
 
+// HDF5 fails in the same way for damage as for an error of the operating system. Only errno tells
+// them apart, so each call on the reader first clears it here.
+static bool may_read(const Reader *reader) {
+    errno = 0;
+    return reader_is_sound(reader);
+}
+
+// For the outcome of HDF5's calls, of which a "no" may have been such an error.
+static bool check_system(Reader *reader, bool answer) {
+    if (!answer && errno && reader_is_sound(reader))
+        error_from_system(&reader->error, "cannot read");
+    return answer;
+}
+
 static bool check(Reader *reader, bool ok, const char *name) {
-    if (!ok && reader_is_sound(reader))
+    if (!check_system(reader, ok) && reader_is_sound(reader))
         error_set(&reader->error, STATUS_FILE, "its \"%s\" is missing or damaged", name);
     return reader_is_sound(reader);
+}
+
+static void fail_without_blame(Reader *reader, const char *cause) {
+    if (!reader_is_sound(reader))
+        return;
+    reader_fail(reader, cause);
+    reader->error.may_be_sound = true;
 }
 
 bool reader_is_too_new(const Reader *reader) {
@@ -47,17 +70,36 @@ static void check_format(Reader *reader, const char *wanted) {
         error_set(&reader->error, STATUS_FILE,
                   "its format version %d needs a later lqcd; this one reads up to %d",
                   reader->version, FORMAT_VERSION);
+    reader->error.may_be_sound |= reader_is_too_new(reader);
     free(format);
+}
+
+// From version 3 on, a superblock has a flag that is set while the file is open for writing.
+static void explain_closed_file(Reader *reader, const char *path) {
+    enum { VERSION = 8, FLAGS = 11, WRITE_ACCESS = 1 };
+    unsigned char start[FLAGS + 1] = {0};
+    FILE *file = fopen(path, "rb");
+    check_system(reader, file && (fread(start, sizeof start, 1, file) == 1 || !ferror(file)));
+    if (file)
+        fclose(file);
+    if (memcmp(start, HDF5_MAGIC, strlen(HDF5_MAGIC)) != 0)
+        reader_fail(reader, "it is not an HDF5 file");
+    if (start[VERSION] == 3 && start[FLAGS] & WRITE_ACCESS)
+        fail_without_blame(reader, "another program has it open for writing; close it there, or "
+                                   "run h5clear -s on it if that program was killed");
+    reader_fail(reader, "HDF5 cannot open it; it is cut short or damaged");
 }
 
 Reader *reader_open(const char *path, const char *format) {
     Reader *reader = allocate(1, sizeof *reader);
     const hid_t access = hdf5_access();
+    errno = 0;
     reader->file = H5Fopen(path, H5F_ACC_RDONLY, access);
     H5Pclose(access);
-    if (H5Fget_vfd_handle(reader->file, H5P_DEFAULT, (void **)&reader->descriptor) < 0 ||
-        H5Fget_filesize(reader->file, &reader->bytes) < 0)
-        error_set(&reader->error, STATUS_FILE, "HDF5 cannot open it; it is cut short or damaged");
+    if (!check_system(reader, H5Fget_vfd_handle(reader->file, H5P_DEFAULT,
+                                                (void **)&reader->descriptor) >= 0 &&
+                                  H5Fget_filesize(reader->file, &reader->bytes) >= 0))
+        explain_closed_file(reader, path);
     check_format(reader, format);
     return reader;
 }
@@ -73,8 +115,8 @@ bool reader_close(Reader *reader, Error *error) {
 
 // Takes over `type`.
 static bool get_attribute(Reader *reader, const char *name, hid_t type, void *values, int count) {
-    const htri_t exists = reader_is_sound(reader) ? H5Aexists(reader->file, name) : 0;
-    if (exists) {
+    const htri_t exists = may_read(reader) ? H5Aexists(reader->file, name) : 0;
+    if (check(reader, exists >= 0, name) && exists) {
         const hid_t attribute = H5Aopen(reader->file, name, H5P_DEFAULT);
         const hid_t space = H5Aget_space(attribute);
         const bool fits = H5Sget_simple_extent_npoints(space) == count;
@@ -94,6 +136,7 @@ char *reader_get_text(Reader *reader, const char *name) {
     HeapReference reference;
     if (!get_attribute(reader, name, heap_reference_type(), &reference, 1))
         return NULL;
+    errno = 0;
     char *text = heap_text(*reader->descriptor, reader->bytes, &reference);
     check(reader, text, name);
     return text;
@@ -103,18 +146,34 @@ char *reader_get_settings(Reader *reader) {
     char *settings = reader_get_text(reader, "settings");
     int64_t hash = 0;
     reader_get_numbers(reader, "settings_hash", VALUE_LONG, &hash, 1);
-    check(reader, settings && text_hash(HASH_START, settings) == (uint64_t)hash, "settings");
+    if (!settings || text_hash(HASH_START, settings) != (uint64_t)hash)
+        reader_fail(reader, "its \"settings\" is missing or damaged");
     return settings;
 }
 
+Lineage reader_get_lineage(Reader *reader) {
+    Lineage lineage = {0};
+    char *ensemble = reader_get_text(reader, "ensemble");
+    snprintf(lineage.ensemble, sizeof lineage.ensemble, "%s", ensemble ? ensemble : "");
+    free(ensemble);
+    lineage.has_replica = reader_get_numbers(reader, "replica", VALUE_LONG, &lineage.replica, 1);
+    lineage.has_seed = reader_get_numbers(reader, "replica_seed", VALUE_LONG, &lineage.seed, 1);
+    int flag = 0;
+    lineage.has_thermalising = reader_get_numbers(reader, "thermalising", VALUE_INT, &flag, 1);
+    lineage.is_thermalising = flag;
+    return lineage;
+}
+
 bool reader_has_checksum(Reader *reader, const char *name) {
+    if (!may_read(reader))
+        return false;
     const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT);
     const hid_t creation = H5Dget_create_plist(array);
     const bool has =
         H5Pget_filter_by_id2(creation, H5Z_FILTER_FLETCHER32, NULL, NULL, NULL, 0, NULL, NULL) >= 0;
     H5Pclose(creation);
     H5Dclose(array);
-    return has;
+    return check_system(reader, has);
 }
 
 static bool could_hold(const Reader *reader, const hsize_t *extents, int rank) {
@@ -125,8 +184,12 @@ static bool could_hold(const Reader *reader, const hsize_t *extents, int rank) {
 }
 
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]) {
-    if (!reader_is_sound(reader))
+    if (!may_read(reader))
         return 0;
+    if (H5Lexists(reader->file, name, H5P_DEFAULT) == 0) {
+        error_set(&reader->error, STATUS_FILE, "its \"%s\" is missing", name);
+        return 0;
+    }
     const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), space = H5Dget_space(array);
     hsize_t stored[H5S_MAX_RANK];
     const int rank = H5Sget_simple_extent_dims(space, stored, NULL);
@@ -149,6 +212,8 @@ static bool holds(hid_t array, ValueType type) {
 }
 
 bool reader_has_shape(Reader *reader, const char *name, const Shape *shape) {
+    if (!may_read(reader))
+        return false;
     const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT), space = H5Dget_space(array);
     hsize_t stored[H5S_MAX_RANK];
     const int rank = H5Sget_simple_extent_dims(space, stored, NULL);
@@ -157,7 +222,7 @@ bool reader_has_shape(Reader *reader, const char *name, const Shape *shape) {
         has = stored[axis] == shape->axes[axis].extent;
     H5Sclose(space);
     H5Dclose(array);
-    return has;
+    return check_system(reader, has);
 }
 
 void reader_get_array(Reader *reader, const char *name, const Shape *shape, void *values) {
@@ -169,9 +234,16 @@ void reader_get_array(Reader *reader, const char *name, const Shape *shape, void
                          values);
 }
 
+static bool lacks_filter(hid_t array) {
+    const hid_t creation = H5Dget_create_plist(array);
+    const bool lacks = H5Pall_filters_avail(creation) == 0;
+    H5Pclose(creation);
+    return lacks;
+}
+
 void reader_get_block(Reader *reader, const char *name, ValueType type, int rank,
                       const size_t *start, const size_t *count, void *values) {
-    if (!reader_is_sound(reader))
+    if (!may_read(reader))
         return;
     hsize_t first[MAX_AXES], extents[MAX_AXES];
     for (int axis = 0; axis < rank; axis++) {
@@ -183,6 +255,8 @@ void reader_get_block(Reader *reader, const char *name, ValueType type, int rank
     const bool ok = holds(array, type) && H5Sget_simple_extent_ndims(in_file) == rank &&
                     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first, NULL, extents, NULL) >= 0 &&
                     H5Dread(array, wanted, in_memory, in_file, H5P_DEFAULT, values) >= 0;
+    if (!ok && lacks_filter(array))
+        fail_without_blame(reader, "it is compressed by a filter that this HDF5 library lacks");
     check(reader, ok, name);
     H5Tclose(wanted);
     H5Sclose(in_memory);
@@ -216,7 +290,7 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, 
 // In no particular order, since HDF5 crashes when it sorts a damaged group.
 void reader_visit_arrays(Reader *reader, ArrayVisitor *visit, void *context) {
     Visit state = {reader, visit, context};
-    if (reader_is_sound(reader))
+    if (may_read(reader))
         check(reader,
               H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_NATIVE, visit_link, &state) >= 0, "/");
 }

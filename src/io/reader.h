@@ -1,9 +1,11 @@
 // Reading an HDF5 file. Nothing here is collective. The first failure is kept, later calls do
-// nothing, and reader_close reports it.
+// nothing, and reader_close reports it. Only a fault of the content counts as damage: not an error
+// of the operating system, a later format, or another program that is writing the file.
 #pragma once
 
 #include "base/error.h"
 #include "io/array.h"
+#include "io/provenance.h"
 
 typedef struct Reader Reader;
 
@@ -27,6 +29,9 @@ char *reader_get_text(Reader *reader, const char *name);
 // The stored settings, verified by their hash, since HDF5's checksums do not cover text.
 // It is a failure if there are none. The caller frees them.
 char *reader_get_settings(Reader *reader);
+
+// As much of it as the file states.
+Lineage reader_get_lineage(Reader *reader);
 
 // Whether HDF5 keeps a checksum of an array.
 bool reader_has_checksum(Reader *reader, const char *name);

@@ -6,8 +6,9 @@
 #include "base/memory.h"
 #include "io/sites.h"
 
-// A propagator's axes are two of the source, four of the lattice, and two within a site.
-enum { FIELD_AXES = 8, AXES_OF_PIECE = 4 };
+// A field's axes are two of the source if it is a propagator, four of the lattice, and then two
+// within a site, or three for links. A piece is one plane in y and x.
+enum { LINK_AXES = 7, PROPAGATOR_AXES = 8 };
 
 typedef struct {
     Checksum of_field;
@@ -21,18 +22,20 @@ static size_t product(const size_t *extents, int first, int end) {
     return total;
 }
 
-static void add_field(Reader *reader, const char *name, const size_t *extents, Checksum *checksum) {
-    const int outer = FIELD_AXES - AXES_OF_PIECE;
-    const size_t sites = extents[4] * extents[5], components = extents[6] * extents[7];
+static void add_field(Reader *reader, const char *name, int rank, const size_t *extents,
+                      Checksum *checksum) {
+    const int outer = rank == LINK_AXES ? 2 : 4;
+    const size_t sites = product(extents, outer, outer + 2);
+    const size_t components = product(extents, outer + 2, rank);
     double complex *piece = allocate(sites * components, sizeof *piece);
     for (size_t i = 0; i < product(extents, 0, outer) && reader_is_sound(reader); i++) {
         size_t start[MAX_AXES] = {0}, count[MAX_AXES];
-        for (int axis = 0; axis < FIELD_AXES; axis++) {
+        for (int axis = 0; axis < rank; axis++) {
             count[axis] = axis < outer ? 1 : extents[axis];
             if (axis < outer)
                 start[axis] = i / product(extents, axis + 1, outer) % extents[axis];
         }
-        reader_get_block(reader, name, VALUE_COMPLEX, FIELD_AXES, start, count, piece);
+        reader_get_block(reader, name, VALUE_COMPLEX, rank, start, count, piece);
         for (size_t site = 0; site < sites; site++)
             checksum_add(checksum, crc_of_numbers(piece + site * components, (int)components),
                          (int64_t)(i * sites + site));
@@ -45,9 +48,9 @@ static void check_array(Reader *reader, const char *name, ValueType type, void *
     Findings *findings = context;
     size_t extents[MAX_AXES] = {0};
     const int rank = reader_extents(reader, name, extents);
-    if (rank == FIELD_AXES) {
+    if (rank == LINK_AXES || rank == PROPAGATOR_AXES) {
         findings->has_field = true;
-        add_field(reader, name, extents, &findings->of_field);
+        add_field(reader, name, rank, extents, &findings->of_field);
         return;
     }
     void *values = allocate(product(extents, 0, rank), sizeof(double complex));

@@ -5,18 +5,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "io/private.h"
+#include "io/seal.h"
 
 struct Writer {
     const Comm *comm;
+    Target target;
     char *path, *draft;
     hid_t file;            // open only on the root
     uint64_t field_offset; // 0 without a field
     Checksum checksum;     // of this rank's part of it
+    bool wants_seal;
     Error error;
 };
 
@@ -30,8 +32,12 @@ static bool is_writing(const Writer *writer) {
 }
 
 static void check(Writer *writer, hid_t result) {
-    if (result < 0 && !has_failed(writer))
-        error_set(&writer->error, STATUS_FILE, "%s", errno ? strerror(errno) : "HDF5 failed");
+    if (result >= 0 || has_failed(writer))
+        return;
+    if (errno)
+        error_from_system(&writer->error, "cannot write");
+    else
+        error_set(&writer->error, STATUS_FILE, "cannot write: HDF5 failed");
 }
 
 static void open_draft(Writer *writer, bool is_new) {
@@ -58,12 +64,28 @@ char *draft_shared_path(const Comm *comm, const char *path) {
     return draft;
 }
 
-Writer *writer_begin(const Comm *comm, const char *path, const char *format,
+static void put_lineage(Writer *writer, const Lineage *lineage, const char *couplings) {
+    if (*lineage->ensemble)
+        writer_put_text(writer, "/", "ensemble", lineage->ensemble);
+    if (couplings)
+        writer_put_text(writer, "/", "couplings", couplings);
+    if (lineage->has_replica)
+        writer_put_numbers(writer, "/", "replica", VALUE_LONG, &lineage->replica, 1);
+    if (lineage->has_seed)
+        writer_put_numbers(writer, "/", "replica_seed", VALUE_LONG, &lineage->seed, 1);
+    if (lineage->has_thermalising)
+        writer_put_numbers(writer, "/", "thermalising", VALUE_INT, &(int){lineage->is_thermalising},
+                           1);
+}
+
+Writer *writer_begin(const Comm *comm, Target target, const char *format,
                      const Provenance *provenance) {
     Writer *writer = allocate(1, sizeof *writer);
-    *writer =
-        (Writer){comm, text_format("%s", path), draft_shared_path(comm, path), H5I_INVALID_HID};
-    if (comm_is_root(comm))
+    *writer = (Writer){comm, target, text_format("%s", target.path),
+                       draft_shared_path(comm, target.path), H5I_INVALID_HID};
+    writer->target.path = writer->path;
+    if (comm_is_root(comm) &&
+        (!target.directory || directory_check(target.directory, &writer->error)))
         open_draft(writer, true);
     writer_put_text(writer, "/", "format", format);
     writer_put_numbers(writer, "/", "format_version", VALUE_INT, &(int){FORMAT_VERSION}, 1);
@@ -73,7 +95,12 @@ Writer *writer_begin(const Comm *comm, const char *path, const char *format,
     const int64_t hash = (int64_t)text_hash(HASH_START, provenance->settings);
     writer_put_numbers(writer, "/", "settings_hash", VALUE_LONG, &hash, 1);
     writer_put_text(writer, "/", "device", provenance->device);
+    put_lineage(writer, &provenance->lineage, provenance->couplings);
     return writer;
+}
+
+void writer_want_seal(Writer *writer) {
+    writer->wants_seal = true;
 }
 
 void writer_discard(Writer *writer) {
@@ -94,17 +121,25 @@ static void put_field_checksum(Writer *writer) {
     writer_put_numbers(writer, "/", FIELD_CHECKSUM, VALUE_WORD, writer->checksum.sums, 2);
 }
 
+// If the directory has moved, that is the cause of whatever else failed.
+static bool publish_draft(Writer *writer, Error *error) {
+    if (!has_failed(writer) && writer->wants_seal && !writer->field_offset)
+        seal_append(writer->draft, &writer->error);
+    if (!has_failed(writer))
+        return target_publish(writer->target, writer->draft, error);
+    if (writer->target.directory && !directory_check(writer->target.directory, error))
+        return false;
+    *error = writer->error;
+    return FAIL_WITHIN(error, "%s", writer->path);
+}
+
 bool writer_publish(Writer *writer, Error *error) {
     if (writer->field_offset)
         put_field_checksum(writer);
     close_draft(writer);
-    const Comm *comm = writer->comm;
-    bool ok = !has_failed(writer) ||
-              FAIL(error, STATUS_FILE, "%s: cannot write: %s", writer->path, writer->error.text);
-    if (ok && comm_is_root(comm))
-        ok = file_publish(writer->draft, writer->path, error);
+    const bool ok = ON_ROOT(writer->comm, publish_draft(writer, error), error);
     writer_discard(writer);
-    return comm_agree(comm, ok, error);
+    return ok;
 }
 
 bool writer_is_sound(const Writer *writer) {

@@ -2,7 +2,9 @@
 // values are the ones stored. The first failure is kept, and reported by writer_publish.
 #pragma once
 
+#include "base/directory.h"
 #include "io/array.h"
+#include "io/provenance.h"
 #include "io/sites.h"
 
 typedef struct Writer Writer;
@@ -10,9 +12,13 @@ typedef struct Writer Writer;
 // The root's name for the draft of `path`. The caller frees it.
 char *draft_shared_path(const Comm *comm, const char *path);
 
-// Begins a draft of `path`, with the root attributes that every file has. `format` names its kind.
-Writer *writer_begin(const Comm *comm, const char *path, const char *format,
+// Begins a draft, with the root attributes that every file has. `format` names its kind. Only the
+// root's directory need be open.
+Writer *writer_begin(const Comm *comm, Target target, const char *format,
                      const Provenance *provenance);
+
+// Asks for a seal; see src/io/seal.h. A file with a field gets none.
+void writer_want_seal(Writer *writer);
 
 // Gives the file its name, and frees the writer. Fails with STATUS_FILE.
 bool writer_publish(Writer *writer, Error *error);

@@ -58,6 +58,11 @@ int lattice_index(const Lattice *lattice, Subset subset, const int x[4]);
 void lattice_coordinates(const Lattice *lattice, Subset subset, int index, int x[4]);
 
 // The parity of a site; coordinates may be negative.
+// Those that it was planned for.
+static inline int lattice_ranks(const Lattice *lattice) {
+    return (int)(lattice->volume / lattice->local_volume);
+}
+
 static inline Subset site_parity(const int x[4]) {
     return (Subset)((x[0] + x[1] + x[2] + x[3]) & 1);
 }

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
-#include "base/files.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "field/footprint.h"
 #include "measure/results.h"
@@ -17,26 +18,68 @@ const Key FILE_GROUP_KEYS[] = {
 
 typedef enum { MEASURED, FOUND_DONE, TAKEN, LEFT_OUT, PAUSED, FATAL, VERDICT_COUNT } Verdict;
 
-bool campaign_has_finished(const Campaign *campaign, const Configuration *item) {
+// Whether it has all its results, sound and from the same links and settings.
+static bool check_finished(const Campaign *campaign, Configuration *item, bool *is_finished,
+                           Error *error) {
     const Measurement *measurement = campaign->measurement;
-    return result_is_current(campaign, item, measurement->result, "", CHECK_WHOLE) &&
-           (!measurement->has_the_rest || measurement->has_the_rest(campaign, item));
+    return (!measurement->stamp_other_files ||
+            ON_ROOT(campaign->comm, measurement->stamp_other_files(campaign->settings, item, error),
+                    error)) &&
+           result_check(campaign, item, (Result){measurement->result}, CHECK_WHOLE, is_finished,
+                        error) &&
+           (!*is_finished || !measurement->check_the_rest ||
+            measurement->check_the_rest(campaign, item, is_finished, error));
 }
 
-bool campaign_has_inputs(const Campaign *campaign, const Configuration *item, Error *error) {
+static bool check_inputs(const Campaign *campaign, const Configuration *item, Error *error) {
     const Measurement *measurement = campaign->measurement;
-    return !measurement->check_other_files || measurement->check_other_files(campaign, item, error);
+    return !measurement->check_other_files ||
+           ON_ROOT(campaign->comm, measurement->check_other_files(campaign, item, error), error);
+}
+
+static bool foresee_one(const Campaign *campaign, Configuration *item, bool *is_finished,
+                        Error *error) {
+    bool lie_outside = false;
+    if (!results_lie_outside(campaign, item, &lie_outside, error))
+        return false;
+    if (lie_outside)
+        *item->folder = '\0';
+    return check_finished(campaign, item, is_finished, error) &&
+           (*is_finished || check_inputs(campaign, item, error));
+}
+
+bool campaign_foresee(const Campaign *campaign, Error *error) {
+    const Configurations *all = campaign->configurations;
+    int finished = 0, faults = all->unreadable;
+    double bytes = 0;
+    for (Configuration *item = all->items; item < all->items + all->count; item++) {
+        bool is_finished = false;
+        progress_heartbeat(campaign->log, "checking the results of %s", item->path);
+        if (!foresee_one(campaign, item, &is_finished, error)) {
+            log_error(campaign->log, error);
+            faults++;
+        }
+        finished += is_finished;
+        bytes += campaign->measurement->disk_bytes((Assignment){campaign->settings, &item->header});
+    }
+    log_line(campaign->log, "# %d readable configurations, of which %d are finished", all->count,
+             finished);
+    log_line(campaign->log, "# disk: %s in all", text_size(bytes).text);
+    if (finished < all->count)
+        folder_doubt_room(campaign->settings->output.directory,
+                          bytes * (all->count - finished) / all->count, campaign->log);
+    return !faults || FAIL_LOGGED(error, STATUS_FILE);
 }
 
 static Verdict verdict_on(Status status) {
     return status == STATUS_PAUSED ? PAUSED : status == STATUS_NUMERICAL ? LEFT_OUT : FATAL;
 }
 
-static Verdict measure(Campaign *campaign, const Configuration *item, Device *device,
-                       Error *error) {
+static Verdict measure(Campaign *campaign, Configuration *item, Device *device, Error *error) {
     if (!pause_allows_step(&campaign->pause))
         return PAUSED;
-    if (!campaign_has_inputs(campaign, item, error))
+    if (!check_inputs(campaign, item, error) ||
+        !ON_ROOT(campaign->comm, configuration_read_crc(item, error), error))
         return LEFT_OUT;
     Domain *domain = domain_create(device, &item->lattice);
     domain->pause = &campaign->pause;
@@ -54,19 +97,50 @@ static Verdict measure(Campaign *campaign, const Configuration *item, Device *de
     return verdict;
 }
 
-static Verdict visit(Campaign *campaign, const Configuration *item, Device *device, Error *error) {
-    Lock lock = {0};
-    const LockOutcome outcome = results_claim(campaign, item, &lock, error);
+static Verdict work_on(Campaign *campaign, Configuration *item, Device *device, Error *error) {
+    bool is_finished = false;
+    if (!results_gather(campaign, item, error) ||
+        !check_finished(campaign, item, &is_finished, error))
+        return LEFT_OUT;
+    return is_finished ? FOUND_DONE : measure(campaign, item, device, error);
+}
+
+static Verdict visit(Campaign *campaign, Configuration *item, Device *device, Error *error) {
+    if (!pause_allows_more(&campaign->pause, error))
+        return PAUSED;
+    progress_heartbeat(campaign->log, "checking the results of %s", item->path);
+    const LockOutcome outcome = results_claim(campaign, item, error);
     if (outcome == LOCK_FAILED)
         return FATAL;
-    if (outcome == LOCK_BUSY) {
-        log_notice(campaign->log, "%s is left to another job, which is working on it", item->path);
-        return TAKEN;
+    const Verdict verdict = outcome == LOCK_BUSY ? TAKEN : work_on(campaign, item, device, error);
+    const bool was_kept = outcome != LOCK_BUSY && results_release(campaign);
+    if (!ON_ROOT(campaign->comm, directory_check(&campaign->directory, error), error))
+        return FATAL;
+    if (was_kept || (verdict != TAKEN && verdict != FATAL))
+        return verdict;
+    log_notice(campaign->log, "%s is left to another job, which is working on it", item->path);
+    pause_drop_step(&campaign->pause);
+    return TAKEN;
+}
+
+// Those without a result come first, so that checking the others cannot use up a job's time.
+// Returns how many they are.
+static int set_order(const Campaign *campaign, int *order) {
+    const Configurations *all = campaign->configurations;
+    bool *has_result = allocate((size_t)all->count, sizeof *has_result);
+    for (int i = 0; comm_is_root(campaign->comm) && i < all->count; i++) {
+        char *path = result_path(campaign, &all->items[i], (Result){campaign->measurement->result});
+        has_result[i] = access(path, F_OK) == 0;
+        free(path);
     }
-    const Verdict verdict =
-        campaign_has_finished(campaign, item) ? FOUND_DONE : measure(campaign, item, device, error);
-    lock_remove(&lock);
-    return verdict;
+    comm_broadcast(campaign->comm, has_result, (size_t)all->count * sizeof *has_result);
+    int without = 0;
+    for (int i = 0; i < all->count; i++)
+        without += !has_result[i];
+    for (int i = 0, next[] = {0, without}; i < all->count; i++)
+        order[next[has_result[i]]++] = i;
+    free(has_result);
+    return without;
 }
 
 static void conclude(Campaign *campaign, const Device *device, const int *tally) {
@@ -81,30 +155,42 @@ static void conclude(Campaign *campaign, const Device *device, const int *tally)
     free(result);
 }
 
-bool campaign_run(Campaign *campaign, Device *device, Error *error) {
+// False if the job must end at once. Else `status` is the gravest of the faults that it logged.
+static bool visit_all(Campaign *campaign, Device *device, int *tally, Status *status,
+                      Error *error) {
     const Configurations *all = campaign->configurations;
-    const char *directory = campaign->settings->output.directory;
-    const Comm *comm = campaign->comm;
-    if (!comm_agree(comm, !comm_is_root(comm) || directory_create(directory, error), error))
-        return false;
     Progress *progress = &campaign->progress;
     *progress = progress_begin(campaign->log, campaign->measurement->unit, 0, 0);
-    int tally[VERDICT_COUNT] = {0};
-    Status status = all->unreadable ? STATUS_FILE : STATUS_OK;
-    for (int i = 0; i < all->count && !tally[PAUSED]; i++) {
+    int *order = allocate((size_t)all->count, sizeof *order);
+    const int unfinished = set_order(campaign, order);
+    for (int i = 0; i < all->count && !tally[PAUSED] && !tally[FATAL]; i++) {
+        Configuration *item = &all->items[order[i]];
         const long units =
-            campaign->measurement->units((Assignment){campaign->settings, &all->items[i].header});
-        progress->total = progress->done + units * (all->count - i);
-        const Verdict verdict = visit(campaign, &all->items[i], device, error);
-        if (verdict == FATAL)
-            return false;
+            campaign->measurement->units((Assignment){campaign->settings, &item->header});
+        progress->total = progress->done + units * ((i < unfinished ? unfinished : all->count) - i);
+        const Verdict verdict = visit(campaign, item, device, error);
         if (verdict == LEFT_OUT) {
             log_error(campaign->log, error);
             pause_drop_step(&campaign->pause);
-            status = MAX(status, error->status);
+            *status = MAX(*status, error->status);
         }
         tally[verdict]++;
     }
-    conclude(campaign, device, tally);
-    return status == STATUS_OK || FAIL_LOGGED(error, status);
+    free(order);
+    return !tally[FATAL];
+}
+
+bool campaign_run(Campaign *campaign, Device *device, Error *error) {
+    const char *path = campaign->settings->output.directory;
+    int tally[VERDICT_COUNT] = {0};
+    Status status = campaign->configurations->unreadable ? STATUS_FILE : STATUS_OK;
+    const bool ok = ON_ROOT(campaign->comm,
+                            folder_create(path, error) &&
+                                directory_open(&campaign->directory, path, campaign->log, error),
+                            error) &&
+                    visit_all(campaign, device, tally, &status, error);
+    if (ok)
+        conclude(campaign, device, tally);
+    directory_close(&campaign->directory);
+    return ok && (status == STATUS_OK || FAIL_LOGGED(error, status));
 }

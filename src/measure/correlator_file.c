@@ -121,8 +121,9 @@ static void log_unreliable(const Output *output, Log *log) {
         if (count)
             log_notice(
                 log,
-                "quark %s: at %d of %d times its correlators are too small for the precision "
-                "of the solves, and their arrays \"reliable\" have 0 there",
+                "quark %s: at %d of %d times the solves missed solver.slice_tolerance, or its "
+                "correlators are too small for the precision of the solves; their arrays "
+                "\"reliable\" have 0 there",
                 correlators->settings->quarks[quark].name, count, correlators->times);
     }
 }
@@ -143,8 +144,8 @@ static void put_type(Output *output, Log *log) {
     log_unreliable(output, log);
 }
 
-void quark_put(const HadronSettings *settings, int index, const char *owner, Writer *file) {
-    const QuarkSettings *quark = &settings->quarks[index];
+void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
+               Writer *file) {
     writer_put_text(file, owner, "action", QUARK_ACTIONS[quark->action]);
     if (is_staggered(quark)) {
         writer_put_numbers(file, owner, "mass", VALUE_REAL, &quark->mass, 1);
@@ -156,14 +157,14 @@ void quark_put(const HadronSettings *settings, int index, const char *owner, Wri
         writer_put_numbers(file, owner, "mu", VALUE_REAL, &quark->mu, 1);
         writer_put_numbers(file, owner, "csw", VALUE_REAL, &quark->csw, 1);
     }
-    writer_put_numbers(file, owner, "boundary", VALUE_REAL, boundary_of(settings, index), 4);
+    writer_put_numbers(file, owner, "boundary", VALUE_REAL, quark_boundary(quark, boundary), 4);
 }
 
-static void put_quarks(const HadronSettings *settings, Writer *file) {
-    for (int i = 0; i < settings->quark_count; i++) {
-        char *name = text_format("quarks/%s", settings->quarks[i].name);
+void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file) {
+    for (int i = 0; i < count; i++) {
+        char *name = text_format("quarks/%s", quarks[i].name);
         writer_put_group(file, name);
-        quark_put(settings, i, name, file);
+        quark_put(&quarks[i], boundary, name, file);
         free(name);
     }
 }
@@ -184,7 +185,8 @@ void correlator_file_put(const Correlators *correlators, Loops loops, Writer *fi
     writer_put_array(file, "sources/position",
                      &(Shape){VALUE_INT, {{"source", list->count}, {"direction", 4}}}, positions);
     free(positions);
-    put_quarks(correlators->settings, file);
+    const HadronSettings *settings = correlators->settings;
+    quarks_put(settings->quarks, settings->quark_count, settings->boundary, file);
     correlators_put_solves(correlators, file);
 }
 

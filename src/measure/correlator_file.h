@@ -8,8 +8,11 @@
 // at which a quark's are unreliable.
 void correlator_file_put(const Correlators *correlators, Loops loops, Writer *file, Log *log);
 
-// Collective. A quark's couplings and phases, as attributes of a group.
-void quark_put(const HadronSettings *settings, int index, const char *owner, Writer *file);
+// Collective. A quark's couplings and phases, as attributes of a group, and a group /quarks/<name>
+// for each of some. `boundary` has the phases of quarks without their own.
+void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
+               Writer *file);
+void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file);
 
 // Roughly, the file's bytes.
 double correlator_file_bytes(const HadronSettings *settings, int times, int colours);

@@ -50,7 +50,7 @@ double complex *correlators_at(const Correlators *correlators, int source, int s
 }
 
 // Without a bound for each slice, a relative residual r leaves an error of about r sqrt(sum_t C).
-void correlators_note_solves(Correlators *correlators, int quark, int source,
+void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
                              const PropagatorResult *result) {
     const size_t propagator = (size_t)quark * correlators->settings->sources.count + source;
     double residual = 0, slice_residual = 0, total = 0;
@@ -69,7 +69,16 @@ void correlators_note_solves(Correlators *correlators, int quark, int source,
         slice_residual * LEAST_SIGNAL <= 1 ? 0 : pow(LEAST_SIGNAL * residual, 2) * total;
     for (int t = 0; t < correlators->times; t++)
         correlators->reliable[propagator * correlators->times + t] =
-            (int8_t)(result->pion[t] > fmax(least, LEAST_PION));
+            (int8_t)(result->pion[t] > fmax(least, LEAST_PION) &&
+                     !result->missed[(source_time + t) % correlators->times]);
+}
+
+bool correlators_are_finite(const Correlators *correlators, int source) {
+    const double complex *values = correlators_at(correlators, source, 0, 0, 0);
+    for (size_t i = source_values(correlators); i > 0; i--)
+        if (!isfinite(creal(values[i - 1])) || !isfinite(cimag(values[i - 1])))
+            return false;
+    return true;
 }
 
 typedef struct {
@@ -115,7 +124,8 @@ void correlators_put_partial(const Correlators *correlators, Writer *file) {
     put_arrays(correlators, STATE_ARRAYS, file);
 }
 
-bool correlators_load_partial(Correlators *correlators, const Comm *comm, const char *path) {
+bool correlators_load_partial(Correlators *correlators, const Comm *comm, const char *path,
+                              Error *error) {
     const HadronSettings *settings = correlators->settings;
     Reader *reader = reader_open(path, NULL);
     int done = 0;
@@ -125,8 +135,7 @@ bool correlators_load_partial(Correlators *correlators, const Comm *comm, const 
         reader_get_array(reader, array.name, &array.shape, array.values);
     }
     const bool is_partial = done > 0 && done < settings->quark_count * settings->sources.count;
-    Error ignored = {0};
-    const bool ok = comm_agree(comm, reader_close(reader, &ignored) && is_partial, &ignored);
-    correlators->done = ok ? done : 0;
-    return ok;
+    const bool ok = comm_agree(comm, reader_close(reader, error), error);
+    correlators->done = ok && is_partial ? done : 0;
+    return ok || error_is_damage(error) || FAIL_WITHIN(error, "%s", path);
 }

@@ -28,12 +28,17 @@ double complex *correlators_at(const Correlators *correlators, int source, int s
                                int channel);
 
 // Records a propagator's solves, and at which times they are precise enough.
-void correlators_note_solves(Correlators *correlators, int quark, int source,
+void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
                              const PropagatorResult *result);
+
+// Whether all the values of a source are.
+bool correlators_are_finite(const Correlators *correlators, int source);
 
 // Collective. Puts the record of the solves.
 void correlators_put_solves(const Correlators *correlators, Writer *file);
 
-// Collective. These store and restore the exact state. A failure leaves no propagators done.
+// Collective. These store and restore the exact state. A file that does not fit leaves no
+// propagators done, and only one that cannot be read is a failure.
 void correlators_put_partial(const Correlators *correlators, Writer *file);
-bool correlators_load_partial(Correlators *correlators, const Comm *comm, const char *path);
+bool correlators_load_partial(Correlators *correlators, const Comm *comm, const char *path,
+                              Error *error);

@@ -56,6 +56,10 @@ static bool measure_loops(Observables *observables, const Gauge *gauge,
     const bool ok = gauge_wilson_loops(smeared ? smeared : gauge, size[0], size[1],
                                        observables->wilson_loops, error);
     gauge_destroy(smeared);
+    for (int i = 0; ok && i < size[0] * size[1]; i++)
+        if (!isfinite(observables->wilson_loops[i]))
+            return FAIL(error, STATUS_NUMERICAL,
+                        "a Wilson loop is not finite, since smeared links are singular");
     return ok;
 }
 
@@ -87,6 +91,16 @@ void observables_rehearse(Gauge *gauge, const ObservableSettings *settings) {
     Observables observables = {0};
     observables_measure(&observables, gauge, &brief, &(Error){0});
     observables_destroy(&observables);
+}
+
+void observables_log(const Observables *observables, Log *log, const char *label) {
+    const Flow *flow = &observables->flow;
+    if (!flow->count)
+        return;
+    const int last = flow->count - 1;
+    const double t = flow->t[last];
+    log_line(log, "%s to t = %g: t^2 E %.6f, Q %.4f", label, t, t * t * flow->clover_energy[last],
+             flow->charge[last]);
 }
 
 static void put_flow(const Flow *flow, Writer *file) {

@@ -39,12 +39,15 @@ bool observables_check(const ObservableSettings *settings, const int size[4], co
 // Roughly, the bytes of their file.
 double observables_bytes(const ObservableSettings *settings, const int size[4]);
 
-// Fills in what the settings ask for. Fails with STATUS_PAUSED.
+// Fills in what the settings ask for. Fails with STATUS_PAUSED or STATUS_NUMERICAL.
 bool observables_measure(Observables *observables, Gauge *gauge, const ObservableSettings *settings,
                          Error *error);
 
 // Asks for all the memory that this would.
 void observables_rehearse(Gauge *gauge, const ObservableSettings *settings);
+
+// Logs where the flow ended, if there is one, after a label.
+void observables_log(const Observables *observables, Log *log, const char *label);
 
 void observables_put(const Observables *observables, Writer *file);
 

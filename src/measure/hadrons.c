@@ -157,9 +157,11 @@ static bool solve_step(Hadrons *hadrons, const Step *step, PropagatorTask task,
     return ok;
 }
 
-static void take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *result) {
+static bool take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *result,
+                    Error *error) {
     Correlators *correlators = &hadrons->correlators;
-    correlators_note_solves(correlators, step->quark, step->index, result);
+    correlators_note_solves(correlators, step->quark, step->index, step->source.position[3],
+                            result);
     if (channels_are_pions(&hadrons->plan.channels)) {
         double complex *pion = correlators_at(correlators, step->index, 0, step->quark, 0);
         for (int t = 0; t < correlators->times; t++)
@@ -167,9 +169,14 @@ static void take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *
     } else {
         contract_sinks(hadrons, step);
     }
+    if (!correlators_are_finite(correlators, step->index))
+        return FAIL(
+            error, STATUS_NUMERICAL,
+            "a correlator is not finite; the source may be too large, or smeared links singular");
     hadrons->next++;
     if (!release_unneeded(hadrons, step->quark))
         correlators->done = hadrons->next;
+    return true;
 }
 
 static void log_solves(Log *log, const char *label, const PropagatorResult *result,
@@ -206,12 +213,13 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
         .solver = &settings->solver, hadrons->plan.batch, .file = file, .progress = progress};
     if (!channels_are_pions(&hadrons->plan.channels))
         task.whole = &hadrons->held[0][step.quark];
-    PropagatorResult result = {.pion = allocate((size_t)correlators->times, sizeof(double))};
-    const bool ok = solve_step(hadrons, &step, task, &result, error);
-    if (ok) {
-        take_in(hadrons, &step, &result);
+    PropagatorResult result = {.pion = allocate((size_t)correlators->times, sizeof(double)),
+                               .missed = allocate((size_t)correlators->times, sizeof(bool))};
+    const bool ok =
+        solve_step(hadrons, &step, task, &result, error) && take_in(hadrons, &step, &result, error);
+    if (ok)
         log_solves(log, label, &result, clock_seconds() - started);
-    }
     free(result.pion);
+    free(result.missed);
     return ok || FAIL_WITHIN(error, "%s", label);
 }

@@ -3,16 +3,22 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "dirac/boundary.h"
+#include "measure/correlator_file.h"
 #include "measure/gauge_observables.h"
 #include "measure/results.h"
 
 typedef struct {
     CampaignSettings campaign;
     ObservableSettings wanted;
+    QuarkSettings *quarks;
+    int quark_count;
+    double boundary[4];
 } MeasureSettings;
 
 static const Key OUTPUT_KEYS[] = {
-    {KEY(CampaignOutput, directory, KEY_TEXT), .fallback = "\"gauge\"", .help = "where results go"},
+    {KEY(CampaignOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"gauge\"",
+     .help = "where results go"},
     {0},
 };
 
@@ -27,6 +33,10 @@ const Key OBSERVABLES_KEYS[] = {
      .help = "loops in space and time; none if absent"},
     {PATHS_KEY(MeasureSettings, wanted.paths),
      .help = "closed paths, as in gauge.paths; none if absent"},
+    {KEY(MeasureSettings, quarks, KEY_GROUP), KEY_LIST(MeasureSettings, quark_count, MAX_QUARKS),
+     .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .optional = true,
+     .physics = true, .help = "as for invert, or \"sea\"; they are stored with the results"},
+    {KEY(MeasureSettings, boundary, KEY_REAL), BOUNDARY_RULES},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
 };
@@ -39,6 +49,7 @@ static const CampaignSettings *read_settings(Input *input, Error *error) {
     MeasureSettings *settings = input_own(input, allocate(1, sizeof *settings));
     LinkSmearing *smearing = &settings->wanted.wilson_loops.smearing;
     if (!input_read(input, OBSERVABLES_KEYS, settings, error) ||
+        !quarks_resolve(settings->quarks, settings->quark_count, input, error) ||
         !link_smearing_resolve(smearing, "wilson_loops.smearing", input, error) ||
         !paths_check(settings->wanted.paths, PATHS_CLOSED, "paths", input, error))
         return NULL;
@@ -69,16 +80,21 @@ static void rehearse(Domain *domain, const void *context) {
     gauge_destroy(gauge);
 }
 
-static bool measure(Campaign *campaign, const Configuration *item, Gauge *gauge,
+static bool measure(Campaign *campaign, Configuration *item, Gauge *gauge,
                     const StoredLoops *stored, Error *error) {
     Observables observables = {*stored};
     bool ok = observables_measure(&observables, gauge, wanted(campaign->settings), error);
     if (ok) {
-        Writer *file = result_begin(campaign, item, OBSERVABLES.result, "");
+        const MeasureSettings *settings = (const MeasureSettings *)campaign->settings;
+        observables_log(&observables, campaign->log, "  flow");
+        Writer *file = result_begin(campaign, item, (Result){OBSERVABLES.result});
         observables_put(&observables, file);
+        quarks_put(settings->quarks, settings->quark_count, settings->boundary, file);
         ok = writer_publish(file, error);
     }
     observables_destroy(&observables);
+    if (!ok && error->status == STATUS_NUMERICAL)
+        error_prefix(error, "%s", item->path);
     if (ok) {
         pause_end_step(&campaign->pause);
         progress_advance(&campaign->progress, 1);

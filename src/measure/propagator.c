@@ -38,7 +38,7 @@ static void add_report(PropagatorResult *result, const SolveReport *batch, int c
 
 static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, PropagatorResult *result,
                         Error *error) {
-    SolveReport report = {0};
+    SolveReport report = {.missed_slices = result->missed};
     Spinor b = spinor_like(x);
     const bool ok = source_field_fill(task->source, first, &b, error) &&
                     dirac_solve(task->dirac, x, &b, task->solver, &report, error);

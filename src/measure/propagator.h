@@ -23,12 +23,13 @@ typedef struct {
     double residual, slice_residual;
 } ColumnReport;
 
-// It starts zeroed but for the pion.
+// It starts zeroed but for the last two.
 typedef struct {
     ColumnReport columns[4 * MAX_COLOURS];
     int column_count;
     SolveReport events; // only its counts of restarts and the like, over all columns
     double *pion;       // [T]: |D^-1|^2 of each time slice, counted from the source, is added to it
+    bool *missed;       // [T]: the time slices, counted from 0, that missed their tolerance
 } PropagatorResult;
 
 // Collective. Fails as solvers and sources do. If the file fails it ends early and returns true,

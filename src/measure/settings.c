@@ -5,10 +5,12 @@
 
 #include "base/memory.h"
 #include "dirac/boundary.h"
+#include "measure/source_file.h"
 #include "multigrid/choice.h"
 
 static const Key OUTPUT_KEYS[] = {
-    {KEY(CampaignOutput, directory, KEY_TEXT), .fallback = "\"props\"", .help = "where results go"},
+    {KEY(CampaignOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"props\"",
+     .help = "where results go"},
     {KEY(CampaignOutput, propagators, KEY_BOOL), .fallback = "false",
      .help = "whether to store propagators beside the correlators"},
     {0},
@@ -22,10 +24,10 @@ const Key INVERT_KEYS[] = {
     CAMPAIGN_KEYS,
     {HADRON_KEY(quarks, KEY_GROUP), KEY_LIST(InvertSettings, hadrons.quark_count, MAX_QUARKS),
      .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .physics = true,
-     .help = "the valence quarks, as ( { ... }, ... )"},
+     .help = "the valence quarks, as ( { ... }, ... ), or \"sea\" for the ensemble's own"},
     {HADRON_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
-    {SOURCES_KEY(InvertSettings, hadrons.sources), .fallback = "( {} )", .physics = true,
-     .help = "correlators are averaged over those of each type"},
+    {SOURCES_KEY(InvertSettings, hadrons.sources), .members = SOURCE_KEYS, .fallback = "( {} )",
+     .physics = true, .help = "correlators are averaged over those of each type"},
     {KEY(InvertSettings, seed, KEY_LONG), .optional = true, .physics = true,
      .help = "any 64-bit integer; needed for noise and random positions"},
     {HADRON_GROUP(smearing), .members = QUARK_SMEARING_KEYS,
@@ -38,8 +40,7 @@ const Key INVERT_KEYS[] = {
 };
 
 const double *boundary_of(const HadronSettings *settings, int quark) {
-    const double *own = settings->quarks[quark].boundary;
-    return isnan(own[0]) ? settings->boundary : own;
+    return quark_boundary(&settings->quarks[quark], settings->boundary);
 }
 
 int most_spins(const HadronSettings *settings) {
@@ -158,6 +159,10 @@ bool invert_settings_check(const CampaignSettings *settings, const Configuration
             input, "correlators.baryons", error,
             "three quarks make a baryon only in SU(3), and %s is SU(%d); \"auto\" leaves them out",
             item->path, colours);
+    if (item->is_among_replicas && source_files_are_numbered(&own->sources))
+        return REFUSE(input, "sources", error,
+                      "{number} would give all replicas the same source files; run a job for each "
+                      "replica, with a directory of its own");
     const double numbers = correlator_numbers(own, &own->channels, item->header.size[3]);
     if (numbers > MAX_CORRELATOR_NUMBERS && !may_keep_to_pions(own))
         return REFUSE(input, "correlators", error,

@@ -7,17 +7,34 @@
 
 const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall", "z2", "z4", "file", NULL};
 
-const Key SOURCE_KEYS[] = {
-    {KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_NAMES, .fallback = "\"point\"",
-     .physics = true, .help = "the kind of source"},
-    {KEY(SourceSettings, position, KEY_INT), .length = 4, .max = MAX_EXTENT - 1,
-     .fallback = "[0, 0, 0, 0]", .physics = true, .help = "x, y, z, t, counted from 0"},
-    {KEY(SourceSettings, count, KEY_INT), .min = 1, .max = MAX_SOURCES, .fallback = "1",
-     .physics = true, .help = "so many, evenly spaced in time from that position"},
-    {KEY(SourceSettings, random, KEY_BOOL), .fallback = "false", .physics = true,
-     .help = "whether a random shift moves them, on each configuration anew"},
-    {KEY(SourceSettings, file, KEY_TEXT), .optional = true, .physics = true,
-     .help = "for that type: an HDF5 file, where {number} is the configuration's"},
+#define TYPE_KEY                                                                             \
+    KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_NAMES, .fallback = "\"point\"", \
+                                           .physics = true, .help = "the kind of source"
+#define POSITION_KEY                                                                     \
+    KEY(SourceSettings, position, KEY_INT), .length = 4, .max = MAX_EXTENT - 1,          \
+                                            .fallback = "[0, 0, 0, 0]", .physics = true, \
+                                            .help = "x, y, z, t, counted from 0"
+#define COUNT_KEY                                                       \
+    KEY(SourceSettings, count, KEY_INT),                                \
+        .min = 1, .max = MAX_SOURCES, .fallback = "1", .physics = true, \
+        .help = "so many, evenly spaced in time from that position"
+#define RANDOM_KEY                            \
+    KEY(SourceSettings, random, KEY_BOOL),    \
+        .fallback = "false", .physics = true, \
+        .help = "whether a random shift moves them, on each configuration anew"
+#define FILE_KEY                                            \
+    KEY(SourceSettings, file, KEY_TEXT),                    \
+        .is_path = true, .optional = true, .physics = true, \
+        .help = "for that type: an HDF5 file, where {number} is the configuration's"
+
+const Key SOURCE_KEYS[] = {{TYPE_KEY}, {POSITION_KEY}, {COUNT_KEY}, {RANDOM_KEY}, {FILE_KEY}, {0}};
+
+const Key ONLINE_SOURCE_KEYS[] = {
+    {TYPE_KEY, .hidden_choices = 1 << SOURCE_GAUSSIAN | 1 << SOURCE_FILE},
+    {POSITION_KEY},
+    {COUNT_KEY},
+    {RANDOM_KEY},
+    {FILE_KEY, .hidden = true},
     {0},
 };
 

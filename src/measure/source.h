@@ -34,7 +34,8 @@ typedef struct {
     const char *file;
 } SourceSettings;
 
-extern const Key SOURCE_KEYS[];
+// The help of the second offers neither Gaussian sources nor files.
+extern const Key SOURCE_KEYS[], ONLINE_SOURCE_KEYS[];
 
 typedef struct {
     SourceSettings *entries; // first, so that the list's place is theirs
@@ -46,7 +47,7 @@ typedef struct {
 #define SOURCES_KEY(Struct, member)                                                   \
     NAMED_KEY("sources", Struct, member, KEY_GROUP),                                  \
         .count_offset = offsetof(Struct, member) + offsetof(SourceList, entry_count), \
-        .capacity = MAX_SOURCES, .members = SOURCE_KEYS, .group_size = sizeof(SourceSettings)
+        .capacity = MAX_SOURCES, .group_size = sizeof(SourceSettings)
 
 // Checks the list at `path` in an input by itself, and then against the extents of `lattice`.
 bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error);

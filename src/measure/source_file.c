@@ -5,13 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "field/columns.h"
 #include "field/transfer.h"
-#include "io/reader.h"
+#include "formats/gauge_file.h"
 
 #define PLACEHOLDER "{number}"
 
@@ -39,8 +38,14 @@ static char *path_of(const char *pattern, int64_t number) {
 }
 
 static bool check_file(const char *path, const Shape *shape, Error *error) {
-    if (access(path, R_OK) != 0)
-        return FAIL(error, STATUS_FILE, "%s: cannot read: %s", path, strerror(errno));
+    bool is_hdf5 = false;
+    if (!gauge_file_is_hdf5(path, &is_hdf5, error))
+        return false;
+    if (!is_hdf5)
+        return FAIL(error, STATUS_FILE,
+                    "%s: it is not an HDF5 file, as a source must be; sources in LIME, SciDAC or "
+                    "MILC files are not read",
+                    path);
     Reader *reader = reader_open(path, NULL);
     const bool has_source = reader_has_shape(reader, "source", shape);
     if (!reader_close(reader, error))
@@ -54,36 +59,44 @@ static bool check_file(const char *path, const Shape *shape, Error *error) {
                 extents);
 }
 
-bool source_files_check(const SourceList *list, int64_t number, const Shape *shape,
-                        const Comm *comm, Error *error) {
+bool source_files_check(const SourceList *list, int64_t number, const Shape *shape, Error *error) {
     bool ok = true;
-    for (int i = 0; ok && comm_is_root(comm) && i < list->entry_count; i++) {
+    for (int i = 0; ok && i < list->entry_count; i++) {
         char *path = list->entries[i].file ? path_of(list->entries[i].file, number) : NULL;
         ok = !path || check_file(path, shape, error);
         free(path);
     }
-    return comm_agree(comm, ok, error);
+    return ok;
 }
 
-char *source_files_stamp(const SourceList *list, int64_t number) {
+bool source_files_stamp(const SourceList *list, int64_t number, char **stamp, Error *error) {
     TextBuilder builder;
     text_begin(&builder);
-    bool are_there = true;
-    for (int i = 0; i < list->entry_count; i++) {
+    bool ok = true, are_there = true;
+    for (int i = 0; are_there && i < list->entry_count; i++) {
         if (!list->entries[i].file)
             continue;
         char *path = path_of(list->entries[i].file, number);
         struct stat status = {0};
-        are_there &= stat(path, &status) == 0;
+        are_there = stat(path, &status) == 0;
+        ok = are_there || errno == ENOENT || FAIL_SYSTEM(error, "%s: cannot read", path);
         fprintf(builder.stream, "%jd.%09ld ", (intmax_t)status.st_mtim.tv_sec,
                 status.st_mtim.tv_nsec);
         free(path);
     }
-    char *stamp = text_end(&builder);
-    if (are_there && *stamp)
-        return stamp;
-    free(stamp);
-    return NULL;
+    *stamp = text_end(&builder);
+    if (!are_there || !**stamp) {
+        free(*stamp);
+        *stamp = NULL;
+    }
+    return ok;
+}
+
+bool source_files_are_numbered(const SourceList *list) {
+    for (int i = 0; i < list->entry_count; i++)
+        if (list->entries[i].file && strstr(list->entries[i].file, PLACEHOLDER))
+            return true;
+    return false;
 }
 
 static void read_column(Reader *reader, const Lattice *lattice, int spins, int colours, int column,

@@ -136,6 +136,10 @@ static bool goes_on(const Solve *solve, Cycle *cycle) {
             solve->report->iterations[c] + column->steps < solve->flexible->max_iterations;
         is_active |= column->is_active;
     }
+    if (!solve->flexible->is_rough)
+        solver_log_progress(domain, solve->report->iterations[0] + cycle->columns->steps,
+                            solve->report->residual.of[0] *
+                                cabs(cycle->columns->right[cycle->columns->steps]));
     return is_active && cycle->steps < solve->flexible->restart &&
            pause_allows_more(domain->pause, &(Error){0});
 }

@@ -17,13 +17,24 @@ enum { MAX_FUTILE_RESTARTS = 3, MAX_NEAR_MISSES = 2 };
 
 enum { MAX_BETWEEN_LOOKS = 12 };
 
+// CG's residual can rise by the root of its matrix's condition number, and BiCGStab's has spikes,
+// but neither comes back from this height.
+static const double DIVERGED = 1e8;
+
+// Least squares never lets the residual rise. If M is singular it stays level, and M^+ r vanishes.
+// Only 64 bit can show that, so a long level stretch is left to the next precision.
+static const double LEVEL = 0.99, SINGULAR = 1e-12;
+enum { LEAST_LEVEL_ITERATIONS = 1000 };
+
 // The host's view of a column. Residuals are relative.
 typedef struct {
     double source_norm;
-    double lowest;     // of the iterated residual
-    int lowest_at;     // the iteration of that
-    double best;       // of the true residual
-    double at_restart; // the true residual at the last restart that helped
+    double lowest;             // of the iterated residual
+    int lowest_at;             // the iteration of that
+    double level;              // the iterated residual when it last fell by a hundredth
+    int level_since, begun_at; // the iteration of that, and the first
+    double best;               // of the true residual
+    double at_restart;         // the true residual at the last restart that helped
     int futile_restarts, near_misses;
     bool finished;
     Outcome outcome;
@@ -68,8 +79,13 @@ static void begin_column(Solve *solve, int column, double source_norm) {
                       .max_iterations = attempt->max_iterations,
                       .least_squares = attempt->method->system == SYSTEM_LEAST_SQUARES};
     set_falls(&solve->states[column], attempt);
-    solve->watches[column] =
-        (Watch){source_norm, .lowest = 1, .best = 1, .at_restart = 1, .lowest_at = iterations};
+    solve->watches[column] = (Watch){source_norm,
+                                     .lowest = 1,
+                                     .best = 1,
+                                     .at_restart = 1,
+                                     .lowest_at = iterations,
+                                     .level = INFINITY,
+                                     .begun_at = iterations};
     const bool solvable = source_norm > 0 && isfinite(source_norm);
     solve->scale.of[column] = solvable ? SOURCE_NORM / source_norm : 0;
     solve->unscale.of[column] = solvable ? source_norm / SOURCE_NORM : 0;
@@ -83,9 +99,16 @@ static double iterated_residual(const Solve *solve, int column) {
 }
 
 static bool is_out_of_patience(const Solve *solve, int column) {
+    const ColumnState *state = &solve->states[column];
+    const Watch *watch = &solve->watches[column];
     const int patience = solve->attempt.method->patience;
-    return patience &&
-           solve->states[column].iterations > solve->watches[column].lowest_at + patience;
+    if (!state->least_squares)
+        return patience && state->iterations > watch->lowest_at + patience;
+    if (solve->attempt.bits == 64)
+        return state->status == COLUMN_ACTIVE &&
+               state->rho.re < SINGULAR * SINGULAR * state->residual2;
+    return state->iterations - watch->level_since >
+           MAX(LEAST_LEVEL_ITERATIONS, 2 * (watch->level_since - watch->begun_at));
 }
 
 // Takes in a column's latest state, and tells whether it needs its true residual.
@@ -97,8 +120,13 @@ static bool wants_update(Solve *solve, int column) {
         watch->lowest = residual;
         watch->lowest_at = state->iterations;
     }
+    if (residual < LEVEL * watch->level) {
+        watch->level = residual;
+        watch->level_since = state->iterations;
+    }
     return state->status == COLUMN_WAITING || state->status == COLUMN_BROKEN ||
-           (state->status <= COLUMN_ACTIVE && is_out_of_patience(solve, column));
+           (state->status <= COLUMN_ACTIVE &&
+            (residual > DIVERGED || is_out_of_patience(solve, column)));
 }
 
 // Looking at the states empties a GPU's queue, which matters when iterations are short. Exchanges
@@ -119,6 +147,15 @@ static bool must_pause(Solve *solve) {
     return true;
 }
 
+static void show_life(const Solve *solve) {
+    int slowest = 0;
+    for (int column = 1; column < solve->columns; column++)
+        if (solve->states[column].residual2 > solve->states[slowest].residual2)
+            slowest = column;
+    solver_log_progress(solve->krylov.r.domain, solve->states[slowest].iterations,
+                        iterated_residual(solve, slowest));
+}
+
 static void iterate_until_update(Solve *solve) {
     Krylov *krylov = &solve->krylov;
     const size_t bytes = (size_t)solve->columns * sizeof(ColumnState);
@@ -128,6 +165,7 @@ static void iterate_until_update(Solve *solve) {
         for (int i = iterations_between_looks(solve); i > 0; i--)
             solve->attempt.method->iterate(krylov);
         buffer_read(krylov->states, 0, bytes, solve->states);
+        show_life(solve);
         running = false;
         for (int column = 0; column < solve->columns; column++) {
             running |= solve->states[column].status <= COLUMN_ACTIVE;
@@ -178,6 +216,7 @@ static bool may_go_on(Solve *solve, int column, double residual) {
 static void review_column(Solve *solve, int column, double residual) {
     ColumnState *state = &solve->states[column];
     Watch *watch = &solve->watches[column];
+    const bool has_stagnated = is_out_of_patience(solve, column);
     const bool fits = may_go_on(solve, column, residual);
     state->residual2 = pow(residual * SOURCE_NORM, 2);
     watch->best = fmin(watch->best, residual);
@@ -189,7 +228,9 @@ static void review_column(Solve *solve, int column, double residual) {
         finish_column(solve, column, OUTCOME_CONVERGED);
     else if (state->iterations >= solve->attempt.max_iterations)
         finish_column(solve, column, OUTCOME_OUT_OF_ITERATIONS);
-    else if (is_out_of_patience(solve, column))
+    else if (residual > DIVERGED)
+        finish_column(solve, column, OUTCOME_DIVERGED);
+    else if (has_stagnated)
         finish_column(solve, column, OUTCOME_STAGNATED);
     else if (!fits)
         restart_column(solve, column, residual);

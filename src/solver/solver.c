@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "solver/chronology.h"
 #include "solver/reliable.h"
 
@@ -60,6 +61,12 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
                    label, fallbacks);
 }
 
+void solver_log_progress(const Domain *domain, int iterations, double residual) {
+    progress_heartbeat(device_log(domain->device),
+                       "solving, with a residual of %.1e after %d iterations", residual,
+                       iterations);
+}
+
 static Attempt attempt_of(const KrylovMethod *method, const SolverSettings *settings, Start start) {
     return (Attempt){method, precision_bits(settings->precision), settings->tolerance,
                      settings->max_iterations, start};
@@ -80,6 +87,8 @@ bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport 
                 settings->max_iterations, worst_residual(report));
 }
 
+#define MAY_BE_SINGULAR ", so the operator may be singular, as it is at the critical kappa"
+
 static bool conclude(Outcome outcome, const SolverSettings *settings, const SolveReport *report,
                      Error *error) {
     switch (outcome) {
@@ -91,15 +100,19 @@ static bool conclude(Outcome outcome, const SolverSettings *settings, const Solv
         return solver_out_of_iterations(settings, report, error);
     case OUTCOME_STAGNATED:
         return FAIL(error, STATUS_NUMERICAL,
-                    "the solver did not converge; it stagnates with a best residual of %.2e",
-                    worst_residual(report));
+                    "the solver did not converge; it stagnates with a best residual of %.2e%s",
+                    worst_residual(report), worst_residual(report) > 1e-6 ? MAY_BE_SINGULAR : "");
+    case OUTCOME_DIVERGED:
+        return FAIL(error, STATUS_NUMERICAL,
+                    "the solver did not converge; it diverges" MAY_BE_SINGULAR);
     default:
         return FAIL(error, STATUS_NUMERICAL, "the solver met a value that is not finite");
     }
 }
 
 static bool merits_fallback(Outcome outcome) {
-    return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_NOT_FINITE;
+    return outcome == OUTCOME_STAGNATED || outcome == OUTCOME_DIVERGED ||
+           outcome == OUTCOME_NOT_FINITE;
 }
 
 // Doubles the precision after each stall, up to `most_bits`. Only BiCGStab can have lost ground;

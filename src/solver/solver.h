@@ -38,6 +38,7 @@ typedef struct {
     int iterations[MAX_COLUMNS];
     PerColumn residual;       // relative, of the last solve
     PerColumn slice_residual; // the largest of any time slice; only from dirac_solve
+    bool *missed_slices;      // if set, dirac_solve marks the times that miss the slice tolerance
     double first_residual;    // the largest before the last solve; only from flexible_solve
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
@@ -47,6 +48,9 @@ typedef struct {
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.
 void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks);
+
+// Shows that a solve lives, if the job has been silent for long.
+void solver_log_progress(const Domain *domain, int iterations, double residual);
 
 // Records that failure, with the report's largest residual, and returns false.
 bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport *report,

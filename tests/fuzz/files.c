@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "formats/describe.h"
-#include "hmc/history.h"
+#include "hmc/history_file.h"
 #include "io/library.h"
 #include "target.h"
 
@@ -24,8 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   &(Log){0}, &error);
     free(text_end(&text));
     History history = {0};
-    if (gauge_file_is_hdf5(path))
-        history_load(&history, comm, path, &error);
+    history_read(&history, path, &error);
     history_destroy(&history);
     return 0;
 }

@@ -83,7 +83,7 @@ static void the_schur_complement_keeps_the_determinant(void **state) {
     for (int i = 0; i < 4; i++) {
         const QuarkSettings quark = {.kappa = 0.2, .mu = i % 2 ? 0.3 : 0, .csw = i < 2 ? 0 : 0.9};
         Dirac dirac = dirac_create(rig->hopping, &quark);
-        const double even = dirac.clover ? clover_even_log_determinant(dirac.clover)
+        const double even = dirac.clover ? clover_even_determinant(dirac.clover).log_size
                                          : log1p(pow(dirac.twist[EVEN], 2)) * rig->gauge->colours *
                                                rig->links.volume;
         const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};

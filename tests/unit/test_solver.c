@@ -1,6 +1,10 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "fixture.h"
 
 static const QuarkSettings QUARK = {.kappa = 0.12};
@@ -142,6 +146,40 @@ static void a_stalled_minimal_residual_falls_back_to_cg(void **state) {
     host_destroy(&source);
 }
 
+// What a solve prints if the job's last line was so many seconds ago. The caller frees it.
+static char *printed_after_silence(Rig *rig, double seconds) {
+    Log *log = device_log(rig->domain->device), before = *log;
+    HostField source = random_spinor(rig, 1, 0);
+    TextBuilder text;
+    text_begin(&text);
+    *log = (Log){text.stream, .last_line = clock_seconds() - seconds};
+    solve_and_check(rig, &source, solver_variant(0));
+    *log = before;
+    host_destroy(&source);
+    return text_end(&text);
+}
+
+static void a_solve_shows_that_it_lives_after_a_silence(void **state) {
+    char *early = printed_after_silence(*state, -1e6), *late = printed_after_silence(*state, 1e6);
+    assert_null(strstr(early, "progress: solving"));
+    assert_non_null(strstr(late, "progress: solving, with a residual of"));
+    free(early);
+    free(late);
+}
+
+static void time_left_leaves_out_the_building_of_kernels(void **state) {
+    (void)state;
+    TextBuilder text;
+    text_begin(&text);
+    Log log = {text.stream};
+    Progress progress = progress_begin(&log, "steps", 0, 3);
+    progress.started -= 7200;
+    log.build_seconds = 3600;
+    progress_advance(&progress, 1);
+    assert_non_null(strstr(text_end(&text), "1 of 3 steps, 2:00:"));
+    free(text.bytes);
+}
+
 Suite SOLVER_TESTS = {
     TEST(every_method_and_precision_reaches_the_true_residual),
     TEST(columns_of_any_size_are_solved_together),
@@ -149,5 +187,7 @@ Suite SOLVER_TESTS = {
     TEST(failures_are_reported_early),
     TEST(a_stall_raises_the_precision),
     TEST(a_stalled_minimal_residual_falls_back_to_cg),
+    TEST(a_solve_shows_that_it_lives_after_a_silence),
+    TEST(time_left_leaves_out_the_building_of_kernels),
     {0},
 };

@@ -1,0 +1,119 @@
+#include "measure/sea.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "config/format.h"
+#include "dirac/boundary.h"
+#include "measure/ensemble.h"
+
+static const Key AS_VALENCE[][2] = {
+    {{KEY(Couplings, quarks, KEY_GROUP), KEY_LIST(Couplings, quark_count, MAX_QUARKS),
+      .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings)}},
+    {{KEY(Couplings, boundary, KEY_REAL), BOUNDARY_RULES}},
+};
+
+// A table of one key prints as "<name> = <value>;".
+static void assign(Input *input, const Key *table, const Couplings *sea) {
+    char *line = settings_format(table, sea);
+    *strrchr(line, ';') = '\0';
+    input_assign(input, table->name, strchr(line, '=') + 1);
+    free(line);
+}
+
+static bool check_list(const Input *input, const Configurations *found, Error *error) {
+    const Configuration *first = found->items;
+    for (const Configuration *item = first; item < first + found->count; item++) {
+        if (!item->couplings)
+            return REFUSE(input, "quarks", error,
+                          "%s does not state its sea quarks, as only lqcd's own .h5 files do; list "
+                          "the quarks",
+                          item->path);
+        if (strcmp(item->header.lineage.ensemble, first->header.lineage.ensemble) != 0)
+            return REFUSE(input, "quarks", error, "%s and %s are of different ensembles",
+                          first->path, item->path);
+    }
+    return found->count > 0 || FAIL_LOGGED(error, STATUS_FILE);
+}
+
+bool sea_adopt(Input *input, const Configurations *found, Error *error) {
+    if (strcasecmp(input_word(input, "quarks"), "sea") != 0)
+        return REFUSE(input, "quarks", error, "must be \"sea\", or groups as in ( { ... }, ... )");
+    if (!check_list(input, found, error))
+        return false;
+    Couplings sea;
+    const bool has_quarks = couplings_parse(&sea, found->items->couplings) && sea.quark_count;
+    for (int i = 0; i < sea.quark_count; i++)
+        sea.quarks[i].boundary[0] = sea.quarks[i].links.u0 = NAN; // as if absent
+    if (has_quarks)
+        assign(input, AS_VALENCE[0], &sea);
+    if (has_quarks && !input_has(input, "boundary"))
+        assign(input, AS_VALENCE[1], &sea);
+    couplings_destroy(&sea);
+    return has_quarks || REFUSE(input, "quarks", error, "%s is quenched, and has no sea quarks",
+                                found->items->path);
+}
+
+// A quark with its boundary phases.
+typedef struct {
+    const QuarkSettings *settings;
+    const double *boundary;
+} Quark;
+
+// As ", csw is 0 and not 1.76". A twisted mass of either sign is one of the sea's two flavours.
+static void print_differences(FILE *stream, Quark valence, Quark sea) {
+    const QuarkSettings *own = valence.settings, *other = sea.settings;
+    if (own->action != other->action) {
+        fprintf(stream, ", the action is %s and not %s", QUARK_ACTIONS[own->action],
+                QUARK_ACTIONS[other->action]);
+        return;
+    }
+    static const char *const NAMES[] = {"kappa", "mu", "csw", "mass"};
+    const double values[][2] = {{own->kappa, other->kappa},
+                                {own->mu == -other->mu ? other->mu : own->mu, other->mu},
+                                {own->csw, other->csw},
+                                {own->mass, other->mass}};
+    for (int i = 0; i < COUNT_OF(NAMES); i++)
+        if (values[i][0] != values[i][1] && !isnan(values[i][1]))
+            fprintf(stream, ", %s is %.15g and not %.15g", NAMES[i], values[i][0], values[i][1]);
+    if (is_staggered(own) && !recipes_are_equal(&own->links, &other->links))
+        fputs(", the links are made differently", stream);
+    for (int mu = 0; mu < 4; mu++)
+        if (half_turns(valence.boundary[mu]) != half_turns(sea.boundary[mu]))
+            fprintf(stream, ", the boundary phase in %c is %g and not %g", "xyzt"[mu],
+                    valence.boundary[mu], sea.boundary[mu]);
+}
+
+// NULL if it is one of them, or there are none. The caller frees it.
+static char *differences_from_all(Quark valence, const Couplings *sea) {
+    TextBuilder text;
+    text_begin(&text);
+    bool differs = sea->quark_count > 0;
+    for (int i = 0; differs && i < sea->quark_count; i++) {
+        fprintf(text.stream, "; beside the sea quark %s", sea->quarks[i].name);
+        const long start = ftell(text.stream);
+        print_differences(text.stream, valence, (Quark){&sea->quarks[i], sea->boundary});
+        differs = ftell(text.stream) > start;
+    }
+    char *differences = text_end(&text);
+    if (differs)
+        return differences;
+    free(differences);
+    return NULL;
+}
+
+void sea_compare(const Configuration *item, const QuarkSettings *valence, const double boundary[4],
+                 Log *log) {
+    Couplings sea;
+    if (!item->couplings || !couplings_parse(&sea, item->couplings))
+        return;
+    char *differences = differences_from_all((Quark){valence, boundary}, &sea);
+    if (differences)
+        log_notice(log, "the valence quark %s differs from the sea of %s%s", valence->name,
+                   item->path, differences);
+    free(differences);
+    couplings_destroy(&sea);
+}
