@@ -5,7 +5,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from lqcd_analysis.numbering import holes_and_steps
+from lqcd_analysis.numbering import holes_and_steps, thinned
 from made_up import T, analyse, chain, labelled, row, unlabelled, value_of, write_flows, write_pions
 
 pytest.importorskip("pyerrors")
@@ -17,6 +17,10 @@ TAU = 40  # trajectories
 def spaced(*stretches):
     """Each is a step and how many times it is taken."""
     return np.cumsum([step for step, times in stretches for _ in range(times)]).tolist()
+
+
+def thin(*replicas):
+    return list(thinned(dict(enumerate(replicas))).values())
 
 
 EVEN = spaced((10, 1000))
@@ -32,6 +36,9 @@ NUMBERINGS = {
     "every third missing": [[n for n in spaced((10, 1500)) if n % 30]],
     "replicas at 10 and 12": [spaced((10, 500)), spaced((12, 500))],
     "replicas at 5 and 50": [spaced((5, 1500)), spaced((50, 300))],
+    "a dense start": thin(spaced((1, 100), (50, 400))),
+    "a start that is four times as dense": thin(spaced((10, 100), (40, 400))),
+    "a short and dense replica": thin(spaced((1, 300)), spaced((50, 400))),
     "twenty short replicas": [spaced((10, 50))] * 20,
 }
 
@@ -155,3 +162,17 @@ def test_a_tiny_correlator_keeps_its_error():
     values = np.random.default_rng(7).normal(1, 0.1, 50)
     plain, tiny = (estimates.estimate(unit * values, {"": range(50)}) for unit in (1, 1e-200))
     assert tiny.error * 1e200 == pytest.approx(plain.error)
+
+
+def test_a_dense_stretch_is_thinned_with_a_notice():
+    write_flows("gauge", spaced((1, 12), (10, 30)), time=3)
+    out, err = analyse("flow", "gauge")
+    assert "on 32 configurations" in out and "2, 3, 4, 5, 6, 7, 8, 9, 10, 12 are left out" in err
+
+
+def test_a_prior_keeps_its_error_when_a_scale_is_applied():
+    numbers = {"a": spaced((10, 50))}
+    mass = estimates.observable(np.random.default_rng(1).normal(1, 0.01, 50), numbers)
+    mass = estimates.with_error(mass + 2 * estimates.pe.cov_Obs(0.0, 0.01**2, "partner"))
+    (blocked,) = estimates.on_common_blocks((mass, numbers))
+    assert estimates.with_error(blocked).dvalue == pytest.approx(mass.dvalue)

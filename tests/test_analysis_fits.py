@@ -1,6 +1,7 @@
 """Plateaus, the marks on bad fits, and the scales of a coarse flow."""
 
 from importlib import import_module
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -152,6 +153,16 @@ def test_unequal_staggered_quarks_are_fitted_with_their_partner(partner, times):
 def test_equal_staggered_quarks_have_no_partner():
     write_staggered(0.01, 0.4)
     assert "[no plateau]" in analyse(*PION, "--fit", "pion", 2, 9).out
+
+
+def test_equal_staggered_quarks_that_move_have_a_partner():
+    write_staggered(0.01, 0.4)
+    for path in Path("props").iterdir():
+        with h5py.File(path, "r+") as file:
+            file["meson/meson_0"].attrs["momentum"] = np.array(["0 1 0"], "S")
+    out = analyse(*PION, "--fit", "pion", 2, 9).out
+    assert_agrees(value_of(row(out, "pion")[0]), 0.3, 0.005)
+    assert "[" not in out
 
 
 def write_early_flows(step, noise, t0=0.18):

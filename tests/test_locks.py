@@ -119,6 +119,18 @@ def test_results_that_are_moved_leave_their_successors_alone():
     assert snapshot("props") == before
 
 
+def test_a_job_on_other_links_is_not_taken_for_one_on_the_same():
+    for name in (1, 2):
+        Path(f"r{name}").mkdir()
+        reference.write_hdf5(f"r{name}/conf.1.h5", reference.random_links(SIZE, name))
+    first, second = ("--set=configurations=r1/conf.*", "--set=configurations=r2/conf.*")
+    with job("invert", "prop.cfg", first, f"--set=sources=({'{},' * 99} {{}})") as running:
+        wait_for_line(running, "configuration 1")
+        with held(running):
+            assert "is left to another job" in lqcd("invert", "prop.cfg", first).stderr
+            assert "of other links" in only_error(lqcd("invert", "prop.cfg", second, code=4))
+
+
 def test_a_parent_that_refuses_mkdir_is_no_obstacle():
     Path("scratch").mkdir()
     settings = {"hmc.trajectories": 1, "output.directory": "scratch/new/run"}

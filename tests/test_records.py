@@ -119,6 +119,20 @@ def test_what_is_cut_returns_when_the_chain_is_computed_again(run):
     assert not Path("run/aside").exists()
 
 
+def test_a_result_does_not_return_in_place_of_one_with_other_settings(run):
+    move(4, 6, to="archive")
+    lqcd("hmc", "run.cfg", settings={"flow": "{ every = 1; time = 0.04; }"})
+    assert array("run/online/gauge.000005.h5", "flow/t")[-1] == 0.04
+    assert array("run/aside/1/online/gauge.000005.h5", "flow/t")[-1] == 0.02
+
+
+def test_a_journal_without_its_history_is_kept(run):
+    Path("run/history.h5").unlink()
+    Path("run/history.journal").write_text("7 dH 4 0x1p0\n")
+    lqcd("hmc", "run.cfg")
+    assert snapshot("run/aside") == {"1/history.journal": b"7 dH 4 0x1p0\n"}
+
+
 def test_a_branch_gives_way_to_the_files_that_return_and_is_kept(run):
     move(4, 6, to="archive")
     lqcd("hmc", "run.cfg", settings={**FLOW, "hmc.steps": 3, "hmc.trajectories": 3})

@@ -75,8 +75,11 @@ class Hadron:
         return np.asarray(group["corr"])
 
     def has_partner(self) -> bool:
-        """The pion of two staggered quarks has an oscillating state, unless they are as heavy."""
-        return len({q["mass"] for q in self.quarks if q.get("action") == "staggered"}) > 1
+        """The pion of two staggered quarks has an oscillating state, unless they are alike and
+        it is at rest."""
+        kinds = {(q["mass"], q.get("links")) for q in self.quarks if q.get("action") == "staggered"}
+        moves = self.labels["momentum"] != "0 0 0" or bool(self.boundary[:3].any())
+        return len(kinds) > 1 or (bool(kinds) and moves)
 
     def physics(self) -> Facts:
         """What must be the same in all files that say it."""

@@ -3,7 +3,8 @@
 That is U. Wolff, hep-lat/0306017, as in pyerrors. It is given each replica's values in their order,
 and not their numbers: it would take the least step as its unit, find no pairs at that distance, and
 close its window at once. Any numbering is right, since the variance of a mean is the sum of the
-covariances of all pairs, and the window has only to reach the pairs that are correlated.
+covariances of all pairs, and the window has only to reach the pairs that are correlated. A short
+and dense stretch would escape it, so `numbering.thinned` comes first.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -93,7 +94,10 @@ def on_common_blocks(*parts: tuple[pe.Obs, Numbers]) -> list[pe.Obs]:
             places = np.searchsorted(blocks[chain], np.array(own) // widths[chain])
             np.add.at(sums[chain], places, deviations)
         weight = sum(map(len, sums.values())) / count(numbers)
-        return from_deviations(value.value, [weight * own for own in sums.values()])
+        result = from_deviations(value.value, [weight * own for own in sums.values()])
+        for name, prior in value.covobs.items():  # a fit's prior has no deviations
+            result += pe.cov_Obs(0.0, prior.errsq(), name)
+        return result
 
     return [blocked(value, numbers) for value, numbers in parts]
 

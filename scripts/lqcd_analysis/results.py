@@ -11,7 +11,7 @@ from .chains import sort_into_chains
 from .estimates import LEAST_SAMPLES, Numbers, Series, too_short
 from .files import DamageError, numbered, opened, replica_folders
 from .messages import AnalysisError, listed, notice
-from .numbering import holes_and_steps
+from .numbering import holes_and_steps, thinned
 from .origins import Facts, Origin, origin_of, require_alike, require_one_ensemble
 from .thermalisation import KEEP, last_thermalising, say_left_out
 
@@ -126,7 +126,7 @@ class Results:
         if len(steps) > 1:
             notice(
                 f"{self._place(name)}: the numbers have steps of {listed(steps)}. "
-                "None is left out for that, and the errors allow for it"
+                "The errors allow for that"
             )
 
     def _read_file(self, path: Path, read: Reader) -> tuple[Series, Facts] | None:
@@ -149,12 +149,23 @@ class Results:
         used = {name: own for name in self.chains if (own := self._usable(name, what, values))}
         if not used:
             raise AnalysisError(f"{self.name}: {what} is not finite in any file")
+        used = self._thinned(used)
         for name in too_short({name: list(own) for name, own in used.items()}):
             size = len(used.pop(name))
             self._say(f"{name} is left out: errors need {LEAST_SAMPLES} results, and it has {size}")
         paths = [path for own in used.values() for path in own.values()]
         numbers = {name: list(own) for name, own in used.items()}
         return Sample(numbers, np.array([values[path] for path in paths]), found[paths[0]][1])
+
+    def _thinned(self, used: dict[str, dict[int, Path]]) -> dict[str, dict[int, Path]]:
+        kept = thinned({name: list(own) for name, own in used.items()})
+        for name, own in used.items():
+            if dropped := sorted(set(own) - set(kept[name])):
+                self._say(
+                    f"{self._place(name)}: {listed(dropped)} are left out, since they lie much "
+                    "closer together than most results"
+                )
+        return {name: {n: own[n] for n in kept[name]} for name, own in used.items()}
 
     def _usable(self, name: str, what: str, values: dict[Path, Series]) -> dict[int, Path]:
         """One file for each of a chain's numbers."""

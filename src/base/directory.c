@@ -47,10 +47,10 @@ bool directory_check(const Directory *directory, Error *error) {
            fail_as_lost(directory, "its lock was removed or passed to another job", error);
 }
 
-LockOutcome directory_lock(Directory *directory, const char *path, Error *error) {
+LockOutcome directory_lock(Directory *directory, const char *path, const char *note, Error *error) {
     if (!directory_check(directory, error))
         return LOCK_FAILED;
-    const LockOutcome outcome = lock_take(&directory->lock, path);
+    const LockOutcome outcome = lock_take(&directory->lock, path, note);
     if (outcome == LOCK_FAILED)
         error_from_system(error, "%s: cannot write", directory->path);
     return outcome;

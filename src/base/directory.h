@@ -27,8 +27,8 @@ typedef struct {
 bool directory_open(Directory *directory, const char *path, Log *log, Error *error);
 void directory_close(Directory *directory);
 
-// Takes the lock file at `path`. Only LOCK_FAILED fills the error.
-LockOutcome directory_lock(Directory *directory, const char *path, Error *error);
+// Takes the lock file at `path`, as lock_take does. Only LOCK_FAILED fills the error.
+LockOutcome directory_lock(Directory *directory, const char *path, const char *note, Error *error);
 
 // Whether the job may still write here.
 bool directory_check(const Directory *directory, Error *error);

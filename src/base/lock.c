@@ -48,14 +48,14 @@ static bool read_holder(int descriptor, Lock *into) {
     return length >= 0;
 }
 
-static LockOutcome sign(Lock *lock) {
+static LockOutcome sign(Lock *lock, const char *note) {
     char host[64] = "";
     gethostname(host, sizeof host - 1);
-    snprintf(lock->holder, sizeof lock->holder, "process %ld on %s", (long)getpid(), host);
+    snprintf(lock->holder, sizeof lock->holder, "process %ld on %s%s", (long)getpid(), host, note);
     return dprintf(lock->descriptor, "%s\n", lock->holder) > 0 ? LOCK_TAKEN : LOCK_FAILED;
 }
 
-LockOutcome lock_take(Lock *lock, const char *path) {
+LockOutcome lock_take(Lock *lock, const char *path, const char *note) {
     *lock = (Lock){.was_left = access(path, F_OK) == 0 || errno != ENOENT};
     lock->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock->descriptor < 0)
@@ -65,7 +65,7 @@ LockOutcome lock_take(Lock *lock, const char *path) {
     LockOutcome outcome = acquired;
     if (acquired == LOCK_TAKEN || acquired == LOCK_UNSUPPORTED) {
         outcome = review_name(lock->descriptor, path);
-        if (outcome == LOCK_TAKEN && (outcome = sign(lock)) == LOCK_TAKEN) {
+        if (outcome == LOCK_TAKEN && (outcome = sign(lock, note)) == LOCK_TAKEN) {
             lock->path = text_format("%s", path);
             errno = cause;
             return acquired;

@@ -18,12 +18,14 @@ typedef enum {
 typedef struct {
     char *path;
     int descriptor;
-    bool was_left;    // the file was already there
-    char holder[128]; // as "process 123 on host"; after LOCK_BUSY the other's, or empty
+    bool was_left; // the file was already there
+    char
+        holder[256]; // as "process 123 on host" and the note; after LOCK_BUSY the other's, or empty
 } Lock;
 
-// Creates the file if need be. After the last two outcomes, errno has the cause.
-LockOutcome lock_take(Lock *lock, const char *path);
+// Creates the file if need be, and leaves a note in it, which may be empty.
+// After the last two outcomes, errno has the cause.
+LockOutcome lock_take(Lock *lock, const char *path, const char *note);
 
 // Of a lock that was taken: LOCK_TAKEN while its path still leads to it and names this process,
 // LOCK_BUSY once that is not so, or LOCK_FAILED with errno.

@@ -57,7 +57,7 @@ static bool claim_target(Target target, Log *log, Error *error) {
     char *parent = file_parent(target.path), *pattern = escaped(file_name(target.path));
     char *lock = text_format("%s/.%s.lock", parent, file_name(target.path));
     const LockOutcome outcome = directory_open(target.directory, parent, log, error)
-                                    ? directory_lock(target.directory, lock, error)
+                                    ? directory_lock(target.directory, lock, "", error)
                                     : LOCK_FAILED;
     bool exists = false;
     bool ok = outcome != LOCK_FAILED &&

@@ -16,10 +16,10 @@ enum { LOCK_TRIES = 10, MICROSECONDS_BETWEEN_TRIES = 50000 };
 
 static bool take_lock(Directory *files, Error *error) {
     char *path = text_format(LOCK_PATH, files->path);
-    LockOutcome outcome = directory_lock(files, path, error);
+    LockOutcome outcome = directory_lock(files, path, "", error);
     for (int try = 1; outcome == LOCK_BUSY && try < LOCK_TRIES; try++) {
         usleep(MICROSECONDS_BETWEEN_TRIES);
-        outcome = directory_lock(files, path, error);
+        outcome = directory_lock(files, path, "", error);
     }
     if (outcome == LOCK_UNSUPPORTED)
         log_notice(files->log, "%s cannot be locked (%s), so a second job in it would end this one",

@@ -89,6 +89,10 @@ int64_t online_number(const char *name) {
     return is_named(FLOW, number, name) || is_named(CORRELATORS, number, name) ? number : -1;
 }
 
+const char *online_group(const char *name) {
+    return is_named(FLOW, online_number(name), name) ? "flow" : "correlators";
+}
+
 static bool measure_as_step(const Online *online, Kind kind, const char *path, Error *error) {
     const Domain *domain = online->chain->gauge->domain;
     if (!pause_allows_step(domain->pause))

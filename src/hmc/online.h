@@ -1,5 +1,5 @@
 // Measurements within a run, as files in its folder `online`. They only read the chain's links.
-// All calls but the first are collective.
+// All calls but the first two are collective.
 #pragma once
 
 #include "hmc/chain.h"
@@ -15,6 +15,9 @@ typedef struct {
 
 // The trajectory of the result that has this name; -1 if none has.
 int64_t online_number(const char *name);
+
+// The group of the input that asks for the result with this name.
+const char *online_group(const char *name);
 
 // Does what is due at the chain's trajectory and has no file yet, each as a step of the domain's
 // pause. A solve that fails costs only its file, with a notice.

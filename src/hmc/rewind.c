@@ -244,11 +244,36 @@ static bool list_kept(Records *records, Error *error) {
     return ok;
 }
 
-static bool is_of_the_chain(const History *history, KeptResult kept, bool *it_is, Error *error) {
+// Stored settings have a line for each group. The caller frees it.
+static char *group_line(const char *settings, const char *group) {
+    char *start = text_format("\n%s = ", group);
+    const char *line = settings ? strstr(settings, start) : NULL;
+    free(start);
+    return text_format("%.*s", line ? (int)strcspn(line + 1, "\n") + 1 : 0, line ? line : "");
+}
+
+// It must not stand in for a measurement that the input now asks for in another way.
+static bool suits_settings(Reader *reader, const char *settings, const char *name) {
+    char *stored = reader_get_text(reader, "settings");
+    char *before = group_line(stored, online_group(name)),
+         *now = group_line(settings, online_group(name));
+    const bool suits = !*now || strcmp(before, now) == 0;
+    free(now);
+    free(before);
+    free(stored);
+    return suits;
+}
+
+static bool may_come_back(const Records *records, KeptResult kept, bool *it_may, Error *error) {
+    const Provenance *run = &records->history_file->provenance;
     Reader *reader = reader_open(kept.path, NULL);
     double plaquette = NAN;
     reader_get_numbers(reader, "plaquette", VALUE_REAL, &plaquette, 1);
-    *it_is = history_has_links(history, kept.trajectory, plaquette);
+    const Lineage lineage = reader_get_lineage(reader);
+    *it_may = history_has_links(records->history, kept.trajectory, plaquette) &&
+              !lineages_contradict(&lineage, &run->lineage) &&
+              (kept.trajectory <= records->resumed_at ||
+               suits_settings(reader, run->settings, file_name(kept.path)));
     return reader_close(reader, error) || error_is_damage(error) ||
            FAIL_WITHIN(error, "%s", kept.path);
 }
@@ -259,7 +284,7 @@ static bool recall(const Records *records, KeptResult kept, Error *error) {
     bool is_taken = false, is_there = false, fits = false;
     bool ok = file_exists(path, &is_taken, error) && file_exists(kept.path, &is_there, error);
     if (ok && !is_taken && is_there)
-        ok = is_of_the_chain(records->history, kept, &fits, error);
+        ok = may_come_back(records, kept, &fits, error);
     if (ok && fits)
         ok = directory_check(records->directory, error) && folder_create(folder, error) &&
              directory_move(records->directory, kept.path, path, error);
@@ -283,6 +308,7 @@ bool records_recall(const Records *records, Error *error) {
 
 bool records_rewind(Records *records, Milestone state, Error *error) {
     const char *path = records->directory->path;
+    records->resumed_at = state.trajectory;
     Earlier earlier;
     Rest rest = {0};
     bool ok = find_earlier(path, records->history, state, &earlier, error) &&
@@ -347,7 +373,8 @@ void records_tidy(const Records *records) {
         if (logbook_read(folder, &log, &ignored) && logbook_is_within(log, records->history) &&
             history_load(&history, folder, &ignored) && is_within(&history, records->history)) {
             for (int k = 0; k < COUNT_OF(NAMES); k++)
-                remove_within(records, folder, NAMES[k]);
+                if (history.rows || strcmp(NAMES[k], JOURNAL_NAME) != 0)
+                    remove_within(records, folder, NAMES[k]);
             rmdir(folder);
         }
         history_destroy(&history);

@@ -24,6 +24,7 @@ typedef struct {
     Directory *directory;
     History *history;
     HistoryFile *history_file;
+    int64_t resumed_at;
     KeptResult *kept;
     int kept_count;
 } Records;
@@ -36,7 +37,8 @@ bool records_rewind(Records *records, Milestone state, Error *error);
 bool records_foresee(const char *directory, const History *history, Milestone state, Log *log,
                      Error *error);
 
-// Takes back the online results of the history's newest trajectory.
+// Takes back the online results of the history's newest trajectory, unless the input now asks for
+// others.
 bool records_recall(const Records *records, Error *error);
 
 // Removes the copies of history and log whose every trajectory the saved history has again.

@@ -12,7 +12,7 @@ static const double MOST_DEVIATIONS = 4;
 static const double LEAST_ACCEPTANCE = 0.5, MOST_SPIKES = 0.01;
 
 // In trajectories past thermalising, and in autocorrelation times.
-enum { LEAST_FOR_ACCEPTANCE = 10, LEAST_FOR_WEIGHT = 100, LEAST_TAUS = 20 };
+enum { LEAST_FOR_STUCK = 4, LEAST_FOR_ACCEPTANCE = 10, LEAST_FOR_WEIGHT = 100, LEAST_TAUS = 20 };
 
 static void judge_state(FILE *stream, const Health *health) {
     if (strcmp(health->state.word, "failed") == 0)
@@ -28,7 +28,7 @@ static void judge_state(FILE *stream, const Health *health) {
 
 static void judge_acceptance(FILE *stream, const Health *health) {
     const double percent = 100 * health->recent_acceptance;
-    if (health->recent_acceptance == 0 && health->thermalised > 1)
+    if (health->recent_acceptance == 0 && health->thermalised >= LEAST_FOR_STUCK)
         fputs("No recent trajectory was accepted, so the chain is stuck and its means say nothing; "
               "take more steps, or thermalise for longer.\n",
               stream);
@@ -55,17 +55,20 @@ static void judge_acceptance(FILE *stream, const Health *health) {
                 health->negative_signs);
 }
 
+// A drift makes the autocorrelation time long too, so in a short run the two cannot be told apart.
 static void judge_plaquette(FILE *stream, const Health *health) {
+    const double taus = health->thermalised / health->plaquette.tau;
     if (health->drift > MOST_DEVIATIONS)
-        fputs(
-            "The plaquette drifts, so the run is not thermalised, and its mean and error cannot be "
-            "trusted; leave out more of its start.\n",
-            stream);
-    else if (!isnan(health->drift) && health->thermalised < LEAST_TAUS * health->plaquette.tau)
+        fprintf(stream,
+                "The plaquette drifts, so the run is not thermalised%s, and its mean and error "
+                "cannot be "
+                "trusted; leave out more of its start.\n",
+                taus < LEAST_TAUS ? " or is still too short" : "");
+    else if (!isnan(health->drift) && taus < LEAST_TAUS)
         fprintf(stream,
                 "The run is only %.0f autocorrelation times long, so the plaquette may still "
                 "drift, and its error may be too small.\n",
-                health->thermalised / health->plaquette.tau);
+                taus);
 }
 
 char *health_faults(const Health *health) {

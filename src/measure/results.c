@@ -162,6 +162,26 @@ static char *name_pattern(const char *kind, const Configuration *item) {
     return text_format("%s.%06" PRId64 ".*h5", kind, item->number);
 }
 
+#define LOCK_NOTE ", for the links "
+
+// Another job's work can stand in for this one's only if it has the same links.
+static LockOutcome lock_for(Directory *directory, const char *path, const Configuration *item,
+                            Error *error) {
+    char *note = text_format(LOCK_NOTE "%s", item->stamp);
+    LockOutcome outcome = directory_lock(directory, path, note, error);
+    const char *other = strstr(directory->lock.holder, LOCK_NOTE);
+    if (outcome == LOCK_BUSY && other && strcmp(other, note) != 0) {
+        outcome = LOCK_FAILED;
+        error_set(
+            error, STATUS_FILE,
+            "%s: another job is writing results of other links under the names of %s; list all "
+            "replicas in one job, or give each its own output.directory",
+            directory->path, item->path);
+    }
+    free(note);
+    return outcome;
+}
+
 static LockOutcome claim(Campaign *campaign, const Configuration *item, Error *error) {
     Directory *directory = &campaign->directory;
     const Measurement *measurement = campaign->measurement;
@@ -169,7 +189,7 @@ static LockOutcome claim(Campaign *campaign, const Configuration *item, Error *e
     char *path =
         text_format("%s/.%s.%06" PRId64 ".lock", folder, measurement->result.name, item->number);
     const LockOutcome outcome = directory_check(directory, error) && folder_create(folder, error)
-                                    ? directory_lock(directory, path, error)
+                                    ? lock_for(directory, path, item, error)
                                     : LOCK_FAILED;
     const bool may_have_drafts = directory->lock.path && directory->lock.was_left;
     for (const char *const *kind = measurement->file_names; may_have_drafts && *kind; kind++) {
