@@ -196,19 +196,21 @@ def test_the_errors_of_a_history_allow_for_autocorrelations(memory):
 
 
 def test_a_real_run_through_the_tool_and_through_the_hadrons_reader():
-    online = {"flow": "{ every = 1; time = 0.04; }", "output.save_every": 1}
+    online = {"flow": "{ every = 1; time = 0.04; }", "output.save_every": 1, "hmc.trajectories": 8}
     lqcd("hmc", "run.cfg", settings=online)
     lqcd("invert", "prop.cfg", settings={"configurations": ["run/conf.*"]})
     plaquette = float(row(analyse("history", "run", "--plot", "run.png").out, "plaquette")[0])
     assert plaquette == pytest.approx(array("run/history.h5", "plaquette")[2:].mean(), abs=1e-6)
     assert Path("run.png").stat().st_size > 20000
 
-    def mean_of(**labels):
-        files = sorted(Path("props").glob("corr*"))
+    def mean_of(first=0, **labels):
+        files = sorted(Path("props").glob("corr*"))[first:]
         return np.mean([only(load_correlators(f), **labels)["corr"].real for f in files], axis=0)
 
     table = np.loadtxt(analyse("pion", "props").out.splitlines(), skiprows=2)
-    assert table[:, 1] == pytest.approx(mean_of(gamma_snk="Gamma5", gamma_src="Gamma5"), rel=1e-6)
+    assert table[:, 1] == pytest.approx(
+        mean_of(2, gamma_snk="Gamma5", gamma_src="Gamma5"), rel=1e-6
+    )
     for sink, source in (("Gamma5", "Gamma5"), ("GammaX", "GammaX"), ("GammaTGamma5", "Gamma5")):
         read = pyerrors.input.hadrons.read_meson_hd5("props", "corr", "A", gammas=(sink, source))
         expected = mean_of(gamma_snk=sink, gamma_src=source)

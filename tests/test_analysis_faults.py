@@ -67,14 +67,14 @@ def test_a_read_that_fails_is_never_taken_for_damage(monkeypatch, command, name,
     write_flows("run0", FEW, labelled(0))
     write_history("run0", range(1, 9), labelled(0), **{"terms/gauge/force_mean": np.ones(8)})
     break_reads_within(monkeypatch, name, member)
-    with pytest.raises(SystemExit, match=f"Bad file descriptor: 'run0/{name}'"):
+    with pytest.raises(SystemExit, match=f"run0/{name}: Bad file descriptor"):
         analyse(command, "run0")
 
 
 def test_a_file_that_cannot_be_opened_stops_the_analysis():
     write_pions("props", FEW)
     Path("props/corr.000070.h5").symlink_to("corr.000070.h5")
-    with pytest.raises(SystemExit, match=r"symbolic links: 'props/corr\.000070\.h5'"):
+    with pytest.raises(SystemExit, match=r"props/corr\.000070\.h5: Too many levels"):
         analyse("pion", "props")
 
 

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -225,3 +226,25 @@ def test_histories_are_joined_after_their_last_thermalising_trajectory():
 def test_the_holes_of_a_history_are_named():
     write_history("run", [*range(1, 6), *range(41, 50), *range(51, 90)])
     assert "missing trajectories: 6 to 40, 50\n" in analyse("history", "run").err
+
+
+def test_replicas_of_an_unnamed_ensemble_get_a_notice():
+    for replica, name in enumerate("ab"):
+        write_flows(name, time=3)
+        for path in Path(name).iterdir():
+            with h5py.File(path, "r+") as file:
+                file.attrs.update(replica=replica, configuration=f"{name}/n{path.name[6:12]}")
+    assert "does not say which ensemble" in analyse("flow", "a", "b").err
+    assert "which ensemble" not in analyse("flow", "a").err
+
+
+def test_two_runs_with_one_seed_and_replica_are_not_one_chain():
+    for plaquette, name in enumerate("ab"):
+        write_flows(name, time=3)
+        for path in Path(name).iterdir():
+            with h5py.File(path, "r+") as file:
+                file.attrs.update(
+                    replica=0, replica_seed=1, ensemble="E", plaquette=plaquette + 1.0
+                )
+    with pytest.raises(SystemExit, match="but have different links"):
+        analyse("flow", "a", "b")

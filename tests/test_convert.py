@@ -20,6 +20,7 @@ from harness import (
     SIZE,
     array,
     attributes,
+    failing,
     flip_bit,
     lqcd,
     only_error,
@@ -256,6 +257,7 @@ def test_sequence_number_and_labels_are_kept_or_given():
     (found,) = info("e.ildg")
     assert (found["sequence_number"], found["label"]) == (630, "other")
     assert foreign.lime_records("e.ildg")["ildg-data-lfn"] == b"lfn://ldg/etmc/conf.0630"
+    assert "no place for --lfn" in only_error(convert("a", "f.nersc", "--lfn=x", code=2))
     for label in ("a\nCHECKSUM = 0", "<", "x" * 200):
         assert "label" in only_error(convert("a", "f.nersc", "--label", label, code=2))
 
@@ -271,3 +273,10 @@ def test_the_next_conversion_removes_the_draft_of_a_killed_one_but_of_no_other()
     assert len(list(Path().glob(".*draft"))) == 2
     convert("a.h5", "[b].ildg")
     assert [path.name[:7] for path in Path().glob(".*")] == [".b.ildg"] * 2
+
+
+def test_a_file_that_cannot_be_checked_is_not_called_unsound():
+    foreign.write_text("conf.txt", LINKS)
+    reference.write_hdf5("conf.h5", LINKS)
+    found = info("conf.txt", "conf.h5", "absent", code=4, **failing("pread64", "EIO", "conf.h5"))
+    assert [file["sound"] for file in found] == [None, None, False]

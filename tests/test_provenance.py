@@ -155,6 +155,15 @@ def test_the_replicas_of_other_codes_are_named_in_the_input():
     assert lineage("props/replica4/gauge.000005.h5") == ["H101", 4, None, None]
 
 
+def test_a_label_names_the_ensemble_unless_it_has_the_configurations_number():
+    for number, label in {5: "beta 5.7", 7: "beta 5.7", 8: "beta 5.7, sweep 008"}.items():
+        foreign.write_nersc(f"conf.{number}", LINKS, ENSEMBLE_LABEL=label)
+    lqcd("measure", "flow.cfg")
+    assert [lineage(f"props/gauge.00000{n}.h5")[0] for n in (5, 7, 8)] == [*["beta 5.7"] * 2, None]
+    own = {"configurations": ["r1/conf.000003.h5"], "replicas": [4]}
+    assert "do not apply" in lqcd("measure", "flow.cfg", settings=own).stderr
+
+
 def test_what_cannot_share_a_job_is_refused():
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 2, "gauge.beta": 4, "quarks": "()"})
     reference.write_hdf5("conf.9.h5", LINKS)
@@ -236,6 +245,11 @@ def test_thermalising_again_gets_a_notice_and_status_agrees_with_the_analysis():
     mean = array("r0/history.h5", "plaquette")[8:].mean()
     assert f"{mean:.7g}" in lqcd("status", "r0").stdout
     assert f"{mean:.6f}" in analyse("history", "r0").stdout
+
+
+def test_thermalising_cannot_be_lengthened_in_the_past():
+    settings = {"output.directory": "r0", "hmc.thermalise": 5}
+    assert "keep their marks" in lqcd("hmc", "run.cfg", "--dry-run", settings=settings).stderr
 
 
 def test_the_analysis_joins_the_replicas_without_their_thermalisation():

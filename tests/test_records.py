@@ -90,6 +90,7 @@ def test_a_file_that_is_open_for_writing_is_not_damaged(run, name):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_what_is_cut_is_kept_and_returns_with_the_files(run, ranks):
     move(4, 6, to="archive")
+    assert "state of trajectory 6 is no longer" in lqcd("status", "run").stdout
     before = snapshot()
     brief = {"hmc.trajectories": 2}
     assert re.search(
@@ -124,6 +125,32 @@ def test_a_result_does_not_return_in_place_of_one_with_other_settings(run):
     lqcd("hmc", "run.cfg", settings={"flow": "{ every = 1; time = 0.04; }"})
     assert array("run/online/gauge.000005.h5", "flow/t")[-1] == 0.04
     assert array("run/aside/1/online/gauge.000005.h5", "flow/t")[-1] == 0.02
+
+
+def test_the_history_of_another_replica_is_not_adopted(run):
+    lqcd(
+        "hmc",
+        "run.cfg",
+        settings={"hmc.replica": 1, "hmc.trajectories": 2, "output.directory": "b"},
+    )
+    shutil.copy("b/history.h5", "run")
+    assert (
+        "would be set aside, since it is of another" in lqcd("hmc", "run.cfg", "--dry-run").stderr
+    )
+    lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 7})
+    assert trajectories() == [7]
+    assert snapshot("run/aside") == {"1/history.h5": Path("b/history.h5").read_bytes()}
+
+
+def test_a_journal_fills_the_hole_that_an_earlier_release_left(run):
+    with h5py.File(run / "history.h5") as old, h5py.File("run/history.h5", "w") as new:
+        new.attrs.update(old.attrs)
+        new.update({name: old[name][[0, 1, 4, 5]] for name in ("trajectory", "plaquette")})
+    values = array(run / "history.h5", "plaquette")
+    lines = (f"{n} plaquette 4 {values[n - 1].hex()}\n" for n in (3, 4, 5))
+    Path("run/history.journal").write_text("".join(lines))
+    lqcd("hmc", "run.cfg")
+    assert list(array("run/history.h5", "plaquette")) == list(values)
 
 
 def test_a_journal_without_its_history_is_kept(run):

@@ -29,6 +29,7 @@ def test_a_finished_run(finished_run):
     found = status(finished_run)
     assert (found["state"], found["trajectories"], found["total"]) == ("done", 6, 6)
     assert (found["after_thermalising"], found["time_to_finish"]) == (4, 0)
+    assert found["healthy"] is None and "Too few" in found["verdict"]
     assert found["acceptance"] == array(finished_run / "history.h5", "accepted")[2:].mean()
     assert f"{found['plaquette']:.7g} +- " in lqcd("status", finished_run).stdout
 

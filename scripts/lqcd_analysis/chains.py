@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .estimates import LEAST_SAMPLES
-from .messages import notice
+from .messages import AnalysisError, notice
 from .origins import Origin
 
 Chains = dict[str, list[Origin]]  # by name
@@ -45,11 +45,38 @@ def series_of(origins: Sequence[Origin]) -> Chains:
     return found
 
 
+def require_same_links(chain: Sequence[Origin]) -> None:
+    """Runs with one seed and replica, but different starts or steps, are different chains."""
+    first: dict[int, Origin] = {}
+    for origin in chain:
+        if origin.plaquette is None:
+            continue
+        other = first.setdefault(origin.number, origin)
+        if not is_one_chain([origin], [other]):
+            raise AnalysisError(
+                f"{other.path} and {origin.path} are both of {origin.replica}, but have different "
+                "links; analyse their runs one at a time"
+            )
+
+
+def doubt_unnamed_ensembles(origins: Sequence[Origin]) -> None:
+    """For other codes' files whose replica was given, but not their ensemble."""
+    unnamed = [o for o in origins if o.replica and not {"ensembles", "couplings"} & {*o.ensemble}]
+    if unnamed and (others := [o for o in origins if o.source != unnamed[0].source]):
+        notice(
+            f"{unnamed[0].path} does not say which ensemble it is from, so check that it is that "
+            f"of {others[0].path}; the key ensemble of invert and measure names it"
+        )
+
+
 def sort_into_chains(origins: Sequence[Origin]) -> Chains:
     chains: Chains = {}
     for origin in origins:
         if origin.replica:
             chains.setdefault(origin.replica, []).append(origin)
+    for chain in chains.values():
+        require_same_links(chain)
+    doubt_unnamed_ensembles(origins)
     guesses = []
     for name, series in series_of([origin for origin in origins if not origin.replica]).items():
         homes = [home for home, members in chains.items() if is_one_chain(series, members)]

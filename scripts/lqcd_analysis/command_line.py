@@ -141,5 +141,7 @@ def run(options: argparse.Namespace) -> None:
 def main() -> None:
     try:
         run(make_parser().parse_args())
-    except (AnalysisError, OSError) as error:
+    except AnalysisError as error:
         sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))

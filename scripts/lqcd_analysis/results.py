@@ -64,7 +64,9 @@ class Results:
         for directory in directories:
             own = {f: numbered(f, self.kind) for f in (directory, *replica_folders(directory))}
             if not any(own.values()):
-                raise AnalysisError(f"{directory}: {lack}")
+                online = directory / "online"
+                hint = f"; a run's own are in {online}" if online.is_dir() else ""
+                raise AnalysisError(f"{directory}: {lack}{hint}")
             folders |= {f.resolve(): (f, own[f]) for f in own if own[f] or f != directory}
         paths = {
             folder: {path: n for path, n in files.items() if self.selection.admits(n)}

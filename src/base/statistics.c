@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 // A window beyond MOST_LAG would take long, so then the values are binned.
-enum { WINDOW_IN_TAU = 6, MOST_LAG = 400, BIN = 16, LEAST_FOR_DRIFT = 20 };
+enum { WINDOW_IN_TAU = 6, MOST_LAG = 400, BIN = 16 };
 
 static double mean_of(const double *values, size_t count) {
     double sum = 0;

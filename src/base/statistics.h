@@ -12,6 +12,8 @@ typedef struct {
 // Phys. 50 (1988) 109). The mean is NaN without values, and the rest unless two of them differ.
 Estimate estimate_mean(const double *values, size_t count);
 
+enum { LEAST_FOR_DRIFT = 20 };
+
 // How far the values are from being stationary, in standard deviations: the larger of their slope,
 // and of their first tenth against their second half (Geweke, Bayesian Statistics 4 (1992) 169).
 // NaN if they are too few to tell.

@@ -67,8 +67,11 @@ static void doubt_ensembles(const Campaign *campaign) {
         if (last)
             log_notice(
                 campaign->log,
-                "%s and %s are of different ensembles, whose results the analysis will not mix",
-                last->path, item->path);
+                "%s and %s are of different ensembles, whose results the analysis will not mix%s",
+                last->path, item->path,
+                item->header.lineage.has_seed
+                    ? ""
+                    : "; if only their labels differ, give the key ensemble");
         if (campaign->measurement->compare_with_sea)
             campaign->measurement->compare_with_sea(campaign->settings, item, campaign->log);
         last = item;

@@ -35,7 +35,8 @@ static bool inspect_source(Conversion *conversion, Error *error) {
     const char *path = arguments->operands[0];
     GaugeHeader *header = &conversion->header;
     GaugeLabels *labels = &header->labels;
-    return gauge_file_inspect(path, &arguments->gauge, header, error) &&
+    return gauge_format_check_labels(conversion->format, arguments->label, arguments->lfn, error) &&
+           gauge_file_inspect(path, &arguments->gauge, header, error) &&
            gauge_file_has_given_extents(path, header, error) &&
            ensemble_of_file(path, header, &conversion->couplings, error) &&
            take_label("label", arguments->label, labels->ensemble_label,

@@ -1,5 +1,7 @@
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -14,7 +16,10 @@ static Status show_file(Invocation *invocation, const char *path, const char *se
     report_text(&report, "file", path);
     const bool ok = describe_file(invocation->comm, path, &invocation->arguments.gauge, &report,
                                   &invocation->log, &error);
-    report_flag(&report, "sound", ok);
+    if (ok || !error.may_be_sound || (access(path, F_OK) != 0 && errno == ENOENT))
+        report_flag(&report, "sound", ok);
+    else
+        report_text(&report, "sound", NULL);
     if (report.json)
         report_text(&report, "error", ok ? NULL : error.text);
     report_end(&report);

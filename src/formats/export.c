@@ -31,6 +31,14 @@ const GaugeFormat *gauge_format_to_write(const char *name, const char *path, Err
     return NULL;
 }
 
+bool gauge_format_check_labels(const GaugeFormat *format, bool label, bool lfn, Error *error) {
+    const char *option = label && !format->holds_label ? "label"
+                         : lfn && !format->holds_lfn   ? "lfn"
+                                                       : NULL;
+    return !option ||
+           FAIL(error, STATUS_INPUT, "the %s format has no place for --%s", format->name, option);
+}
+
 static bool write_at(int file, const TextBuilder *text, uint64_t offset) {
     errno = ENOSPC; // the cause of a short write
     return pwrite(file, text->bytes, text->length, (off_t)offset) == (ssize_t)text->length;

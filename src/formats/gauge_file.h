@@ -114,6 +114,10 @@ typedef struct GaugeFormat GaugeFormat;
 // NULL, with STATUS_INPUT, if there is none.
 const GaugeFormat *gauge_format_to_write(const char *name, const char *path, Error *error);
 
+// Checks that it can hold a label and a logical file name, where they are wanted. Fails with
+// STATUS_INPUT.
+bool gauge_format_check_labels(const GaugeFormat *format, bool label, bool lfn, Error *error);
+
 // Collective. Writes a file, and measures the record's plaquette. Fails with STATUS_INPUT if the
 // format cannot hold the links' colours.
 bool gauge_file_export(const GaugeFormat *format, Target target, GaugeRecord record,

@@ -79,9 +79,14 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
     return comm_agree(links->comm, reader_close(reader, error), error);
 }
 
-const GaugeFormat HDF5_GAUGE = {
-    "HDF5",           SUM_SCIDAC, .recognise = recognise, .inspect = inspect, .read = read_links,
-    .endings = {"h5"}};
+const GaugeFormat HDF5_GAUGE = {"HDF5",
+                                SUM_SCIDAC,
+                                .recognise = recognise,
+                                .inspect = inspect,
+                                .read = read_links,
+                                .endings = {"h5"},
+                                .holds_label = true,
+                                .holds_lfn = true};
 
 bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
                       const Sites *links, Error *error) {

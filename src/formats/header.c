@@ -40,6 +40,14 @@ bool header_check_length(const GaugeHeader *header, uint64_t bytes, Error *error
                 size[0], size[1], size[2], size[3], header->encoding.bits, expected, bytes);
 }
 
+bool header_ask_for_extents(const char *reason, Error *error) {
+    error_set(error, STATUS_FILE,
+              "%s, so give its extents as lattice.size, or with --extents to info and convert",
+              reason);
+    error->may_be_sound = true;
+    return false;
+}
+
 void copy_phrase(char *into, size_t size, const char *text, const char *ends) {
     size_t length = MIN(strcspn(text, ends), size - 1);
     while (length > 0 && text[length - 1] == ' ')

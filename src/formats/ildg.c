@@ -182,7 +182,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
         return FAIL(error, STATUS_FILE,
                     "not an ILDG gauge file: it lacks a valid ildg-binary-data record");
     if (!header->size[0])
-        return FAIL(error, STATUS_FILE, "it lacks a valid ildg-format record, so " EXTENTS_ADVICE);
+        return header_ask_for_extents("it lacks a valid ildg-format record", error);
     if (header->encoding.bits != 32 && header->encoding.bits != 64) { // its length tells
         header->encoding.bits = 32;
         header->encoding.bits = header_check_length(header, findings.length, error) ? 32 : 64;
@@ -243,5 +243,7 @@ const GaugeFormat ILDG_GAUGE = {.name = "ILDG",
                                 .read = packed_read,
                                 .endings = {"ildg", "lime"},
                                 .written_as = {64, .big_endian = true, .rows = 3},
+                                .holds_label = true,
+                                .holds_lfn = true,
                                 .frame = frame,
                                 .write = packed_write};

@@ -121,5 +121,6 @@ const GaugeFormat NERSC_GAUGE = {.name = "NERSC",
                                  .read = packed_read,
                                  .endings = {"nersc"},
                                  .written_as = {64, .big_endian = true, .rows = 3},
+                                 .holds_label = true,
                                  .frame = frame,
                                  .write = packed_write};

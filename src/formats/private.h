@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "formats/gauge_file.h"
 
-#define EXTENTS_ADVICE "give its extents as lattice.size, or with --extents to info and convert"
-
 enum { SPECIMEN_BYTES = 1 << 16 };
 
 // A file under inspection.
@@ -47,6 +45,7 @@ struct GaugeFormat {
 
     const char *endings[2]; // without the dot; the rest is for formats that can be written
     Encoding written_as;
+    bool holds_label, holds_lfn;
     // Collective. Prints as many bytes whatever the checksum is.
     void (*frame)(const Frame *frame);
     // Collective. The reverse of `read`, into a file that has its full length.
@@ -67,6 +66,9 @@ static inline SiteLinks *foreign_sites(const Links *links) {
 
 // Checks that the header's links take exactly `bytes`, and names another group whose links would.
 bool header_check_length(const GaugeHeader *header, uint64_t bytes, Error *error);
+
+// Records that the file needs extents from the user, for a reason, and returns false.
+bool header_ask_for_extents(const char *reason, Error *error);
 
 // Adds a phrase, which ends at the first of the characters in `ends`, to the header's origin.
 void header_add_origin(GaugeHeader *header, const char *text, const char *ends);

@@ -22,7 +22,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->encoding.bits = 64;
     header->offset = text_mark_length(specimen->start);
     if (!size[0])
-        return FAIL(error, STATUS_FILE, "Bridge++ text has no header, so " EXTENTS_ADVICE);
+        return header_ask_for_extents("Bridge++ text has no header", error);
     const double numbers = (double)SITE_NUMBERS * size[0] * size[1] * size[2] * size[3];
     return 2 * numbers - 1 <= (double)specimen->length ||
            FAIL(error, STATUS_FILE, "too short for the %.0f numbers of %dx%dx%dx%d links", numbers,

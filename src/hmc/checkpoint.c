@@ -52,6 +52,14 @@ bool checkpoints_list(const Comm *comm, const char *directory, States *states, E
     return ok;
 }
 
+bool checkpoints_find_newest(const char *directory, int64_t *trajectory, Error *error) {
+    States states;
+    const bool ok = list_states(directory, &states, error);
+    *trajectory = states.count ? states.items->trajectory : 0;
+    free(states.items);
+    return ok;
+}
+
 bool checkpoint_check_physics(const char *path, const RunSettings *settings, Error *error) {
     Reader *reader = reader_open(path, NULL);
     const bool too_new = reader_is_too_new(reader);

@@ -19,6 +19,9 @@ typedef struct {
 // Those in a directory, which need not exist.
 bool checkpoints_list(const Comm *comm, const char *directory, States *states, Error *error);
 
+// Not collective. The newest of their trajectories, or 0.
+bool checkpoints_find_newest(const char *directory, int64_t *trajectory, Error *error);
+
 // Not collective. The caller frees it.
 char *checkpoint_path(const char *directory, State state);
 

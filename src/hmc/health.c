@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "hmc/checkpoint.h"
 #include "hmc/history_file.h"
 #include "hmc/logbook.h"
 #include "hmc/settings.h"
@@ -76,6 +77,7 @@ static void examine(Health *health, const History *history) {
     const size_t rows = history->rows, first = first_thermalised(history);
     const double *plaquettes = history_column(history, "plaquette");
     health->holes = history_holes(history, history_last(history));
+    health->last_saved = history->last_saved;
     health->done = (double)history_last(history);
     health->total = total_of(history);
     health->seconds_each = estimate(history, "seconds", rows - MIN(rows, RECENT_ROWS), NULL).mean;
@@ -84,6 +86,20 @@ static void examine(Health *health, const History *history) {
     health->drift = plaquettes ? estimate_drift(plaquettes + first, rows - first) : NAN;
     health->has_accept_step = history_column(history, "steps"); // the heatbath has none
     examine_accept_step(health, history, first);
+}
+
+static void report_verdict(Report *report, const Health *health) {
+    char *faults = health_faults(health);
+    const bool can_judge = faults || health->thermalised >= LEAST_FOR_DRIFT;
+    if (can_judge)
+        report_flag(report, "healthy", !faults);
+    else
+        report_text(report, "healthy", NULL);
+    report_text(report, "verdict",
+                faults      ? faults
+                : can_judge ? "Nothing is seen to be wrong."
+                            : "Too few trajectories are past thermalising to judge the run.");
+    free(faults);
 }
 
 static void report_health(Report *report, const Health *health) {
@@ -106,13 +122,7 @@ static void report_health(Report *report, const Health *health) {
         report_number(report, "last_spike", health->last_spike, 10);
     }
     report_text(report, "holes", health->holes);
-    char *faults = health_faults(health);
-    report_flag(report, "healthy", !faults);
-    report_text(report, "verdict",
-                faults                ? faults
-                : health->thermalised ? "Nothing is seen to be wrong."
-                                      : "No trajectory is past thermalising yet.");
-    free(faults);
+    report_verdict(report, health);
 }
 
 bool health_report(const char *directory, Report *report, Error *error) {
@@ -122,6 +132,7 @@ bool health_report(const char *directory, Report *report, Error *error) {
     const bool ok =
         run_directory_get_state(directory, &health.state, error) &&
         history_load(&history, directory, error) &&
+        checkpoints_find_newest(directory, &health.newest_state, error) &&
         (strcmp(health.state.word, "failed") != 0 || logbook_read(directory, &log, error));
     if (ok) {
         health.last_error = logbook_last_error(log);

@@ -8,8 +8,9 @@
 // Means are over the trajectories after the last thermalising one. What is unknown is NaN.
 typedef struct {
     RunState state;
-    char *last_error; // of a run that has failed; may be NULL
-    char *holes;      // in the history; the same
+    char *last_error;                 // of a run that has failed; may be NULL
+    char *holes;                      // in the history; the same
+    int64_t last_saved, newest_state; // by the history, and in the directory
     double done, total, seconds_each, thermalised;
     Estimate plaquette;
     double drift; // of the plaquette, in standard deviations

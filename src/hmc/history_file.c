@@ -57,27 +57,57 @@ static void print_row(FILE *stream, const History *history, size_t row) {
     fputc('\n', stream);
 }
 
-// Rows that history.h5 already has are passed over.
-static void take_row(History *history, char *line) {
+static void parse_row(History *journal, char *line) {
     const int64_t trajectory = strtoll(line, &line, 10);
-    if (trajectory != history_last(history) + 1)
+    if (trajectory <= history_last(journal))
         return;
-    history_add_row(history, trajectory);
+    history_add_row(journal, trajectory);
     for (const char *name; (name = strtok_r(line, " ", &line));) {
         const long type = strtol(line, &line, 10);
-        history_set(history, name, type == VALUE_FLAG || type == VALUE_LONG ? type : VALUE_REAL,
+        history_set(journal, name, type == VALUE_FLAG || type == VALUE_LONG ? type : VALUE_REAL,
                     strtod(line, &line));
     }
+}
+
+static bool has_row(const History *history, int64_t trajectory) {
+    return !isnan(history_value(history, "trajectory", trajectory));
+}
+
+// The journal goes on from the history's last row. If a release that does not know of it has
+// continued the run, it fills a hole instead.
+static void merge(History *history, const History *journal) {
+    int64_t end = history_last(journal);
+    while (has_row(journal, end) && has_row(history, end))
+        end--;
+    int64_t joint = end;
+    while (has_row(journal, joint) && !has_row(history, joint))
+        joint--;
+    if (joint == end || !has_row(history, joint))
+        return;
+    if (joint == history_last(history)) {
+        history_extend(history, journal, INT64_MAX);
+        return;
+    }
+    History merged = {.last_saved = history->last_saved, .settings = history->settings};
+    history_extend(&merged, history, joint);
+    history_extend(&merged, journal, end);
+    history_extend(&merged, history, INT64_MAX);
+    history->settings = NULL;
+    history_destroy(history);
+    *history = merged;
 }
 
 // A line that a kill left unfinished has no end.
 static bool read_journal(History *history, const char *directory, Error *error) {
     char *path = text_format("%s/" JOURNAL_NAME, directory), *text = NULL;
     const bool ok = file_read_if_there(path, &text, &(size_t){0}, error);
+    History journal = {0};
     for (char *line = text, *end; line && (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        take_row(history, line);
+        parse_row(&journal, line);
     }
+    merge(history, &journal);
+    history_destroy(&journal);
     free(text);
     free(path);
     return ok;

@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "hmc/history_file.h"
 #include "hmc/start.h"
+#include "measure/ensemble.h"
 
 #define WAY_OUT "put a sound one back, or set another output.directory to start anew"
+#define OTHER_HISTORY "it is of another ensemble or replica than the saved states"
 
 typedef struct {
     char *path;
@@ -25,6 +27,7 @@ typedef struct {
     GaugeHeader newest; // of the state; zeroed if there is none
     Damaged *damaged;
     int damaged_count;
+    bool has_other_history; // of another chain; known only on the root
 } Survey;
 
 static void destroy_survey(Survey *survey) {
@@ -70,6 +73,14 @@ static bool check_start(const Survey *survey, const History *history, Error *err
                 directory, history->last_saved);
 }
 
+static void drop_other_history(Survey *survey, History *history) {
+    Lineage lineage = {0};
+    free(history->settings ? ensemble_of_run(history->settings, 0, &lineage) : NULL);
+    survey->has_other_history = lineages_contradict(&lineage, &survey->newest.lineage);
+    if (survey->has_other_history)
+        history_destroy(history);
+}
+
 // Only the root gets the history.
 static bool take_survey(Survey *survey, History *history, Error *error) {
     const Comm *comm = survey->comm;
@@ -82,23 +93,29 @@ static bool take_survey(Survey *survey, History *history, Error *error) {
     ok = ok && (ON_ROOT(comm, history_load(history, directory, error), error) ||
                 note_damage(survey, text_format("%s/" HISTORY_NAME, directory),
                             "a new history begins", error));
+    drop_other_history(survey, history);
     return ok &&
            (survey->newest.trajectory || ON_ROOT(comm, check_start(survey, history, error), error));
 }
 
-static void doubt_thermalising(const Survey *survey, const Input *input) {
+static void doubt_thermalising(const Survey *survey, const History *history, const Input *input) {
     const GaugeHeader *newest = &survey->newest;
-    const RunSettings *settings = survey->settings;
+    const int thermalise = survey->settings->chain.thermalise;
+    const bool is_hmc = survey->settings->algorithm == ALGORITHM_HMC;
+    const char *key = is_hmc ? "hmc.thermalise" : "heatbath.thermalise";
+    if (thermalise <= newest->trajectory && history_value(history, "thermalising", thermalise) == 0)
+        input_notice(input, key,
+                     "trajectories that are done keep their marks; to leave out more of them, give "
+                     "the analysis a number to skip");
     if (!newest->lineage.has_thermalising || newest->lineage.is_thermalising ||
-        settings->chain.thermalise <= newest->trajectory)
+        thermalise <= newest->trajectory)
         return;
-    const bool is_hmc = settings->algorithm == ALGORITHM_HMC;
-    char *text = text_format(
-        "the run was past thermalising at trajectory %" PRId64 ", and now %s up "
-        "to %d; lqcd status and the analysis will leave out all until then",
-        newest->trajectory, is_hmc ? "skips the accept test again" : "thermalises again",
-        settings->chain.thermalise);
-    input_notice(input, is_hmc ? "hmc.thermalise" : "heatbath.thermalise", text);
+    char *text =
+        text_format("the run was past thermalising at trajectory %" PRId64 ", and now %s up "
+                    "to %d; lqcd status and the analysis will leave out all until then",
+                    newest->trajectory,
+                    is_hmc ? "skips the accept test again" : "thermalises again", thermalise);
+    input_notice(input, key, text);
     free(text);
 }
 
@@ -127,6 +144,10 @@ static bool mend(const Survey *survey, Records *records, Error *error) {
     bool ok = true;
     for (int i = 0; ok && i < survey->damaged_count; i++)
         ok = rename_damaged(directory, &survey->damaged[i], error);
+    char *history = text_format("%s/" HISTORY_NAME, directory->path);
+    ok = ok && (!survey->has_other_history ||
+                directory_set_aside(directory, history, OTHER_HISTORY, error));
+    free(history);
     char *journal = text_format("%s/" JOURNAL_NAME, directory->path);
     ok = ok && (records->history->rows ||
                 directory_set_aside(directory, journal, "its history is gone", error));
@@ -143,7 +164,7 @@ bool resume_run(RunDirectory *directory, Chain *chain, Records *records, const I
         ON_ROOT(survey.comm, mend(&survey, records, error), error);
     records->history->last_saved = chain->done;
     if (ok)
-        doubt_thermalising(&survey, input);
+        doubt_thermalising(&survey, records->history, input);
     destroy_survey(&survey);
     return ok;
 }
@@ -158,6 +179,8 @@ bool resume_foresee(const Comm *comm, const RunSettings *settings, const Input *
     for (int i = 0; ok && i < survey.damaged_count; i++)
         log_notice(log, "%s; it would be kept under another name, and %s",
                    survey.damaged[i].fault.text, survey.damaged[i].sequel);
+    if (ok && survey.has_other_history)
+        log_notice(log, "%s/" HISTORY_NAME " would be set aside, since " OTHER_HISTORY, directory);
     if (ok && comm_any(comm, comm_is_root(comm) && run_directory_is_locked(directory) == 1))
         log_notice(log,
                    "%s: another job is running there, and until it ends this one would be refused",
@@ -166,7 +189,7 @@ bool resume_foresee(const Comm *comm, const RunSettings *settings, const Input *
         ok = ON_ROOT(comm, records_foresee(directory, &history, milestone_of(&survey), log, error),
                      error);
     if (ok)
-        doubt_thermalising(&survey, input);
+        doubt_thermalising(&survey, &history, input);
     *trajectory = survey.newest.trajectory;
     history_destroy(&history);
     destroy_survey(&survey);

@@ -112,6 +112,9 @@ typedef struct {
 static void log_cut(const char *directory, const History *history, const Rest *rest, Cut cut,
                     const char *fate, Log *log) {
     const int64_t last = last_recorded(history, rest);
+    const char *cause = !cut.after                        ? "its start, since it has no saved state"
+                        : history->last_saved > cut.after ? "since newer saved states are gone"
+                                                          : "its newest saved state";
     if (last > cut.after && cut.after < cut.state.trajectory)
         log_notice(log,
                    "%s: its records of the trajectories %" PRId64 " to %" PRId64
@@ -123,10 +126,7 @@ static void log_cut(const char *directory, const History *history, const Rest *r
                    "%s: its records reach trajectory %" PRId64 ", but it goes on from %" PRId64
                    ", %s; the history, log and online results beyond that %s, and come back with "
                    "their configurations",
-                   directory, last, cut.after,
-                   history->last_saved > cut.after ? "since newer saved states are gone"
-                                                   : "where it was last saved",
-                   fate);
+                   directory, last, cut.after, cause, fate);
 }
 
 static void log_faults(const char *directory, const History *history, Milestone state, Log *log) {

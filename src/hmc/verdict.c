@@ -22,6 +22,13 @@ static void judge_state(FILE *stream, const Health *health) {
         fputs("No job holds the run's lock, so the last one was killed, unless locks do not reach "
               "this host; the same command continues the run.\n",
               stream);
+    if (health->newest_state < health->last_saved)
+        fprintf(stream,
+                "The state of trajectory %.0f is no longer in the directory; put it back before "
+                "the next job.\n",
+                (double)health->last_saved);
+    if (health->done == 0 && strcmp(health->state.word, "done") == 0)
+        fputs("The history is missing.\n", stream);
     if (health->holes)
         fprintf(stream, "The history has holes: it lacks the trajectories %s.\n", health->holes);
 }
@@ -62,7 +69,7 @@ static void judge_plaquette(FILE *stream, const Health *health) {
         fprintf(stream,
                 "The plaquette drifts, so the run is not thermalised%s, and its mean and error "
                 "cannot be "
-                "trusted; leave out more of its start.\n",
+                "trusted; leave out more of its start in the analysis.\n",
                 taus < LEAST_TAUS ? " or is still too short" : "");
     else if (!isnan(health->drift) && taus < LEAST_TAUS)
         fprintf(stream,

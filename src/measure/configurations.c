@@ -56,22 +56,45 @@ typedef struct {
     const Selection *selection;
     Log *log;
     int pattern, listed;
+    bool has_overruled; // the input's keys, and said so
 } Search;
 
 static bool is_in(Part part, int place) {
     return place % part.count == part.index;
 }
 
+// Some codes put a configuration's number into its label, which then names no ensemble.
+static const char *label_of_ensemble(const Configuration *item) {
+    const char *label = item->header.labels.ensemble_label;
+    for (const char *c = label; *c; c++) {
+        char *end = NULL;
+        const bool begins_number =
+            isdigit((unsigned char)*c) && (c == label || !strchr("0123456789.", c[-1]));
+        if (begins_number && strtoll(c, &end, 10) == item->number &&
+            !(*end == '.' && isdigit((unsigned char)end[1])))
+            return "";
+    }
+    return label;
+}
+
 // What lqcd stored in a file comes first, then the input's keys, then another code's label.
-static void complete_lineage(GaugeHeader *header, const FileList *list, int pattern) {
-    Lineage *lineage = &header->lineage;
+static void complete_lineage(Search *search, Configuration *item) {
+    const FileList *list = &search->selection->list;
+    Lineage *lineage = &item->header.lineage;
+    if (lineage->has_seed && (list->ensemble || list->replica_count) && !search->has_overruled) {
+        log_notice(search->log,
+                   "%s states its ensemble and replica, so the keys ensemble and replicas do not "
+                   "apply to it or its like",
+                   item->path);
+        search->has_overruled = true;
+    }
     if (!lineage->has_seed && list->replica_count) {
-        lineage->replica = list->replicas[pattern];
+        lineage->replica = list->replicas[search->pattern];
         lineage->has_replica = true;
     }
     if (!*lineage->ensemble)
         snprintf(lineage->ensemble, sizeof lineage->ensemble, "%s",
-                 list->ensemble ? list->ensemble : header->labels.ensemble_label);
+                 list->ensemble ? list->ensemble : label_of_ensemble(item));
 }
 
 static bool inspect(Configuration *item, const char *path, const GaugeOptions *options,
@@ -96,7 +119,7 @@ static void add_file(Search *search, const char *path) {
     Error error;
     progress_heartbeat(search->log, "reading the header of %s", path);
     if (inspect(&item, path, &search->selection->options, &error)) {
-        complete_lineage(&item.header, &search->selection->list, search->pattern);
+        complete_lineage(search, &item);
         found->items = reallocate(found->items, (size_t)found->count + 1, sizeof item);
         found->items[found->count++] = item;
     } else if (is_in(search->selection->part, item.place)) {

@@ -72,7 +72,8 @@ static bool check_links(Configuration *item, const char *path, Reader *reader, E
     if (*stored.ensemble && *own->ensemble && strcmp(stored.ensemble, own->ensemble) != 0)
         reader_fail(reader, "it is of another ensemble");
     if (lineages_contradict(&stored, own))
-        reader_fail(reader, "it is of another replica; to keep both, list both in one job");
+        reader_fail(reader,
+                    "it is of another replica, and a job that lists both would give each a folder");
     char *stamp = reader_get_text(reader, "configuration_stamp");
     if (!stamp || strcmp(stamp, item->stamp) != 0)
         reader_fail(reader, stamp ? OTHER_LINKS : "it does not identify its links");
