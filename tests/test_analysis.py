@@ -116,7 +116,7 @@ def test_other_groups_have_their_own_level_and_do_not_mix():
 
 @pytest.mark.thorough
 def test_the_pion_of_staggered_quarks_is_fitted():
-    lqcd("hmc", "run.cfg", settings={"output.save_every": 1})
+    lqcd("hmc", "run.cfg", settings={"output.save_every": 1, "hmc.trajectories": 8})
     quarks = '( { action = "staggered"; mass = 0.5; } )'
     lqcd("invert", "prop.cfg", settings={"configurations": ["run/conf.*"], "quarks": quarks})
     assert 1 < value_of(row(analyse("masses", "props").out, "pion")[0])[0] < 2

@@ -3,6 +3,7 @@
 import fcntl
 import shutil
 import signal
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -84,6 +85,8 @@ def test_where_locks_do_not_reach_the_later_job_takes_over(finished_run):
     settings = {"hmc.trajectories": 10**6}
     with job("hmc", "run.cfg", *overrides(settings), **NO_LOCKS) as first:
         wait_for_trajectory(first, 1)
+        while "\n         1 " not in Path("run/hmc.log").read_text():  # it is printed first
+            time.sleep(0.001)
         with held(first):
             lqcd("hmc", "run.cfg", **NO_LOCKS)
         result = finish(first)

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import history, masses, pcac, scale
 from .correlators import Choice
-from .messages import AnalysisError, notice
+from .messages import AnalysisError, in_words, notice
 from .results import Results, Selection
 from .thermalisation import KEEP
 
@@ -144,4 +144,4 @@ def main() -> None:
     except AnalysisError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(in_words(error))

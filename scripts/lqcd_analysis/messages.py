@@ -20,3 +20,7 @@ def listed(items: Sequence[object]) -> str:
 def marked(text: str, flaw: str) -> str:
     """The mark comes last, and so moves no column."""
     return f"{text}  [{flaw}]" if flaw else text
+
+
+def in_words(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)

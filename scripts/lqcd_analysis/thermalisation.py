@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .files import DamageError
-from .messages import AnalysisError, notice
+from .messages import AnalysisError, in_words, notice
 from .origins import Origin, require_one_ensemble
 from .runs import read_run
 
@@ -19,7 +19,7 @@ def last_in_history(path: Path, result: Origin) -> int:
     except (FileNotFoundError, NotADirectoryError):
         return -1
     except OSError as error:
-        raise AnalysisError(f"{error}. Only {KEEP} can do without this history") from None
+        raise AnalysisError(f"{in_words(error)}. Only {KEEP} can do without this history") from None
     except DamageError as error:
         notice(f"only the results tell what was thermalising, and not the run's history: {error}")
         return -1
