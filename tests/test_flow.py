@@ -64,7 +64,7 @@ def test_the_flows_of_other_codes(name):
         own = {key: flow[key] for key in ("action", "step")} | {"time": flow["values"][-1]["t"]}
         settings = {f"flow.{key}": value for key, value in own.items()}
         lqcd("measure", "flow.cfg", settings=settings | {"configurations": [SHARED_DATA / name]})
-        (path,) = Path("gauge").iterdir()
+        (path,) = Path("gauge").glob("gauge.*.h5")
         digits = {"rel": flow["relative_error"]} if "relative_error" in flow else {"abs": 1e-12}
         for row in flow["values"]:
             found = {key: array(path, f"flow/{key}")[round(row["t"] / flow["step"])] for key in row}
