@@ -246,7 +246,8 @@ def test_a_long_history_is_not_rewritten_at_each_checkpoint(run):
     for directory in ("run", "whole"):
         own = {"hmc.trajectories": rows + 6, "output.directory": directory}
         lqcd("hmc", "run.cfg", settings={**settings, **own})
-    assert snapshot().keys() == snapshot("whole").keys()
+    # Records are set aside if the kill fell between a trajectory and its checkpoint.
+    assert {name for name in snapshot() if not name.startswith("aside/")} == set(snapshot("whole"))
     for name in ("trajectory", "dH", "accepted", "plaquette", "terms/light.0/iterations"):
         found, expected = (array(f"{d}/history.h5", name) for d in ("run", "whole"))
         assert found.dtype == expected.dtype and (found == expected).all()
