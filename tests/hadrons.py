@@ -13,7 +13,7 @@ from reference import (
     GAMMA,
     ahead,
     dagger,
-    detours,
+    staples,
     exponential,
     traceless_antihermitian,
     unitarised,
@@ -62,7 +62,7 @@ def smeared_links(links, kind, steps, weight):
     links = links.copy()
     for _ in range(steps):
         u = links[..., :3, :, :]
-        around = np.stack([detours(links, k, range(3)) for k in range(3)], axis=4)
+        around = np.stack([staples(links, k, range(3)) for k in range(3)], axis=4)
         if kind == "stout":
             u[...] = exponential(traceless_antihermitian(weight * around @ dagger(u))) @ u
         else:

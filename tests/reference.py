@@ -57,7 +57,7 @@ def walk(links, *steps):
     return total
 
 
-def detours(links, mu, directions):
+def staples(links, mu, directions):
     sides = [(nu, sign) for nu in directions if nu != mu for sign in (1, -1)]
     return sum(walk(links, (nu, sign), (mu, 1), (nu, -sign)) for nu, sign in sides)
 
@@ -86,7 +86,7 @@ def flow_step(links, step):
     """In the form of arXiv:1006.4518, appendix C."""
 
     def z(u):
-        around = np.stack([detours(u, mu, range(4)) for mu in range(4)], axis=4)
+        around = np.stack([staples(u, mu, range(4)) for mu in range(4)], axis=4)
         return step * traceless_antihermitian(around @ dagger(u))
 
     z0 = z(links)

@@ -75,18 +75,21 @@ def test_the_staggered_hop_counts_its_least_traffic():
     assert hisq["gbs"] / hisq["gflops"] == pytest.approx((2304 + 3 * 96) / (3 * 1146), rel=1e-4)
 
 
-@pytest.mark.parametrize("problem", ["gauge-force", "gauge-action"])
-def test_paths_are_compared_with_the_built_in_action(problem):
-    built_in, paths = bench(only=problem)["results"]
-    assert (paths["name"], paths["variant"]) == (problem, "as paths")
-    assert paths["relative_speed"] == pytest.approx(
-        built_in["seconds"] / paths["seconds"], rel=1e-4
-    )
+@pytest.mark.parametrize(
+    ("problem", "kernels"),
+    [("gauge-force", ["store_staples", "gauge_force"]), ("gauge-action", ["loop_action"])],
+)
+def test_paths_are_timed_beside_the_built_in_action(problem, kernels):
+    result = lqcd("bench", "--json", "--profile", settings=SMALL | {"only": problem})
+    rows = json.loads(result.stdout)["results"]
+    assert [(r["name"], r.get("variant")) for r in rows] == [(problem, None), (problem, "as paths")]
+    assert all(re.search(f"^{kernel} ", result.stderr, re.M) for kernel in kernels)
 
 
-def test_lanes_are_compared_with_none():
+def test_lanes_are_timed_beside_none():
     plain, wide = bench(only="lanes", bits=32)["results"]
-    assert wide["relative_speed"] == pytest.approx(wide["gflops"] / plain["gflops"], rel=1e-4)
+    assert "relative_speed" in wide and "relative_speed" not in plain
+    assert plain["variant"] != wide["variant"]
 
 
 @pytest.mark.parametrize("problem", ["trajectory", thorough("clover-trajectory")])

@@ -101,5 +101,5 @@ def test_the_rectangle_force_has_the_same_bits_with_and_without_stored_staples(r
 
     expected, ample = run("ample", {})
     found, short = run("short", memory_for(6e6))
-    assert "store_detours" in ample and "store_detours" not in short
+    assert "store_staples" in ample and "store_staples" not in short
     assert (found == expected).all()

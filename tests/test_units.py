@@ -108,9 +108,9 @@ MUTATIONS = {
         "wilson_forces_are_derivatives",
     ),
     "flipped quark force": (
-        "src/dirac/force.c",
-        "-dirac->kappa * factor",
-        "dirac->kappa * factor",
+        "src/fermion/wilson.c",
+        "-dirac->quark.kappa * factor",
+        "dirac->quark.kappa * factor",
         "one rank, algorithms",
         "force",
         "wilson_forces_are_derivatives",

@@ -12,9 +12,9 @@ SUMMING_KERNEL void loop_traces(global double *partials, Input owned, Input ghos
         const int4 x = point_of_any(site);
         for (int turn = 1; turn < 4; turn++) {
             const Step b = step_of((a.mu + turn) % 4, 1);
-            const Matrix behind = detour(links, after(after(x, a), b), reversed(b), reversed(a));
+            const Matrix behind = staple(links, after(after(x, a), b), reversed(b), reversed(a));
             sums[0] += real_trace(link_along(links, after(x, a), b), behind);
-            sums[1] += real_trace(detour(links, after(x, a), b, a), behind);
+            sums[1] += real_trace(staple(links, after(x, a), b, a), behind);
         }
     }
     store_partials(ADD, sums, 2, scratch, partials);

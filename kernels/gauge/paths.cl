@@ -6,11 +6,11 @@
 
 typedef struct {
     global const void *owned, *ghosts;
-    global const void *detours, *detour_ghosts; // if they are stored
+    global const void *staples, *staple_ghosts; // if they are stored
 } Links;
 
-// For each link and each of its six sides, the detour around that side, compressed.
-#define DETOUR_LAYOUT LAYOUT(64, 24, COMPRESSED_COMPONENTS)
+// For each link and each of its six sides, the staple around that side, compressed.
+#define STAPLE_LAYOUT LAYOUT(64, 24, COMPRESSED_COMPONENTS)
 
 typedef struct {
     int mu, sign;
@@ -49,22 +49,22 @@ INLINE Matrix link_along(Links links, int4 x, Step a) {
 }
 
 // The path from x to after(x, a) that goes round the other three sides of a plaquette.
-INLINE Matrix detour(Links links, int4 x, Step a, Step via) {
+INLINE Matrix staple(Links links, int4 x, Step a, Step via) {
     const int4 out = after(x, via);
     return product(product(link_along(links, x, via), link_along(links, out, a)),
                    link_along(links, after(out, a), reversed(via)));
 }
 
 // The same in the form in which it is stored, so that the bits are equal whether it is or not.
-INLINE Matrix reusable_detour(Links links, int4 x, Step a, Step via, bool is_stored) {
+INLINE Matrix reusable_staple(Links links, int4 x, Step a, Step via, bool is_stored) {
     const int4 base = a.sign > 0 ? x : after(x, a);
     const int side = 2 * ((via.mu + 3 - a.mu) % 4) + (via.sign < 0);
     Matrix u;
     if (is_stored)
-        load_site(u.e, DETOUR_LAYOUT, is_ghost(base) ? links.detour_ghosts : links.detours,
+        load_site(u.e, STAPLE_LAYOUT, is_ghost(base) ? links.staple_ghosts : links.staples,
                   index_near_block(base), 6 * a.mu + side);
     else
-        u = detour(links, base, step_of(a.mu, 1), via);
+        u = staple(links, base, step_of(a.mu, 1), via);
     u = decompressed(u);
     if (a.sign < 0)
         u = dagger(u);

@@ -8,10 +8,10 @@
 #define ACTION_PARAMETERS double c0, double c1, Table table, int paths
 #define ACTION_ARGUMENTS c0, c1, table, paths
 
-#define DETOUR(links, x, a, via) reusable_detour(links, x, a, via, STORED_DETOURS)
+#define STAPLE(links, x, a, via) reusable_staple(links, x, a, via, STORED_STAPLES)
 
 // The weighted paths from x + a back to x that close a loop on the side b. A plaquette's has three
-// links; each of the three rectangles replaces one of them by a detour.
+// links; each of the three rectangles replaces one of them by a staple.
 INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real c1) {
     const int4 front = after(x, a), corner = after(front, b), back = after(x, b);
     const Matrix up = link_along(links, front, b);
@@ -20,10 +20,10 @@ INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real
     Matrix first = matrix_scale(c0, up);
     if (!RECTANGLES)
         return product(first, product(across, down));
-    first = matrix_add_scaled(first, c1, DETOUR(links, front, b, a));
+    first = matrix_add_scaled(first, c1, STAPLE(links, front, b, a));
     const Matrix sum = product(first, product(across, down));
-    Matrix rest = product(DETOUR(links, corner, reversed(a), b), down);
-    rest = matrix_add_product(rest, across, DETOUR(links, back, reversed(b), reversed(a)));
+    Matrix rest = product(STAPLE(links, corner, reversed(a), b), down);
+    rest = matrix_add_product(rest, across, STAPLE(links, back, reversed(b), reversed(a)));
     return matrix_add_product(sum, matrix_scale(c1, up), rest);
 }
 

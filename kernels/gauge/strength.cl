@@ -15,7 +15,7 @@ kernel void field_strength(Tiles tiles, Output strength, Input owned, Input ghos
 #pragma unroll 1
     for (int leaf = 0; leaf < 4; leaf++) {
         q = matrix_add_product(q, link_along(links, x, a),
-                               detour(links, after(x, a), reversed(a), b));
+                               staple(links, after(x, a), reversed(a), b));
         const Step turned = reversed(a);
         a = b;
         b = turned;

@@ -1,13 +1,13 @@
 // A coarse operator, P^+ D P = X + Y, where X acts within a site and Y hops. Each site has a matrix
-// of halves, as [column][row], for each way: X^-1 Y for the eight hops, and then X^-1.
+// of halves, as [column][row], for each stencil point: X^-1 Y for the eight hops, and then X^-1.
 #include "multigrid/product.cl"
 
-enum { WAYS_IN_CHUNK = CHUNK / (COARSE_ROWS * COLUMNS) };
+enum { DIRS_IN_CHUNK = CHUNK / (COARSE_ROWS * COLUMNS) };
 
 // Ghosts have the negative numbers from -1 down.
 INLINE void fetch_neighbours(local float2 *chunk, global const void *in, global const void *ghosts,
-                             global const int *neighbours, int ways) {
-    FOR_SHARE_OF_ITEM (i, ways * VECTORS * COLUMNS) {
+                             global const int *neighbours, int dirs) {
+    FOR_SHARE_OF_ITEM (i, dirs * VECTORS * COLUMNS) {
         const int column = i % COLUMNS, cell = i / COLUMNS, site = neighbours[cell / VECTORS];
         const Cell value =
             load_cell(site < 0 ? ghosts : in, site < 0 ? ~site : site, cell % VECTORS, column);
@@ -17,19 +17,20 @@ INLINE void fetch_neighbours(local float2 *chunk, global const void *in, global 
     }
 }
 
-// out = weights.x sum_ways matrix in + weights.y first + weights.z second, over the ways from
-// ways.x up to ways.y. The last two fields may be null.
+// out = weights.x sum matrix in + weights.y first + weights.z second, over the stencil points from
+// dirs.x up to dirs.y. The last two fields may be null.
 PRODUCT_KERNEL void coarse_hop(Output out, Input in, Input ghosts, global const half *matrices,
-                               global const int *neighbours, int2 ways, Input first, Input second,
+                               global const int *neighbours, int2 dirs, Input first, Input second,
                                float4 weights) {
     SCRATCH(scratch);
     const int site = (int)get_group_id(0);
     Cell sums[COLUMNS] = {0}, results[RESULTS];
-    for (int way = ways.x; way < ways.y; way += WAYS_IN_CHUNK) {
-        const int count = min((int)WAYS_IN_CHUNK, ways.y - way);
-        const size_t start = ((size_t)site * WAYS + way) * COARSE_ROWS * VECTORS + own_cell();
+    for (int dir = dirs.x; dir < dirs.y; dir += DIRS_IN_CHUNK) {
+        const int count = min((int)DIRS_IN_CHUNK, dirs.y - dir);
+        const size_t start =
+            ((size_t)site * STENCIL_POINTS + dir) * COARSE_ROWS * VECTORS + own_cell();
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch_neighbours(scratch, in, ghosts, neighbours + site * WAYS + way, count);
+        fetch_neighbours(scratch, in, ghosts, neighbours + site * STENCIL_POINTS + dir, count);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL_BY_6_ON_GPU
         for (int row = own_slice(); row < count * COARSE_ROWS; row += SLICES)

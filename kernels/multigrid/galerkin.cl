@@ -1,5 +1,5 @@
 // Building a coarse operator from its action on unit vectors. Raw matrices are floats, as
-// [site][way][column][row]; that of OWN_WAY is at first the sum of all nine.
+// [site][dir][column][row]; that of ON_SITE is at first the sum of all nine.
 #include "multigrid/cells.cl"
 #include "multigrid/shape.h"
 
@@ -16,13 +16,13 @@ kernel void unit_columns(Output field, int first, int sites) {
         store_cell(value, field, site, cell, column);
 }
 
-kernel void store_columns(global float4 *raw, Input field, int way, int first, int sites) {
+kernel void store_columns(global float4 *raw, Input field, int dir, int first, int sites) {
     const int site = (int)get_global_id(0) / VECTORS, cell = (int)get_global_id(0) % VECTORS;
     const int column = (int)get_global_id(1);
     if (site >= sites || first + column >= COARSE_ROWS)
         return;
     const Cell value = load_cell(field, site, cell, column);
-    raw[(((size_t)site * WAYS + way) * COARSE_ROWS + first + column) * VECTORS + cell] =
+    raw[(((size_t)site * STENCIL_POINTS + dir) * COARSE_ROWS + first + column) * VECTORS + cell] =
         (float4)(value.z[0].re, value.z[0].im, value.z[1].re, value.z[1].im);
 }
 
@@ -55,19 +55,19 @@ INLINE void invert(local float2 *a, local float2 *edges) {
 kernel __attribute__((reqd_work_group_size(DENSE_ITEMS, 1, 1))) void
 precondition(global half *matrices, global const float2 *raw, float twist) {
     local float2 own[ENTRIES], edges[2 * COARSE_ROWS];
-    const size_t start = get_group_id(0) * WAYS * ENTRIES;
+    const size_t start = get_group_id(0) * STENCIL_POINTS * ENTRIES;
     FOR_ENTRIES_OF_ITEM (e, ENTRIES) {
-        float2 sum = raw[start + OWN_WAY * ENTRIES + e];
-        for (int way = 0; way < OWN_WAY; way++)
-            sum -= raw[start + way * ENTRIES + e];
+        float2 sum = raw[start + ON_SITE * ENTRIES + e];
+        for (int dir = 0; dir < ON_SITE; dir++)
+            sum -= raw[start + dir * ENTRIES + e];
         sum.y += e % (COARSE_ROWS + 1) ? 0 : e < ENTRIES / 2 ? twist : -twist;
         own[e] = sum;
     }
     invert(own, edges);
-    FOR_ENTRIES_OF_ITEM (e, WAYS * ENTRIES) {
+    FOR_ENTRIES_OF_ITEM (e, STENCIL_POINTS * ENTRIES) {
         const int row = e % COARSE_ROWS;
-        float2 sum = e < OWN_WAY * ENTRIES ? 0 : own[e % ENTRIES];
-        for (int k = 0; e < OWN_WAY * ENTRIES && k < COARSE_ROWS; k++)
+        float2 sum = e < ON_SITE * ENTRIES ? 0 : own[e % ENTRIES];
+        for (int k = 0; e < ON_SITE * ENTRIES && k < COARSE_ROWS; k++)
             sum += multiplied(own[k * COARSE_ROWS + row], raw[start + e - row + k]);
         vstorea_half2(sum, start + e, matrices);
     }

@@ -2,8 +2,10 @@
 #pragma once
 
 enum {
-    SLICES = 8,  // work-items that share a cell of a product
-    OWN_WAY = 8, // after the ways +x, -x, +y, and so on, to a site's neighbours
-    WAYS = 9,
+    SLICES = 8, // work-items that share a cell of a product
+    // The stencil's points `dir` are the signed directions +x, -x, +y, and so on, and then the
+    // site.
+    ON_SITE = 8,
+    STENCIL_POINTS = 9,
     DENSE_ITEMS = 256, // of a work-group that factorises a matrix
 };

@@ -61,7 +61,7 @@ INLINE Coefficient omega_of(Coefficient ts, double tt, double ss) {
     return coefficient_of(usable ? omega.re : 0, usable ? omega.im : 0);
 }
 
-// The sums of FINISH_MINIMISE also give |r|^2 and rho = shadow^+ r of the next r = s - omega t.
+// The sums of FUSED_MINIMISE also give |r|^2 and rho = shadow^+ r of the next r = s - omega t.
 // beta = rho alpha / (previous rho omega)
 SUMMING_KERNEL void bicgstab_beta(States states, Partials partials, int groups) {
     local double scratch[8 * GROUP];

@@ -1,5 +1,5 @@
 // Conjugate gradients for A = M M^+, M^+ M or a positive M, in the order in which its kernels run.
-#include "solver/finish.cl"
+#include "solver/fused.cl"
 #include "solver/replace.cl"
 
 // Sums r'^+ (p - r), |r'|^2 and |r' - r|^2 for the true residual r'.

@@ -2,8 +2,8 @@
 // column; the kernels that turn their sums into coefficients have one work-group for each column.
 #pragma once
 
-#include "common/granules.cl"
 #include "common/sum.cl"
+#include "common/tile_sums.cl"
 #include "field/site.cl"
 #include "solver/state.h"
 
@@ -22,7 +22,7 @@ INLINE bool is_running(States states) {
 }
 
 INLINE void store_sums(const real *sums, int count, Partials partials, int site) {
-    store_granule_sums(sums, count, partials, site, own_column());
+    store_tile_sums(sums, count, partials, site, own_column());
 }
 
 INLINE Coefficient coefficient_of(double re, double im) {

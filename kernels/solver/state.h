@@ -13,13 +13,13 @@ enum {
 
 // What an operator's last kernel does with its result w = M v, and what it sums.
 typedef enum {
-    FINISH_NONE,
-    FINISH_NORM,     // |w|^2
-    FINISH_OVERLAP,  // other^+ w
-    FINISH_MINIMISE, // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
-    FINISH_DESCEND,  // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
-    FINISH_RELAX,    // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
-} FinishKind;
+    FUSED_NONE,
+    FUSED_NORM,     // |w|^2
+    FUSED_OVERLAP,  // other^+ w
+    FUSED_MINIMISE, // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
+    FUSED_DESCEND,  // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
+    FUSED_RELAX,    // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
+} ReductionKind;
 
 typedef struct {
     double re, im;

@@ -1,22 +1,35 @@
 #include "bench/problems.h"
 #include "bench/timing.h"
-#include "dirac/hopping.h"
+#include "dslash/dslash.h"
+#include "links/recipe.h"
 
 typedef struct {
     Problem problem;
     const char *variant;
-    const LinkRecipe *staggered;
+    const HopKind *kind;
+    LinkScheme scheme;
     int flops;      // for each output site and column
     int components; // which is also the number of a propagator's columns
     Layout links;   // without their bits
 } HopProblem;
 
-static const HopProblem WILSON = {PROBLEM_HOP, NULL, NULL, 1320, 12, {0, 8, 6, .bounded = true}};
-static const LinkRecipe PLAIN_LINKS = {LINKS_PLAIN}, HISQ_LINKS = {LINKS_HISQ};
-static const HopProblem STAGGERED = {PROBLEM_STAGGERED_HOP,     NULL, &PLAIN_LINKS, 570, 3,
-                                     {0, 8, 6, .bounded = true}};
-static const HopProblem HISQ = {
-    PROBLEM_STAGGERED_HOP, "HISQ links", &HISQ_LINKS, 1146, 3, {0, 16, 9}};
+static const HopProblem WILSON = {.problem = PROBLEM_HOP,
+                                  .kind = &WILSON_HOP,
+                                  .flops = 1320,
+                                  .components = 12,
+                                  .links = {0, 8, 6, .bounded = true}};
+static const HopProblem STAGGERED = {.problem = PROBLEM_STAGGERED_HOP,
+                                     .kind = &STAGGERED_HOP,
+                                     .flops = 570,
+                                     .components = 3,
+                                     .links = {0, 8, 6, .bounded = true}};
+static const HopProblem HISQ = {.problem = PROBLEM_STAGGERED_HOP,
+                                .variant = "HISQ links",
+                                .kind = &STAGGERED_HOP,
+                                .scheme = LINKS_HISQ,
+                                .flops = 1146,
+                                .components = 3,
+                                .links = {0, 16, 9}};
 
 // Of a site, without what pads it to whole words.
 static double site_bytes(Layout layout) {
@@ -33,21 +46,22 @@ static double least_traffic(const HopProblem *problem, Layout quarks) {
 }
 
 typedef struct {
-    Hopping *hopping;
-    const LinkRecipe *staggered;
+    Dslash dslash;
     Field out, in;
 } TimedHop;
 
 static void hop_once(void *context) {
     TimedHop *hop = context;
-    hopping_apply(hop->hopping, &hop->out, (Hop){1, &hop->in, .staggered = hop->staggered}, PLAIN);
+    dslash_apply(&hop->dslash, &hop->out, (Hop){.factor = 1, .in = &hop->in}, PLAIN);
 }
 
 static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
                      BenchResults *results) {
     Domain *domain = gauge->domain;
-    TimedHop hop = {hopping_create(gauge, (double[]){0, 0, 0, 1}), problem->staggered,
-                    field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
+    const Dslash dslash = {.kind = problem->kind,
+                           .hopping = hopping_create(gauge, (double[]){0, 0, 0, 1}),
+                           .links = recipe_pipeline(&(LinkRecipe){problem->scheme})};
+    TimedHop hop = {dslash, field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
@@ -60,7 +74,7 @@ static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
     results_add(results, domain, result);
     field_destroy(&hop.in);
     field_destroy(&hop.out);
-    hopping_destroy(hop.hopping);
+    hopping_destroy(dslash.hopping);
     device_trim(domain->device);
 }
 

@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "bench/problems.h"
 #include "gauge/action.h"
+#include "measure/contraction.h"
 #include "measure/propagator.h"
+#include "measure/source_field.h"
 #include "multigrid/multigrid.h"
 
 enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
@@ -16,7 +18,7 @@ static const SourceField AT_ORIGIN = {{SOURCE_POINT}, .spins = 4, .colours = 3};
 // Whole solves, from the source to the checked residual.
 static bool time_columns(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
                          Error *error) {
-    const Gauge *gauge = hopping_gauge(dirac->hopping);
+    const Gauge *gauge = dirac_gauge(dirac);
     Spinor x = spinor_create(gauge, 1), b = spinor_create(gauge, 1);
     bool ok = true;
     for (int i = 1; ok && i <= TIMED_COLUMNS; i++) {
@@ -31,18 +33,32 @@ static bool time_columns(const Dirac *dirac, const SolverSettings *solver, Bench
     return ok;
 }
 
+static bool fill_source(void *pion, int first, Spinor *b, Error *error) {
+    (void)pion;
+    return source_field_fill(&AT_ORIGIN, first, b, error);
+}
+
+static bool add_to_pion(void *pion, int first, const Spinor *x) {
+    (void)first;
+    contract_pion_columns(pion, x, 0);
+    return true;
+}
+
 // As `lqcd invert` does it, pion included.
 static bool time_propagator(const Dirac *dirac, const SolverSettings *solver, BenchResult *result,
                             Error *error) {
-    const Lattice *lattice = &hopping_gauge(dirac->hopping)->domain->lattice;
-    const PropagatorTask task = {dirac, &AT_ORIGIN, solver, result->batch};
-    PropagatorResult found = {.pion = allocate((size_t)lattice->size[3], sizeof(double))};
-    const bool ok = propagator_compute(&task, &found, error);
+    const Lattice *lattice = &dirac_gauge(dirac)->domain->lattice;
+    const PropagatorTask task = {.columns = ALL_COLUMNS,
+                                 .context = allocate((size_t)lattice->size[3], sizeof(double)),
+                                 .fill = fill_source,
+                                 .take = add_to_pion};
+    PropagatorResult found = {0};
+    const bool ok = propagator_compute(dirac, solver, result->batch, &task, &found, error);
     for (int column = 0; column < ALL_COLUMNS; column++) {
         result->iterations += (double)found.columns[column].iterations / ALL_COLUMNS;
         result->residual = fmax(result->residual, found.columns[column].residual);
     }
-    free(found.pion);
+    free(task.context);
     return ok;
 }
 
@@ -54,7 +70,7 @@ typedef struct {
 } Row;
 
 static bool time_row(const Dirac *dirac, const Row *row, BenchResult *result, Error *error) {
-    const Gauge *gauge = hopping_gauge(dirac->hopping);
+    const Gauge *gauge = dirac_gauge(dirac);
     Dirac own = *dirac;
     Multigrid *multigrid = NULL;
     bool ok = true;
@@ -147,7 +163,10 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings 
     bool ok = true;
     for (int i = 0; ok && i < COUNT_OF(KINDS); i++) {
         Row row = {{.kappa = kappa},
-                   {KINDS[i].method, KINDS[i].precision, 1e-10, .max_iterations = 50000,
+                   {.method = KINDS[i].method,
+                    .precision = KINDS[i].precision,
+                    .tolerance = 1e-10,
+                    .max_iterations = 50000,
                     .slice_tolerance = NAN},
                    .columns = KINDS[i].columns,
                    .batch = 1};

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "bench/problems.h"
-#include "hmc/chain.h"
+#include "run/chain.h"
 
 #define COMMON "lattice = { size = [2, 2, 2, 2]; }; solver = { force_tolerance = 1e-6; };"
 

@@ -124,6 +124,8 @@ void command_print_help(const Command *command, FILE *stream) {
             fprintf(stream, "  --%-9s %-9s  %s\n", option->name, option->value, option->help);
     if (command->keys) {
         fputs("\nKeys:\n", stream);
-        schema_print_help(stream, command->keys);
+        Key *keys = measurements_keys(command->keys, command->use);
+        schema_print_help(stream, keys);
+        free(keys);
     }
 }

@@ -5,7 +5,7 @@
 #include "bench/problems.h"
 #include "bench/timing.h"
 #include "cli/command.h"
-#include "dirac/link_recipe.h"
+#include "links/recipe.h"
 
 typedef struct {
     LatticeSettings lattice;
@@ -180,7 +180,8 @@ static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
     const int all_columns = of_staggered ? 3 : 12;
     if (rows->columns > 1 && rows->columns != all_columns)
         return REFUSE(input, "rhs", error, "must be 1 or %d", all_columns);
-    settings->lattice.reach = of_staggered ? recipe_reach(&(LinkRecipe){LINKS_HISQ}) : 0;
+    settings->lattice.reach =
+        of_staggered ? quark_reach(&(QuarkSettings){.links = {LINKS_HISQ}}) : 0;
     const bool is_of_the_default =
         settings->only == PROBLEM_HALO || settings->only == PROBLEM_VOLUMES;
     if (rows->method == METHOD_AUTO || (is_of_the_default && rows->method < 0))
@@ -214,5 +215,9 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 const Command BENCH_COMMAND = {
-    "bench", "Time the hopping matrix, solvers, trajectories and more, beside the copy rate",
-    TAKES_SET | TAKES_JSON | TAKES_PROFILE, KEYS, run};
+    .name = "bench",
+    .summary = "Time the hopping matrix, solvers, trajectories and more, beside the copy rate",
+    .takes = TAKES_SET | TAKES_JSON | TAKES_PROFILE,
+    .keys = KEYS,
+    .run = run,
+};

@@ -6,12 +6,10 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "campaign/campaign.h"
+#include "campaign/sea.h"
 #include "cli/command.h"
 #include "config/format.h"
-#include "measure/campaign.h"
-#include "measure/invert.h"
-#include "measure/observables.h"
-#include "measure/sea.h"
 
 static bool plan_one(Invocation *invocation, const Campaign *campaign, Configuration *item,
                      Error *error) {
@@ -28,9 +26,7 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
     memcpy(wanted.size, size, sizeof wanted.size);
     if (!invocation_plan(invocation, &wanted, &item->lattice, error))
         return FAIL_WITHIN(error, "%s", item->path);
-    const Measurement *measurement = campaign->measurement;
-    return !measurement->check ||
-           measurement->check(campaign->settings, item, invocation->input, error);
+    return campaign_check(campaign, item, invocation->input, error);
 }
 
 static bool has_new_shape(const Configurations *found, int i) {
@@ -44,13 +40,13 @@ static bool forecast(Invocation *invocation, const Campaign *campaign, const Con
     const Lattice *lattice = &item->lattice;
     const Assignment assignment = {campaign->settings, &item->header};
     if (!invocation_foresee_memory(invocation, &campaign->settings->device, lattice,
-                                   (Work){campaign->measurement->rehearse, &assignment}, error))
+                                   campaign_work(&assignment), error))
         return false;
-    if (!campaign->measurement->describe)
+    if (!campaign->kind->describe)
         return true;
     Device *typical = device_open_typical(campaign->comm, &campaign->settings->device);
     Domain *domain = domain_create(typical, lattice);
-    campaign->measurement->describe(domain, assignment, campaign->log);
+    campaign->kind->describe(domain, assignment, campaign->log);
     domain_destroy(domain);
     device_close(typical);
     return true;
@@ -72,8 +68,8 @@ static void doubt_ensembles(const Campaign *campaign) {
                 item->header.lineage.has_seed
                     ? ""
                     : "; if only their labels differ, give the key ensemble");
-        if (campaign->measurement->compare_with_sea)
-            campaign->measurement->compare_with_sea(campaign->settings, item, campaign->log);
+        if (campaign->kind->compare_with_sea)
+            campaign->kind->compare_with_sea(campaign->settings, item, campaign->log);
         last = item;
     }
 }
@@ -104,10 +100,9 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
     const Configurations *found = campaign->configurations;
     bool ok = true;
     for (int i = 0; ok && i < found->count; i++) {
-        const Work work = {campaign->measurement->rehearse,
-                           &(Assignment){campaign->settings, &found->items[i].header}};
+        const Assignment assignment = {campaign->settings, &found->items[i].header};
         ok = !has_new_shape(found, i) ||
-             footprint_check(device, &found->items[i].lattice, work, error);
+             footprint_check(device, &found->items[i].lattice, campaign_work(&assignment), error);
     }
     campaign->pause =
         pause_create(campaign->comm, invocation->started, campaign->settings->walltime,
@@ -128,13 +123,16 @@ static bool dry_run(const Campaign *campaign, Error *error) {
     return ok;
 }
 
-static bool run_with(Invocation *invocation, const Measurement *measurement,
+static bool run_with(Invocation *invocation, const CampaignKind *kind,
                      const CampaignSettings *settings, Configurations *found, Error *error) {
     configurations_keep_part(found, invocation->arguments.part);
-    char *resolved = settings_format(measurement->keys, settings);
-    Campaign campaign = {
-        measurement,      settings,         found,
-        invocation->comm, &invocation->log, {input_text(invocation->input), resolved}};
+    char *resolved = settings_format(settings->measurements.keys, settings);
+    Campaign campaign = {.kind = kind,
+                         .settings = settings,
+                         .configurations = found,
+                         .comm = invocation->comm,
+                         .log = &invocation->log,
+                         .provenance = {input_text(invocation->input), resolved}};
     const bool ok = plan_all(invocation, &campaign, error) &&
                     (invocation->arguments.dry_run ? dry_run(&campaign, error)
                                                    : run_on_device(invocation, &campaign, error));
@@ -167,50 +165,54 @@ static bool find(Invocation *invocation, const CampaignSettings *settings, Confi
 }
 
 // The quarks must come from the files before the whole input can be read.
-static bool find_with_sea(Invocation *invocation, const Measurement *measurement,
-                          Configurations *found, Error *error) {
+static bool find_with_sea(Invocation *invocation, const CampaignKind *kind, Configurations *found,
+                          Error *error) {
     static const char *const NAMES[] = {"configurations", "ensemble", "replicas", "lattice",
                                         "output"};
     Key keys[COUNT_OF(NAMES) + 1] = {0};
     for (int i = 0; i < COUNT_OF(NAMES); i++)
-        keys[i] = *schema_find(measurement->keys, NAMES[i]);
+        keys[i] = *schema_find(kind->keys, NAMES[i]);
     CampaignSettings settings = {0};
     return input_read_part(invocation->input, keys, &settings, error) &&
            find(invocation, &settings, found, error) && sea_adopt(invocation->input, found, error);
 }
 
-static bool run(Invocation *invocation, const Measurement *measurement, Error *error) {
+static bool run(Invocation *invocation, const CampaignKind *kind, Error *error) {
     const bool takes_sea = input_word(invocation->input, "quarks");
     Configurations found = {0};
-    const CampaignSettings *settings =
-        !takes_sea || find_with_sea(invocation, measurement, &found, error)
-            ? measurement->read(invocation->input, error)
-            : NULL;
+    const CampaignSettings *settings = !takes_sea || find_with_sea(invocation, kind, &found, error)
+                                           ? campaign_settings_read(kind, invocation->input, error)
+                                           : NULL;
     const bool ok = settings && (takes_sea || find(invocation, settings, &found, error)) &&
-                    run_with(invocation, measurement, settings, &found, error);
+                    run_with(invocation, kind, settings, &found, error);
     configurations_destroy(&found);
     return ok;
 }
 
 static bool run_invert(Invocation *invocation, Error *error) {
-    return run(invocation, &INVERSION, error);
+    return run(invocation, &INVERT_CAMPAIGN, error);
 }
 
 static bool run_measure(Invocation *invocation, Error *error) {
-    return run(invocation, &OBSERVABLES, error);
+    return run(invocation, &MEASURE_CAMPAIGN, error);
 }
 
-const Command INVERT_COMMAND = {"invert",
-                                "Compute propagators and hadron correlators on configurations",
-                                TAKES_AS_A_JOB | TAKES_PART,
-                                INVERT_KEYS,
-                                run_invert,
-                                INPUT_OPERAND};
+const Command INVERT_COMMAND = {
+    .name = "invert",
+    .summary = "Compute propagators and hadron correlators on configurations",
+    .takes = TAKES_AS_A_JOB | TAKES_PART,
+    .keys = INVERT_KEYS,
+    .use = IN_INVERT,
+    .run = run_invert,
+    .operands = INPUT_OPERAND,
+};
 
 const Command MEASURE_COMMAND = {
-    "measure",
-    "Compute gauge observables and the gradient flow on configurations",
-    TAKES_AS_A_JOB | TAKES_PART,
-    OBSERVABLES_KEYS,
-    run_measure,
-    INPUT_OPERAND};
+    .name = "measure",
+    .summary = "Compute gauge observables and the gradient flow on configurations",
+    .takes = TAKES_AS_A_JOB | TAKES_PART,
+    .keys = MEASURE_KEYS,
+    .use = IN_MEASURE,
+    .run = run_measure,
+    .operands = INPUT_OPERAND,
+};

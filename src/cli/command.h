@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/log.h"
+#include "campaign/configurations.h"
 #include "comm/comm.h"
 #include "config/input.h"
 #include "field/footprint.h"
-#include "measure/configurations.h"
+#include "measure/measurements.h"
 
 // Flags for what a command takes.
 enum {
@@ -56,6 +57,7 @@ typedef struct {
     const char *name, *summary;
     unsigned takes;
     const Key *keys;                                   // NULL if it has no settings
+    unsigned use;                                      // for measurements_keys
     bool (*run)(Invocation *invocation, Error *error); // collective
     Operands operands;                                 // zeroed if it has none
 } Command;

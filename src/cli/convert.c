@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "campaign/ensemble.h"
 #include "cli/command.h"
 #include "formats/host.h"
-#include "measure/ensemble.h"
 
 typedef struct {
     Invocation *invocation;
@@ -134,9 +134,10 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 const Command CONVERT_COMMAND = {
-    "convert",
-    "Write a gauge file as .h5, .ildg, .lime, .nersc, .openqcd or .milc, by OUT's ending",
-    TAKES_EXTENTS | TAKES_NO_VERIFY | TAKES_FORCE | TAKES_FORMAT,
-    NULL,
-    run,
-    {"IN OUT", "pair of files"}};
+    .name = "convert",
+    .summary =
+        "Write a gauge file as .h5, .ildg, .lime, .nersc, .openqcd or .milc, by OUT's ending",
+    .takes = TAKES_EXTENTS | TAKES_NO_VERIFY | TAKES_FORCE | TAKES_FORMAT,
+    .run = run,
+    .operands = {"IN OUT", "pair of files"},
+};

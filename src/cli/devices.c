@@ -57,5 +57,9 @@ static bool run(Invocation *invocation, Error *error) {
     return comm_agree(comm, ok, error);
 }
 
-const Command DEVICES_COMMAND = {"devices", "List the OpenCL devices, with * at the default",
-                                 TAKES_JSON, NULL, run};
+const Command DEVICES_COMMAND = {
+    .name = "devices",
+    .summary = "List the OpenCL devices, with * at the default",
+    .takes = TAKES_JSON,
+    .run = run,
+};

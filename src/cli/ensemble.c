@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "campaign/ensemble.h"
 #include "cli/command.h"
 #include "config/format.h"
-#include "hmc/forecast.h"
-#include "hmc/resume.h"
-#include "hmc/run.h"
-#include "measure/ensemble.h"
+#include "run/forecast.h"
+#include "run/resume.h"
+#include "run/run.h"
 
 static bool run_on_device(Invocation *invocation, const RunSettings *settings, const char *resolved,
                           const Lattice *lattice, Error *error) {
@@ -72,12 +72,12 @@ static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
     settings.start_unverified = invocation->arguments.gauge.unverified;
     if (!invocation_plan(invocation, &settings.lattice, &lattice, error) ||
         !multigrid_check(&settings.action.multigrid,
-                         settings.action.solver.method == METHOD_MULTIGRID, &lattice,
+                         settings.action.solver.action.method == METHOD_MULTIGRID, &lattice,
                          invocation->input, error) ||
         !resume_check(invocation->comm, &settings, invocation->input, error))
         return false;
     invocation_log_lattice(invocation, &lattice);
-    char *resolved = settings_format(run_keys(algorithm), &settings);
+    char *resolved = settings_format(settings.online.keys, &settings);
     const bool ok = invocation->arguments.dry_run
                         ? dry_run(invocation, &settings, resolved, &lattice, error)
                         : run_on_device(invocation, &settings, resolved, &lattice, error);
@@ -93,11 +93,22 @@ static bool run_heatbath(Invocation *invocation, Error *error) {
     return run(invocation, ALGORITHM_HEATBATH, error);
 }
 
-const Command HMC_COMMAND = {"hmc",          "Start or continue an ensemble by hybrid Monte Carlo",
-                             TAKES_AS_A_JOB, HMC_RUN_KEYS,
-                             run_hmc,        INPUT_OPERAND};
+const Command HMC_COMMAND = {
+    .name = "hmc",
+    .summary = "Start or continue an ensemble by hybrid Monte Carlo",
+    .takes = TAKES_AS_A_JOB,
+    .keys = HMC_RUN_KEYS,
+    .use = IN_HMC,
+    .run = run_hmc,
+    .operands = INPUT_OPERAND,
+};
 
 const Command HEATBATH_COMMAND = {
-    "heatbath",     "Start or continue a pure gauge ensemble by heatbath and overrelaxation",
-    TAKES_AS_A_JOB, HEATBATH_RUN_KEYS,
-    run_heatbath,   INPUT_OPERAND};
+    .name = "heatbath",
+    .summary = "Start or continue a pure gauge ensemble by heatbath and overrelaxation",
+    .takes = TAKES_AS_A_JOB,
+    .keys = HEATBATH_RUN_KEYS,
+    .use = IN_HEATBATH,
+    .run = run_heatbath,
+    .operands = INPUT_OPERAND,
+};

@@ -45,9 +45,10 @@ static bool run(Invocation *invocation, Error *error) {
     return status == STATUS_OK || FAIL_LOGGED(error, status);
 }
 
-const Command INFO_COMMAND = {"info",
-                              "Show what files hold and where they came from, and verify them",
-                              TAKES_JSON | TAKES_EXTENTS,
-                              NULL,
-                              run,
-                              {"FILE...", "file"}};
+const Command INFO_COMMAND = {
+    .name = "info",
+    .summary = "Show what files hold and where they came from, and verify them",
+    .takes = TAKES_JSON | TAKES_EXTENTS,
+    .run = run,
+    .operands = {"FILE...", "file"},
+};

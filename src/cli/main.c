@@ -56,13 +56,19 @@ static bool run_no_command(Invocation *invocation, int count, char **words, Erro
     return true;
 }
 
-// The caller frees them.
 static CommandKeys *list_keys(void) {
     CommandKeys *all = allocate(COUNT_OF(COMMANDS) + 1, sizeof *all), *next = all;
     for (int i = 0; i < COUNT_OF(COMMANDS); i++)
         if (COMMANDS[i]->keys)
-            *next++ = (CommandKeys){COMMANDS[i]->name, COMMANDS[i]->keys};
+            *next++ = (CommandKeys){COMMANDS[i]->name,
+                                    measurements_keys(COMMANDS[i]->keys, COMMANDS[i]->use)};
     return all;
+}
+
+static void free_keys(CommandKeys *all) {
+    for (CommandKeys *own = all; own->command; own++)
+        free(own->keys);
+    free(all);
 }
 
 // Where the results are files, the text beside them does not decide the exit code.
@@ -91,7 +97,7 @@ int main(int count, char **words) {
     if (!ok)
         log_error(&invocation.log, &error);
     fflush(stdout);
-    free(keys);
+    free_keys(keys);
     input_destroy(invocation.input);
     free(invocation.arguments.overrides);
     comm_finish(comm);

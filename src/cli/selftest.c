@@ -43,5 +43,9 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 const Command SELFTEST_COMMAND = {
-    "selftest", "Check that this device, driver and process grid compute correctly",
-    TAKES_SET | TAKES_PROFILE, KEYS, run};
+    .name = "selftest",
+    .summary = "Check that this device, driver and process grid compute correctly",
+    .takes = TAKES_SET | TAKES_PROFILE,
+    .keys = KEYS,
+    .run = run,
+};

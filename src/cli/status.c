@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "hmc/health.h"
+#include "run/health.h"
 
 // One directory is one JSON object, and several are a list of them.
 static bool report_all(Invocation *invocation, Error *error) {
@@ -30,6 +30,10 @@ static bool run(Invocation *invocation, Error *error) {
     return ON_ROOT(invocation->comm, report_all(invocation, error), error);
 }
 
-const Command STATUS_COMMAND = {"status",   "Show the progress and health of runs, also live ones",
-                                TAKES_JSON, NULL,
-                                run,        {"DIR...", "run directory"}};
+const Command STATUS_COMMAND = {
+    .name = "status",
+    .summary = "Show the progress and health of runs, also live ones",
+    .takes = TAKES_JSON,
+    .run = run,
+    .operands = {"DIR...", "run directory"},
+};

@@ -135,17 +135,25 @@ static char *format_values(const Key *key, Values values) {
     return text_end(&text);
 }
 
+bool settings_have_default(const Key *key, const void *settings) {
+    const Values values = values_of(key, settings);
+    char *text = format_values(key, values);
+    const bool has_default =
+        is_absent(key, values) || (key->fallback && strcmp(text, key->fallback) == 0);
+    free(text);
+    return has_default;
+}
+
 static uint64_t extend_hash(uint64_t hash, const Key *schema, const char *settings) {
     for (const Key *key = schema; key->name; key++) {
         const Values values = values_of(key, settings);
         for (int i = 0; key->members && i < values.count; i++)
             hash = extend_hash(text_hash(hash, key->name), key->members,
                                values.first + i * key->group_size);
-        if (key->members || !key->physics || is_absent(key, values))
+        if (key->members || !key->physics || settings_have_default(key, settings))
             continue;
         char *text = format_values(key, values);
-        if (!key->fallback || strcmp(text, key->fallback) != 0)
-            hash = text_hash(text_hash(hash, key->name), text);
+        hash = text_hash(text_hash(hash, key->name), text);
         free(text);
     }
     return hash;

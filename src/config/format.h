@@ -8,6 +8,9 @@
 // The settings as an input file that reads back to the same values. The caller frees it.
 char *settings_format(const Key *schema, const void *settings);
 
+// Whether a key is absent, or has its default.
+bool settings_have_default(const Key *key, const void *settings);
+
 // A hash of the physics keys. Those at their default do not count, so that it stays the same when
 // a later release adds keys.
 uint64_t settings_physics_hash(const Key *schema, const void *settings);

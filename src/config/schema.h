@@ -78,7 +78,7 @@ char *schema_nearest(const Key *root, const Key *here, const char *name);
 // The keys of one command. A list of these ends with a zeroed entry.
 typedef struct {
     const char *command;
-    const Key *keys;
+    Key *keys;
 } CommandKeys;
 
 // Prints the words that a KEY_CHOICE accepts.

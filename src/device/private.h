@@ -4,8 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "device/buffer.h"
-#include "device/tuning.h"
+#include "device/kernel.h"
 
 struct Buffer {
     Device *device;
@@ -16,6 +15,7 @@ struct Buffer {
 
 typedef struct Profile Profile;
 typedef struct Program Program;
+typedef struct Tuning Tuning;
 typedef struct BuiltKernel BuiltKernel;
 
 struct Device {

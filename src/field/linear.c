@@ -26,12 +26,12 @@ void field_copy(Field *y, const Field *x) {
     if (y->layout.bits == x->layout.bits)
         buffer_copy(y->buffer, x->buffer);
     else
-        field_combine(y, all_columns(1), x, all_columns(0));
+        field_axpby(y, all_columns(1), x, all_columns(0));
 }
 
-void field_combine(Field *y, PerColumn a, const Field *x, PerColumn b) {
+void field_axpby(Field *y, PerColumn a, const Field *x, PerColumn b) {
     assert(same_shape(x, y) && x->buffer != y->buffer);
-    const Kernel kernel = {"field/combine.cl", "combine",
+    const Kernel kernel = {"field/axpby.cl", "axpby",
                            .defines = {{"BITS", 64},
                                        {"X_BITS", x->layout.bits},
                                        {"Y_BITS", y->layout.bits},
@@ -41,14 +41,14 @@ void field_combine(Field *y, PerColumn a, const Field *x, PerColumn b) {
            ARG_VALUE(b), ARG_INT(y->sites));
 }
 
-void field_add(Field *y, double a, const Field *x) {
-    field_combine(y, all_columns(a), x, all_columns(1));
+void field_axpy(Field *y, double a, const Field *x) {
+    field_axpby(y, all_columns(a), x, all_columns(1));
 }
 
 void field_scale(Field *y, double a) {
     Field old = field_like(y);
     field_copy(&old, y);
-    field_combine(y, all_columns(a), &old, all_columns(0));
+    field_axpby(y, all_columns(a), &old, all_columns(0));
     field_destroy(&old);
 }
 

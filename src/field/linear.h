@@ -15,10 +15,10 @@ void field_zero(Field *y);
 void field_copy(Field *y, const Field *x);
 
 // y = a x + b y. Precisions may differ. Where b is 0, y need not be initialised.
-void field_combine(Field *y, PerColumn a, const Field *x, PerColumn b);
+void field_axpby(Field *y, PerColumn a, const Field *x, PerColumn b);
 
 // y += a x
-void field_add(Field *y, double a, const Field *x);
+void field_axpy(Field *y, double a, const Field *x);
 
 // y = a y
 void field_scale(Field *y, double a);

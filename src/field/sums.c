@@ -22,7 +22,7 @@ Sums sums_create(Domain *domain, int sites, int columns) {
 }
 
 // The sites of a parity are a multiple of 8. Several columns may share a warp.
-int granule_of(const Field *field) {
+int sites_per_partial(const Field *field) {
     if (!device_info(field->domain->device)->is_nvidia)
         return 1;
     return field->layout.columns == 1 && field->sites % TILE == 0 ? TILE : 8;
@@ -32,9 +32,9 @@ static int folded_groups(int groups) {
     return MIN(MAX_FOLDED, (groups + MAX_GROUPS / 4 - 1) / (MAX_GROUPS / 4));
 }
 
-Sums sums_by_granules(const Field *field) {
+Sums sums_by_tiles(const Field *field) {
     Domain *domain = field->domain;
-    const int groups = field->sites / granule_of(field), columns = field->layout.columns;
+    const int groups = field->sites / sites_per_partial(field), columns = field->layout.columns;
     return (Sums){domain, room_for(domain, groups, columns), groups, columns,
                   groups > MAX_GROUPS ? room_for(domain, folded_groups(groups), columns) : NULL};
 }

@@ -13,9 +13,10 @@ typedef struct {
 
 // Room for up to 8 quantities, over `sites` sites in each of `columns` columns.
 Sums sums_create(Domain *domain, int sites, int columns);
-// The same for kernels/common/granules.cl over the sites of a field, and its GRANULE.
-Sums sums_by_granules(const Field *field);
-int granule_of(const Field *field);
+// The same for kernels/common/tile_sums.cl over the sites of a field, and its
+// compile definition SITES_PER_PARTIAL.
+Sums sums_by_tiles(const Field *field);
+int sites_per_partial(const Field *field);
 
 // The same with a work-group for each local time slice, and the range of such a kernel.
 Sums sums_by_slices(Domain *domain, int columns);

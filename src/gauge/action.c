@@ -71,21 +71,21 @@ static bool has_rectangles(const GaugeSettings *settings) {
 }
 
 static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const char *file,
-                          const char *name, bool detours_are_stored) {
+                          const char *name, bool staples_are_stored) {
     const double weight = settings->beta / gauge->colours;
     Staples staples = {.c0 = weight};
     if (settings->paths.count) {
         staples.walk = walk_prepare(gauge, orbits_of_staples(settings->paths));
     } else {
         staples.walk.ghosts =
-            gauge_ghosts(gauge, has_rectangles(settings) && !detours_are_stored ? 2 : 1);
+            gauge_ghosts(gauge, has_rectangles(settings) && !staples_are_stored ? 2 : 1);
         staples.c0 = weight * (1 - 8 * settings->c1);
         staples.c1 = weight * settings->c1;
     }
     staples.kernel = gauge_kernel(gauge, staples.walk.ghosts, file, name);
     kernel_define(&staples.kernel, "BY_PATHS", settings->paths.count > 0);
     kernel_define(&staples.kernel, "RECTANGLES", has_rectangles(settings));
-    kernel_define(&staples.kernel, "STORED_DETOURS", detours_are_stored);
+    kernel_define(&staples.kernel, "STORED_STAPLES", staples_are_stored);
     return staples;
 }
 
@@ -94,33 +94,33 @@ Staples gauge_staples(Gauge *gauge, const GaugeSettings *settings, const char *f
     return staples_of(gauge, settings, file, name, false);
 }
 
-static Layout detour_layout(const Gauge *gauge) {
+static Layout staple_layout(const Gauge *gauge) {
     return (Layout){64, 4 * 6, gauge->colours * LINK_ROWS(gauge->colours)};
 }
 
 // Each three-link staple is part of six rectangle staples, so it pays to compute it once.
-static Field create_detours(Gauge *gauge) {
+static Field create_staples(Gauge *gauge) {
     const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
-    const Field detours = field_create(gauge->domain, ALL_SITES, detour_layout(gauge));
-    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/detours.cl", "store_detours");
-    SWEEP(sweep_over(&gauge->links), kernel, ARG_FIELD(&detours), ARG_FIELD(&gauge->links),
+    const Field stored = field_create(gauge->domain, ALL_SITES, staple_layout(gauge));
+    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/store_staples.cl", "store_staples");
+    SWEEP(sweep_over(&gauge->links), kernel, ARG_FIELD(&stored), ARG_FIELD(&gauge->links),
           ARG_FIELD(&ghosts->links));
-    return detours;
+    return stored;
 }
 
 void gauge_force(Gauge *gauge, const GaugeSettings *settings, Field *force) {
-    const size_t bytes = layout_bytes(detour_layout(gauge), gauge->links.sites);
-    const bool stored = has_rectangles(settings) && footprint_can_spare(gauge->domain, bytes);
-    Field detours = {0}, detour_ghosts = {0};
-    if (stored) {
-        detours = create_detours(gauge);
-        detour_ghosts = halo_ghosts_of(gauge_ghosts(gauge, 1)->halo, &detours);
+    const size_t bytes = layout_bytes(staple_layout(gauge), gauge->links.sites);
+    const bool stores = has_rectangles(settings) && footprint_can_spare(gauge->domain, bytes);
+    Field stored = {0}, staple_ghosts = {0};
+    if (stores) {
+        stored = create_staples(gauge);
+        staple_ghosts = halo_ghosts_of(gauge_ghosts(gauge, 1)->halo, &stored);
     }
-    const Staples staples = staples_of(gauge, settings, "gauge/force.cl", "gauge_force", stored);
+    const Staples staples = staples_of(gauge, settings, "gauge/force.cl", "gauge_force", stores);
     SWEEP(sweep_over(force), staples.kernel, ARG_FIELD(force), ARG_FIELD(&gauge->links),
-          ARG_FIELD(&staples.walk.ghosts->links), ARG_FIELD(&detours), ARG_FIELD(&detour_ghosts),
+          ARG_FIELD(&staples.walk.ghosts->links), ARG_FIELD(&stored), ARG_FIELD(&staple_ghosts),
           ARG_ACTION(staples));
     buffer_release(staples.walk.table);
-    field_destroy(&detour_ghosts);
-    field_destroy(&detours);
+    field_destroy(&staple_ghosts);
+    field_destroy(&stored);
 }

@@ -87,3 +87,10 @@ bool gauge_save(Gauge *gauge, Target target, GaugeRecord record, Error *error) {
     const Sites links = gauge_as_sites(gauge);
     return gauge_file_write(gauge->domain->comm, target, &record, &links, error);
 }
+
+void stored_loops_put(const StoredLoops *stored, Writer *file) {
+    writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &stored->loops.plaquette, 1);
+    writer_put_numbers(file, "/", "rectangle", VALUE_REAL, &stored->loops.rectangle, 1);
+    if (stored->wants_polyakov)
+        writer_put_numbers(file, "/", "polyakov", VALUE_COMPLEX, &stored->polyakov, 1);
+}

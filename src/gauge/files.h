@@ -3,6 +3,7 @@
 
 #include "formats/gauge_file.h"
 #include "gauge/action.h"
+#include "io/writer.h"
 
 // Observables of the links as a file stores them.
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
     bool wants_polyakov; // set by the caller
     double complex polyakov;
 } StoredLoops;
+
+// Puts them as root attributes.
+void stored_loops_put(const StoredLoops *stored, Writer *file);
 
 // Loads a file that has the gauge field's extents and colours, if gauge_file_judge accepts it.
 // Links that miss the group by more than rounding are projected after `stored` is measured.

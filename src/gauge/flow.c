@@ -8,7 +8,19 @@
 #include "field/linear.h"
 #include "gauge/strength.h"
 
-const char *const FLOW_ACTIONS[] = {"wilson", "symanzik", NULL};
+static const char *const FLOW_ACTIONS[] = {"wilson", "symanzik", NULL};
+
+// Beyond 0.1 a step is close to instability.
+const Key FLOW_KEYS[] = {
+    {KEY(FlowSettings, action, KEY_CHOICE), .choices = FLOW_ACTIONS, .fallback = "\"wilson\"",
+     .physics = true, .help = "the action that drives the flow"},
+    {KEY(FlowSettings, step, KEY_REAL), .min = 1e-4, .max = 0.1, .fallback = "0.02",
+     .physics = true, .help = "of the flow time"},
+    {KEY(FlowSettings, time, KEY_REAL), .max = 1e3, .fallback = "4.0", .physics = true,
+     .help = "the flow time to reach"},
+    {0},
+};
+
 static const double FLOW_C1[] = {0, -1.0 / 12};
 
 // A stage moves the links along X = weight Z + memory X, where the flow is dU/dt = Z U.
@@ -26,7 +38,7 @@ static void advance(Gauge *gauge, double c1, double step) {
     Field z = algebra_field(gauge), x = algebra_field(gauge);
     for (int i = 0; i < COUNT_OF(STAGES); i++) {
         gauge_force(gauge, &action, &z);
-        field_combine(&x, all_columns(STAGES[i].weight), &z, all_columns(STAGES[i].memory));
+        field_axpby(&x, all_columns(STAGES[i].weight), &z, all_columns(STAGES[i].memory));
         gauge_drift(gauge, &x, step);
     }
     field_destroy(&x);

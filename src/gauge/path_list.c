@@ -108,3 +108,10 @@ Reach paths_reach(PathList list) {
         path_widen_reach(path_at(list, i), &reach);
     return reach;
 }
+
+bool paths_span(PathList list, int distance) {
+    for (int i = 0; i < list.count; i++)
+        if (path_distance(path_at(list, i)) == distance)
+            return true;
+    return false;
+}

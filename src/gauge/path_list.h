@@ -37,6 +37,9 @@ static inline Path path_at(PathList list, int index) {
 // How many sites its end is from its start.
 int path_distance(Path path);
 
+// Whether any of them ends so many sites from its start.
+bool paths_span(PathList list, int distance);
+
 typedef enum {
     PATHS_CLOSED,
     PATHS_SPATIAL_LINKS, // in place of a link, within its time slice

@@ -5,55 +5,42 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "hmc/determinant_term.h"
-#include "hmc/gauge_term.h"
-#include "hmc/pseudofermion.h"
-#include "hmc/rational.h"
 
 static void add_multigrid(Action *action, int term, int quark, const ActionSettings *settings) {
     MultigridPlan plan;
     const bool is_planned =
         multigrid_plan(&plan, &settings->multigrid, &action->gauge->domain->lattice, &(Error){0});
     action->multigrid =
-        is_planned ? multigrid_create(action->gauge, &plan, settings->solver.precision) : NULL;
+        is_planned ? multigrid_create(action->gauge, &plan, settings->solver.action.precision)
+                   : NULL;
     action->multigrid_term = term;
     action->multigrid_quark = quark;
 }
 
-static Term *create_quark_term(const Action *action, const TermPlan *plan,
-                               const ActionSettings *settings) {
-    const Dirac *dirac = &action->diracs[plan->quark];
-    const QuarkSettings *quark = &settings->quarks[plan->quark];
-    if (plan->kind == TERM_STAGGERED)
-        return rational_create_staggered(*dirac, plan->flavours, &settings->solver);
-    const double unit = copysign(2 * quark->kappa, quark->mu); // a shift adds to the twisted mass
-    Dirac shifted = dirac_shifted(dirac, unit * plan->shift);
+static Term *create_term(const Action *action, const TermPlan *plan,
+                         const ActionSettings *settings) {
+    TermSetup setup = {.gauge = action->gauge, .settings = settings, .factor = plan->factor};
+    if (plan->quark >= 0)
+        setup.dirac = &action->diracs[plan->quark];
     if (plan->by_multigrid && action->multigrid)
-        shifted.solver = multigrid_solver(action->multigrid);
-    const Dirac heavier = dirac_shifted(dirac, unit * plan->next_shift);
-    if (plan->kind == TERM_EVEN_SITES)
-        return determinant_term_create(*dirac, quark->flavours);
-    if (plan->kind != TERM_RATIONAL)
-        return pseudofermion_create(shifted, plan->kind == TERM_RATIO ? &heavier : NULL,
-                                    &settings->solver);
-    Term *term = rational_create(*dirac, &settings->solver);
-    if (quark->spectrum[0] > 0)
-        term->range = (Spectrum){quark->spectrum[0], quark->spectrum[1]};
+        setup.solver = multigrid_solver(action->multigrid);
+    Term *term = plan->kind->create(&setup);
+    memcpy(term->name, plan->name, MAX_TERM_NAME);
     return term;
 }
 
 Action action_create(Gauge *gauge, const ActionSettings *settings) {
     const ActionPlan plan = action_plan(settings);
-    Action action = {gauge, hopping_create(gauge, settings->boundary), .term_count = plan.count};
+    Action action = {.gauge = gauge,
+                     .hopping = hopping_create(gauge, settings->boundary),
+                     .term_count = plan.count};
     for (int i = 0; i < settings->quark_count; i++)
         action.diracs[i] = dirac_create(action.hopping, &settings->quarks[i]);
     for (int i = 0; i < plan.count; i++) {
         const TermPlan *term = &plan.terms[i];
         if (term->by_multigrid && !action.multigrid)
             add_multigrid(&action, i, term->quark, settings);
-        action.terms[i] = term->kind == TERM_GAUGE ? gauge_term_create(gauge, &settings->gauge)
-                                                   : create_quark_term(&action, term, settings);
-        memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
+        action.terms[i] = create_term(&action, term, settings);
     }
     return action;
 }
@@ -102,10 +89,12 @@ bool action_cover_spectra(const Action *action, bool *widened, Error *error) {
     *widened = false;
     for (int i = 0; i < action->term_count; i++) {
         Term *term = action->terms[i];
+        if (!term->methods->cover)
+            continue;
         const double started = clock_seconds();
-        const bool had_range = term->range.lowest > 0;
+        const bool had_range = term->approximation->range.lowest > 0;
         bool changed = false;
-        if (term->methods->cover && !term->methods->cover(term, &changed, error))
+        if (!term->methods->cover(term, &changed, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;
         term->usage.widened |= changed && had_range;

@@ -1,7 +1,7 @@
 // The terms of an action, on the device.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/dirac.h"
 #include "hmc/plan.h"
 #include "multigrid/multigrid.h"
 

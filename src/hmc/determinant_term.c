@@ -1,9 +1,8 @@
-#include "hmc/determinant_term.h"
-
-#include <stdlib.h>
-
+// The part of a quark's determinant that the Schur complement leaves out, as the term
+// S = -flavours log |det A_ee|.
 #include "base/memory.h"
-#include "dirac/force.h"
+#include "base/text.h"
+#include "hmc/term.h"
 
 typedef struct {
     Term term;
@@ -14,7 +13,7 @@ typedef struct {
 static bool action(Term *term, double *value, Error *error) {
     (void)error;
     const DeterminantTerm *self = (DeterminantTerm *)term;
-    *value = -self->flavours * clover_even_determinant(self->dirac.clover).log_size;
+    *value = -self->flavours * self->dirac.kind->even_determinant(&self->dirac).log_size;
     return true;
 }
 
@@ -22,21 +21,32 @@ static bool force(Term *term, Field *out, Error *error) {
     (void)error;
     const DeterminantTerm *self = (DeterminantTerm *)term;
     DiracForce sum = dirac_force_begin(&self->dirac, out);
-    dirac_force_add_determinant(&sum, -self->flavours);
+    self->dirac.kind->add_determinant_force(&sum, -self->flavours);
     dirac_force_end(&sum);
     return true;
 }
 
 static bool is_negative(Term *term) {
-    return clover_even_determinant(((DeterminantTerm *)term)->dirac.clover).is_negative;
+    const Dirac *dirac = &((DeterminantTerm *)term)->dirac;
+    return dirac->kind->even_determinant(dirac).is_negative;
 }
 
 static const TermMethods OF_PAIRS = {.action = action, .force = force},
                          WITH_ODD_FLAVOUR = {
                              .action = action, .force = force, .is_negative = is_negative};
 
-Term *determinant_term_create(Dirac dirac, int flavours) {
+static Term *create(const TermSetup *setup) {
+    const int flavours = setup->factor.flavours;
     DeterminantTerm *self = allocate(1, sizeof *self);
-    *self = (DeterminantTerm){{flavours % 2 ? &WITH_ODD_FLAVOUR : &OF_PAIRS}, dirac, flavours};
+    *self = (DeterminantTerm){.term = {flavours % 2 ? &WITH_ODD_FLAVOUR : &OF_PAIRS},
+                              .dirac = *setup->dirac,
+                              .flavours = flavours};
     return &self->term;
 }
+
+static char *describe(const Factor *factor) {
+    (void)factor;
+    return text_format("%s", "the clover determinant of the even sites");
+}
+
+const TermKind DETERMINANT_TERM = {.create = create, .describe = describe};

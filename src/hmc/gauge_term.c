@@ -1,6 +1,6 @@
-#include "hmc/gauge_term.h"
-
+// The gauge action as a term.
 #include "base/memory.h"
+#include "hmc/term.h"
 
 typedef struct {
     Term term;
@@ -24,8 +24,11 @@ static bool force(Term *term, Field *out, Error *error) {
 
 static const TermMethods METHODS = {.action = action, .force = force};
 
-Term *gauge_term_create(Gauge *gauge, const GaugeSettings *settings) {
+static Term *create(const TermSetup *setup) {
     GaugeTerm *self = allocate(1, sizeof *self);
-    *self = (GaugeTerm){{&METHODS}, gauge, *settings};
+    *self =
+        (GaugeTerm){.term = {&METHODS}, .gauge = setup->gauge, .settings = setup->settings->gauge};
     return &self->term;
 }
+
+const TermKind GAUGE_TERM = {.create = create};

@@ -1,36 +1,31 @@
 #include "hmc/plan.h"
 
-#include <sys/param.h>
+#include <stdlib.h>
 
 #include "multigrid/choice.h"
 
-static void add_term(ActionPlan *plan, TermPlan term, const char *quark, int number) {
-    snprintf(term.name, sizeof term.name, "%s.%d", quark, number);
+static const TermKind *const TERM_FOR[FACTOR_TYPES] = {
+    [FACTOR_PAIR] = &PSEUDOFERMION_TERM,     [FACTOR_RATIO] = &PSEUDOFERMION_TERM,
+    [FACTOR_SINGLE] = &ONE_FLAVOUR_TERM,     [FACTOR_ROOTED] = &ROOTED_TERM,
+    [FACTOR_EVEN_SITES] = &DETERMINANT_TERM,
+};
+
+static void add_term(ActionPlan *plan, TermPlan term) {
     if (plan->count < MAX_TERMS)
         plan->terms[plan->count] = term;
     plan->count++;
 }
 
-static void add_staggered_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
-    for (int done = 0; done < quark->flavours; done += 4)
-        add_term(plan,
-                 (TermPlan){TERM_STAGGERED, index, .flavours = MIN(4, quark->flavours - done)},
-                 quark->name, done / 4);
-}
-
-static void add_wilson_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
-    int number = 0;
-    for (int pair = 0; pair < quark->flavours / 2; pair++) {
-        double shift = 0;
-        for (int i = 0; i < quark->hasenbusch_count; shift = quark->hasenbusch[i++])
-            add_term(plan, (TermPlan){TERM_RATIO, index, shift, quark->hasenbusch[i]}, quark->name,
-                     number++);
-        add_term(plan, (TermPlan){TERM_PAIR, index, shift}, quark->name, number++);
+static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
+    Factors factors = {0};
+    quark_kind(quark)->factorise(quark, &factors);
+    for (int i = 0; i < factors.count; i++) {
+        TermPlan term = {
+            .kind = TERM_FOR[factors.items[i].type], .quark = index, .factor = factors.items[i]};
+        snprintf(term.name, sizeof term.name, "%s.%d", quark->name, i);
+        add_term(plan, term);
     }
-    if (quark->flavours % 2)
-        add_term(plan, (TermPlan){TERM_RATIONAL, index}, quark->name, number++);
-    if (quark->csw != 0)
-        add_term(plan, (TermPlan){TERM_EVEN_SITES, index}, quark->name, number);
+    free(factors.items);
 }
 
 // The unshifted term of each pair of flavours, of the lightest quark that has pairs.
@@ -41,38 +36,29 @@ static void assign_multigrid(ActionPlan *plan, const ActionSettings *settings) {
     const int lightest = lightest_quark(settings->quarks, settings->quark_count, has_pairs);
     for (int i = 0; i < plan->count && i < MAX_TERMS; i++) {
         TermPlan *term = &plan->terms[i];
-        term->by_multigrid = (term->kind == TERM_RATIO || term->kind == TERM_PAIR) &&
-                             term->quark == lightest && term->shift == 0;
+        term->by_multigrid =
+            term->kind == &PSEUDOFERMION_TERM && term->quark == lightest && term->factor.shift == 0;
     }
 }
 
 ActionPlan action_plan(const ActionSettings *settings) {
-    ActionPlan plan = {{{TERM_GAUGE, .name = "gauge"}}, .count = 1};
+    ActionPlan plan = {0};
+    add_term(&plan, (TermPlan){.kind = &GAUGE_TERM, .name = "gauge", .quark = -1});
     for (int i = 0; i < settings->quark_count; i++)
-        (is_staggered(&settings->quarks[i]) ? add_staggered_quark
-                                            : add_wilson_quark)(&plan, &settings->quarks[i], i);
-    if (settings->solver.method == METHOD_MULTIGRID)
+        add_quark(&plan, &settings->quarks[i], i);
+    if (settings->solver.action.method == METHOD_MULTIGRID)
         assign_multigrid(&plan, settings);
     return plan;
 }
 
 void action_plan_log(const ActionSettings *settings, Log *log, const char *prefix) {
     const ActionPlan plan = action_plan(settings);
-    for (const TermPlan *term = plan.terms + 1; term < plan.terms + plan.count; term++) {
-        if (term->kind == TERM_RATIO)
-            log_line(log, "%sterm %s: two flavours, the ratio of the shifts %g and %g", prefix,
-                     term->name, term->shift, term->next_shift);
-        else if (term->kind == TERM_PAIR)
-            log_line(log, "%sterm %s: two flavours at the shift %g", prefix, term->name,
-                     term->shift);
-        else if (term->kind == TERM_STAGGERED)
-            log_line(log, "%sterm %s: the staggered determinant to the power %d/4", prefix,
-                     term->name, term->flavours);
-        else
-            log_line(log, "%sterm %s: %s", prefix, term->name,
-                     term->kind == TERM_RATIONAL ? "one flavour, by a rational approximation"
-                                                 : "the clover determinant of the even sites");
+    for (const TermPlan *term = plan.terms; term < plan.terms + plan.count; term++) {
+        char *text = term->kind->describe ? term->kind->describe(&term->factor) : NULL;
+        if (text)
+            log_line(log, "%sterm %s: %s", prefix, term->name, text);
         if (term->by_multigrid)
             log_line(log, "%sterm %s is solved by multigrid", prefix, term->name);
+        free(text);
     }
 }

@@ -2,43 +2,21 @@
 #pragma once
 
 #include "base/log.h"
-#include "gauge/action.h"
 #include "hmc/term.h"
-#include "multigrid/settings.h"
 
 enum { MAX_TERMS = 256 };
 
 typedef struct {
-    GaugeSettings gauge;
-    QuarkSettings *quarks;
-    int quark_count;
-    double boundary[4];
-    SolverSettings solver;
-    MultigridSettings multigrid;
-} ActionSettings;
-
-typedef enum {
-    TERM_GAUGE,
-    TERM_RATIO,
-    TERM_PAIR,
-    TERM_RATIONAL,
-    TERM_EVEN_SITES,
-    TERM_STAGGERED
-} TermKind;
-
-typedef struct {
-    TermKind kind;
-    int quark;
-    double shift, next_shift; // Hasenbusch's, in the units of mu
+    const TermKind *kind;
     char name[MAX_TERM_NAME];
+    int quark; // -1 for none
+    Factor factor;
     bool by_multigrid;
-    int flavours; // of a staggered term
 } TermPlan;
 
-// "gauge" comes first. A quark's terms are "<quark>.0", "<quark>.1", and so on: for each pair of
-// flavours its ratios from the lightest up and the determinant that is left, then an odd flavour,
-// then the even sites of a clover term. A staggered quark has a term for every four flavours, and
-// one for the rest. Runs continue across releases, so this order never changes.
+// "gauge" comes first. Then each quark has the terms "<quark>.0", "<quark>.1", and so on, one for
+// each factor of its determinant. A term's place decides its random numbers, and runs continue
+// across releases, so this order never changes.
 typedef struct {
     TermPlan terms[MAX_TERMS];
     int count; // may exceed MAX_TERMS, and then the plan is unusable

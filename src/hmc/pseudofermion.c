@@ -1,18 +1,20 @@
-#include "hmc/pseudofermion.h"
-
+// Two flavours, det(M M^+) / det(W W^+), as the term S = |M^-1 W phi|^2 of a pseudofermion field
+// phi on the odd sites. W is M at a larger shift, which is Hasenbusch's mass preconditioning
+// (hep-lat/0107019), or else 1.
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "dirac/force.h"
-#include "dirac/solve.h"
+#include "base/text.h"
+#include "fermion/solve.h"
+#include "hmc/term.h"
 #include "solver/chronology.h"
 
 typedef struct {
     Term term;
     Dirac dirac, heavier;
     bool is_ratio;
-    SolverSettings solver;
+    HmcSolver solver;
     Field phi;
     Chronology past;
 } Pseudofermion;
@@ -20,8 +22,8 @@ typedef struct {
 static bool invert(Pseudofermion *self, const Dirac *dirac, Field *x, const Field *b,
                    Error *error) {
     SolveReport report = {0};
-    const double started = usage_begin_solve(dirac, precision_bits(self->solver.precision));
-    const bool ok = dirac_solve_schur(dirac, x, b, &self->solver, &report, error);
+    const double started = usage_begin_solve(dirac, precision_bits(self->solver.action.precision));
+    const bool ok = dirac_solve_schur(dirac, x, b, &self->solver.action, &report, error);
     usage_add_solve(&self->term.usage, &report, started);
     return ok;
 }
@@ -64,8 +66,7 @@ static bool action(Term *term, double *value, Error *error) {
 // x = M^-1 W phi and y = (M^+)^-1 x
 static bool solve_for_force(Pseudofermion *self, Field *y, Field *x, Error *error) {
     const Operator m = dirac_schur(&self->dirac);
-    SolverSettings solver = self->solver;
-    solver.tolerance = solver.force_tolerance;
+    const SolverSettings solver = solver_for_forces(&self->solver);
     Field source = create_source(self);
     const double started = usage_begin_solve(&self->dirac, precision_bits(solver.precision));
     const Start start = chronology_guess(&self->past, &m, y, &source) ? FROM_GUESS : FROM_ZERO;
@@ -83,7 +84,7 @@ static bool force(Term *term, Field *out, Error *error) {
     Field x = field_like(&self->phi), y = field_like(&x);
     const bool ok = solve_for_force(self, &y, &x, error);
     if (self->is_ratio)
-        field_add(&x, -1, &self->phi);
+        field_axpy(&x, -1, &self->phi);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     dirac_force_add_schur(&sum, -2, &y, &x);
     dirac_force_end(&sum);
@@ -102,13 +103,29 @@ static void destroy(Term *term) {
     free(term);
 }
 
-static const TermMethods METHODS = {refresh, action, force, destroy, .forget = forget};
+static const TermMethods METHODS = {
+    .refresh = refresh, .action = action, .force = force, .destroy = destroy, .forget = forget};
 
-Term *pseudofermion_create(Dirac dirac, const Dirac *heavier, const SolverSettings *solver) {
+static Term *create(const TermSetup *setup) {
+    const Factor *factor = &setup->factor;
     Pseudofermion *self = allocate(1, sizeof *self);
-    *self = (Pseudofermion){
-        {&METHODS},          dirac,   heavier ? *heavier : dirac,
-        heavier != NULL,     *solver, spinor_field(hopping_gauge(dirac.hopping), ODD, 1),
-        {solver->chronology}};
+    *self =
+        (Pseudofermion){.term = {&METHODS},
+                        .dirac = dirac_shifted(setup->dirac, factor->unit * factor->shift),
+                        .heavier = dirac_shifted(setup->dirac, factor->unit * factor->next_shift),
+                        .is_ratio = factor->type == FACTOR_RATIO,
+                        .solver = setup->settings->solver,
+                        .phi = dirac_field(setup->dirac, ODD, 1),
+                        .past = {.depth = setup->settings->solver.chronology}};
+    self->dirac.solver = setup->solver;
     return &self->term;
 }
+
+static char *describe(const Factor *factor) {
+    return factor->type == FACTOR_RATIO
+               ? text_format("two flavours, the ratio of the shifts %g and %g", factor->shift,
+                             factor->next_shift)
+               : text_format("two flavours at the shift %g", factor->shift);
+}
+
+const TermKind PSEUDOFERMION_TERM = {.create = create, .describe = describe};

@@ -1,205 +1,21 @@
 #include "hmc/settings.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "solver/chronology.h"
 
-#include "config/format.h"
-#include "dirac/hopping.h"
-#include "gauge/heatbath.h"
-#include "multigrid/choice.h"
-
-enum { DEFAULT_STEPS = 10 };
-
-#define TOTAL_RULES .min = 1, .max = 1e9, .help = "the total to reach, not the number to add"
-#define THERMALISE_KEY KEY(ChainSettings, thermalise, KEY_INT), .max = 1e9, .fallback = "0"
-#define START_KEY                                                                \
-    KEY(ChainSettings, start, KEY_TEXT), .is_path = true, .fallback = "\"hot\"", \
-                                         .help = "\"hot\", \"cold\" or a gauge file"
-#define TILE_KEY                        \
-    KEY(ChainSettings, tile, KEY_BOOL), \
-        .optional = true, .help = "true lets copies of a smaller start file fill the lattice"
-#define SEED_KEY KEY(ChainSettings, seed, KEY_LONG), .physics = true, .help = "any 64-bit integer"
-#define REPLICA_KEY                                                                       \
-    KEY(ChainSettings, replica, KEY_LONG), .max = 1e18, .fallback = "0", .physics = true, \
-                                           .help = "each value gives an independent chain"
-
-#define WALLTIME_KEY KEY(ChainSettings, walltime, KEY_SECONDS), WALLTIME_RULES
-
-static const Key HMC_KEYS[] = {
-    {KEY(ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
-    {THERMALISE_KEY, .help = "how many trajectories at the start skip the accept test"},
-    {KEY(ChainSettings, length, KEY_REAL), .positive = true, .fallback = "1.0",
-     .help = "the length of a trajectory"},
-    {KEY(ChainSettings, steps, KEY_INT), .min = 1, .max = MAX_STEPS, .optional = true,
-     .help = "steps of the default integrator; 10 if absent"},
-    {KEY(ChainSettings, integrator, KEY_CHOICE), .choices = SCHEME_NAMES, .optional = true,
-     .help = "its scheme, \"omf2\" if absent"},
-    {KEY(ChainSettings, levels, KEY_GROUP), KEY_LIST(ChainSettings, level_count, MAX_LEVELS),
-     .members = LEVEL_KEYS, .group_size = sizeof(LevelSettings), .optional = true,
-     .help = "nested time scales, the outermost first, in place of steps"},
-    {KEY(ChainSettings, reversibility_every, KEY_INT), .max = 1e9, .fallback = "0",
-     .help = "trajectories between checks of reversibility; 0 for none"},
-    {START_KEY},
-    {TILE_KEY},
-    {SEED_KEY},
-    {REPLICA_KEY},
-    {WALLTIME_KEY},
+const Key HMC_SOLVER_KEYS[] = {
+    {METHOD_KEY},
+    {PRECISION_KEY},
+    {TOLERANCE_KEY, .fallback = "1e-11", .help = "the relative residual in actions"},
+    {KEY(HmcSolver, force_tolerance, KEY_REAL), TOLERANCE_RULES, .fallback = "1e-8",
+     .help = "the relative residual in forces"},
+    {KEY(HmcSolver, chronology, KEY_INT), .max = MAX_CHRONOLOGY, .fallback = "0",
+     .help = "past solutions of the trajectory from which a force's solve starts"},
+    {ITERATIONS_KEY},
     {0},
 };
 
-static const Key HEATBATH_KEYS[] = {
-    {NAMED_KEY("sweeps", ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
-    {THERMALISE_KEY, .help = "how many sweeps at the start are marked as thermalising"},
-    {KEY(ChainSettings, overrelax, KEY_INT), .max = 1000, .fallback = "4",
-     .help = "overrelaxations after the heatbath, in each sweep"},
-    {START_KEY},
-    {TILE_KEY},
-    {SEED_KEY},
-    {REPLICA_KEY},
-    {WALLTIME_KEY},
-    {0},
-};
-
-static const Key OUTPUT_KEYS[] = {
-    {KEY(RunOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"run\"",
-     .help = "where the run lives"},
-    {KEY(RunOutput, save_every, KEY_INT), .min = 1, .max = 1e9, .fallback = "10",
-     .help = "trajectories between saved configurations"},
-    {KEY(RunOutput, checkpoint_every, KEY_INT), .min = 1, .max = 1e9, .optional = true,
-     .help = "trajectories between checkpoints; one every 10 minutes if absent"},
-    {0},
-};
-
-#define ACTION_KEY(member, key_type) NAMED_KEY(#member, RunSettings, action.member, key_type)
-#define QUARKS_KEY                                                                        \
-    ACTION_KEY(quarks, KEY_GROUP), KEY_LIST(RunSettings, action.quark_count, MAX_QUARKS), \
-        .members = SEA_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .optional = true, \
-        .physics = true
-
-#define ONLINE_FLOW_KEY                                     \
-    NAMED_OPTIONAL_GROUP("flow", RunSettings, online.flow), \
-        .members = ONLINE_FLOW_KEYS, .help = "the gradient flow within the run; none if absent"
-
-const Key HMC_RUN_KEYS[] = {
-    {KEY(RunSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
-    {KEY(RunSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
-    {ACTION_KEY(gauge, KEY_GROUP), .members = GAUGE_KEYS},
-    {QUARKS_KEY, .help = "the sea quarks, as ( { ... }, ... ); none for pure gauge theory"},
-    {ACTION_KEY(boundary, KEY_REAL), BOUNDARY_RULES},
-    {NAMED_KEY("hmc", RunSettings, chain, KEY_GROUP), .members = HMC_KEYS},
-    {ACTION_KEY(solver, KEY_GROUP), .members = SOLVER_KEYS_FOR_HMC},
-    {ACTION_KEY(multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
-    {ONLINE_FLOW_KEY},
-    {NAMED_OPTIONAL_GROUP("correlators", RunSettings, online.correlators),
-     .members = ONLINE_CORRELATOR_KEYS,
-     .help = "the sea quarks' pion and PCAC correlators within the run; none if absent"},
-    {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
-    {0},
-};
-
-const Key HEATBATH_RUN_KEYS[] = {
-    {KEY(RunSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
-    {KEY(RunSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
-    {ACTION_KEY(gauge, KEY_GROUP), .members = GAUGE_KEYS},
-    {QUARKS_KEY, .hidden = true}, // to refuse it with the reason
-    {NAMED_KEY("heatbath", RunSettings, chain, KEY_GROUP), .members = HEATBATH_KEYS},
-    {ONLINE_FLOW_KEY},
-    {KEY(RunSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
-    {0},
-};
-
-const Key *run_keys(Algorithm algorithm) {
-    return algorithm == ALGORITHM_HMC ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS;
-}
-
-// The name of the command, and of its group of keys.
-static const char *algorithm_name(Algorithm algorithm) {
-    return algorithm == ALGORITHM_HMC ? "hmc" : "heatbath";
-}
-
-static bool resolve_integrator(RunSettings *settings, Input *input, Error *error) {
-    ChainSettings *hmc = &settings->chain;
-    if (hmc->level_count && (hmc->steps || hmc->integrator >= 0))
-        return REFUSE(input, hmc->steps ? "hmc.steps" : "hmc.integrator", error,
-                      "cannot be given together with hmc.levels");
-    const ActionPlan plan = action_plan(&settings->action);
-    if (plan.count > MAX_TERMS)
-        return REFUSE(input, "quarks", error, "these need %d terms; the limit is %d", plan.count,
-                      MAX_TERMS);
-    LevelList levels = {hmc->levels, hmc->level_count};
-    if (!levels.count)
-        levels = levels_default(hmc->integrator < 0 ? SCHEME_OMF2 : (SchemeName)hmc->integrator,
-                                hmc->steps ? hmc->steps : DEFAULT_STEPS, &plan, input);
-    hmc->levels = levels.items;
-    hmc->level_count = levels.count;
-    hmc->steps = 0;
-    hmc->integrator = -1;
-    settings->integrator.length = hmc->length;
-    return levels_resolve(&settings->integrator, levels, &plan, input, error);
-}
-
-// A solver that starts from earlier solutions, or keeps a subspace, gives another force on the way
-// back.
-static void doubt_reversibility(const ActionSettings *action, const Input *input) {
-    const SolverSettings *solver = &action->solver;
-    if (action->quark_count && (solver->chronology || solver->method == METHOD_MULTIGRID) &&
-        solver->force_tolerance > 1e-9)
-        input_notice(
-            input, "solver.force_tolerance",
-            "with the multigrid or chronological guesses, trajectories are reversible only "
-            "as far as forces are exact; take a force_tolerance of 1e-9 or less, or watch "
-            "hmc.reversibility_every");
-}
-
-static bool check_heatbath(const RunSettings *settings, const Input *input, Error *error) {
-    if (settings->action.quark_count)
-        return REFUSE(input, "quarks", error,
-                      "the heatbath is for pure gauge theory; use lqcd hmc");
-    const GaugeSettings *gauge = &settings->action.gauge;
-    if (loops_repeat_a_link(gauge, NULL))
-        return REFUSE(
-            input, "gauge.paths", error,
-            "a loop passes one link twice, which the heatbath cannot handle; use lqcd hmc");
-    return !loops_repeat_a_link(gauge, settings->lattice.size) ||
-           REFUSE(input, "lattice.size", error, "%s; use lqcd hmc",
-                  gauge->paths.count
-                      ? "the heatbath needs extents on which no loop wraps around to its own links"
-                      : "with rectangles the heatbath needs extents of at least 4");
-}
-
-bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error) {
-    *settings = (RunSettings){algorithm};
-    ActionSettings *action = &settings->action;
-    if (!input_read(input, run_keys(algorithm), settings, error) ||
-        !gauge_settings_resolve(&action->gauge, input, error))
-        return false;
-    doubt_reversibility(action, input);
-    settings->lattice.reach = paths_reach(action->gauge.paths).depth;
-    return quarks_resolve(action->quarks, action->quark_count, input, error) &&
-           multigrid_check_quarks(action->solver.method, action->quarks, action->quark_count,
-                                  action->gauge.colours, input, error) &&
-           online_settings_resolve(&settings->online, action, settings->lattice.size, input,
-                                   error) &&
-           (algorithm == ALGORITHM_HMC ? resolve_integrator(settings, input, error)
-                                       : check_heatbath(settings, input, error));
-}
-
-bool run_settings_match(const RunSettings *settings, const char *stored, Error *error) {
-    Input *input = input_parse("its stored settings", stored, strlen(stored), error);
-    RunSettings before;
-    const bool readable = input && run_settings_read(&before, settings->algorithm, input, error);
-    char *change =
-        readable ? settings_physics_change(run_keys(settings->algorithm), &before, settings) : NULL;
-    const bool ok = readable && !change;
-    if (!readable)
-        error_prefix(error, "this run is not from lqcd %s of this or an earlier version",
-                     algorithm_name(settings->algorithm));
-    if (change)
-        error_set(error, STATUS_INPUT,
-                  "%s, so this run cannot continue; restore the value, or set another "
-                  "output.directory",
-                  change);
-    free(change);
-    input_destroy(input);
-    return ok;
+SolverSettings solver_for_forces(const HmcSolver *solver) {
+    SolverSettings settings = solver->action;
+    settings.tolerance = solver->force_tolerance;
+    return settings;
 }

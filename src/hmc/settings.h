@@ -1,53 +1,28 @@
-// The input files of `lqcd hmc` and `lqcd heatbath`.
+// The physics of a run's action, and how its systems are solved.
 #pragma once
 
-#include "device/catalogue.h"
-#include "hmc/levels.h"
-#include "hmc/online_settings.h"
+#include "fermion/quark.h"
+#include "gauge/action.h"
+#include "multigrid/settings.h"
+#include "solver/solver.h"
 
-typedef enum { ALGORITHM_HMC, ALGORITHM_HEATBATH } Algorithm;
-
-// The group `hmc` or `heatbath`. A sweep counts as a trajectory.
+// The input's group `solver`.
 typedef struct {
-    int trajectories, thermalise;
-    const char *start;
-    bool tile;
-    int64_t seed, replica;
-    double walltime;
+    SolverSettings
+        action; // for the heatbath and the accept step; first, for the keys that it shares
+    double force_tolerance; // takes the place of its tolerance in molecular dynamics
+    int chronology;         // past solutions that molecular dynamics keeps for guesses
+} HmcSolver;
 
-    double length;
-    int steps, integrator; // reading turns these two into `levels`
-    LevelSettings *levels;
-    int level_count;
-    int reversibility_every;
+extern const Key HMC_SOLVER_KEYS[];
 
-    int overrelax;
-} ChainSettings;
+SolverSettings solver_for_forces(const HmcSolver *solver);
 
 typedef struct {
-    const char *directory;
-    int save_every, checkpoint_every;
-} RunOutput;
-
-typedef struct {
-    Algorithm algorithm;
-    LatticeSettings lattice;
-    DeviceSettings device;
-    ActionSettings action;
-    ChainSettings chain;
-    OnlineSettings online;
-    RunOutput output;
-    Integrator integrator; // derived from `chain`
-    bool start_unverified; // from the command line
-} RunSettings;
-
-extern const Key HMC_RUN_KEYS[], HEATBATH_RUN_KEYS[];
-
-const Key *run_keys(Algorithm algorithm);
-
-// Reads, checks and completes the settings. Their strings and lists live as long as the input.
-bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error);
-
-// Checks that `settings` simulate the same physics as the settings text stored with a run.
-// Fails with STATUS_INPUT and the difference.
-bool run_settings_match(const RunSettings *settings, const char *stored, Error *error);
+    GaugeSettings gauge;
+    QuarkSettings *quarks;
+    int quark_count;
+    double boundary[4];
+    HmcSolver solver;
+    MultigridSettings multigrid;
+} ActionSettings;

@@ -5,7 +5,7 @@
 double usage_begin_solve(const Dirac *dirac, int bits) {
     dirac_prepare(dirac, 64);
     dirac_prepare(dirac, bits);
-    device_finish(hopping_gauge(dirac->hopping)->domain->device);
+    device_finish(dirac_gauge(dirac)->domain->device);
     return clock_seconds();
 }
 

@@ -1,10 +1,10 @@
-// One term of the action: all that the integrator and the accept step know of the physics.
+// One term of the action, which tmLQCD and Chroma call a monomial: all that the integrator and the
+// accept step know of the physics.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/kind.h"
 #include "field/random.h"
-#include "solver/solver.h"
-#include "solver/spectrum.h"
+#include "hmc/settings.h"
 
 enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 
@@ -41,16 +41,41 @@ typedef struct {
     bool (*is_negative)(Term *term);
 } TermMethods;
 
+// Of a term that is a rational function of its operator.
+typedef struct {
+    // The eigenvalues for which it holds. With `cover`, that is part of a run's state, and may be
+    // set before the first call.
+    Spectrum range;
+    Spectrum spectrum; // as `cover` last found it
+    double error;
+    char description[128];
+} Approximation;
+
 // The first member of every kind of term.
 struct Term {
     const TermMethods *methods;
     char name[MAX_TERM_NAME];
     TermUsage usage;
-    bool was_negative; // after the last trajectory
-
-    // For a term with `cover`. The range is part of a run's state, and may be set before the first
-    // call.
-    Spectrum range, spectrum;
-    double approximation_error;
-    char approximation[128]; // in words
+    bool was_negative;            // after the last trajectory
+    Approximation *approximation; // NULL if it is exact
 };
+
+// What a term is made from. The gauge field, and the operator's original, must outlive it.
+typedef struct {
+    Gauge *gauge;
+    const ActionSettings *settings;
+    // The rest is only for a quark's term.
+    const Dirac *dirac;
+    Factor factor;
+    SchurSolver solver; // if set, for the systems at the factor's own shift
+} TermSetup;
+
+// Each has a file of its own, and src/hmc/plan.c says where it is used.
+typedef struct {
+    Term *(*create)(const TermSetup *setup);
+    // What it stands for, for the log; the caller frees it. May be NULL.
+    char *(*describe)(const Factor *factor);
+} TermKind;
+
+extern const TermKind GAUGE_TERM, PSEUDOFERMION_TERM, ONE_FLAVOUR_TERM, ROOTED_TERM,
+    DETERMINANT_TERM;

@@ -65,7 +65,7 @@ static bool check_reversibility(Proposal *proposal, Irreversibility *result, Err
         usages[i] = action->terms[i]->usage;
     field_scale(&proposal->momenta, -1);
     const bool ok = move(proposal, &result->dH, error);
-    field_add(links, -1, &proposal->old_links);
+    field_axpy(links, -1, &proposal->old_links);
     const double entries = 4.0 * links->layout.components * (double)links->domain->lattice.volume;
     result->links = sqrt(field_total_norm2(links) / entries);
     gauge_set_copy(action->gauge, &new_links);
@@ -85,10 +85,11 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     const double started = clock_seconds();
     Gauge *gauge = action->gauge;
     *trajectory = (Trajectory){0};
-    Spectrum ranges[MAX_TERMS];
+    Spectrum ranges[MAX_TERMS] = {0};
     for (int i = 0; i < action->term_count; i++) {
         action->terms[i]->usage = (TermUsage){0};
-        ranges[i] = action->terms[i]->range;
+        if (action->terms[i]->approximation)
+            ranges[i] = action->terms[i]->approximation->range;
     }
     Proposal proposal = {action, integrator, algebra_field(gauge), field_like(&gauge->links)};
     field_copy(&proposal.old_links, &gauge->links);
@@ -99,7 +100,8 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     if (!trajectory->accepted)
         gauge_set_copy(gauge, &proposal.old_links);
     for (int i = 0; !ok && i < action->term_count; i++)
-        action->terms[i]->range = ranges[i];
+        if (action->terms[i]->approximation)
+            action->terms[i]->approximation->range = ranges[i];
     field_destroy(&proposal.momenta);
     field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);

@@ -28,7 +28,7 @@ static bool has_failed(const Writer *writer) {
 
 static bool is_writing(const Writer *writer) {
     errno = 0;
-    return writer->file >= 0 && !has_failed(writer);
+    return writer && writer->file >= 0 && !has_failed(writer);
 }
 
 static void check(Writer *writer, hid_t result) {

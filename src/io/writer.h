@@ -29,6 +29,8 @@ void writer_discard(Writer *writer);
 // False once anything has failed, so that long work can end early.
 bool writer_is_sound(const Writer *writer);
 
+// The functions that put something accept NULL, and then do nothing.
+
 // An empty group, with those that lead to it.
 void writer_put_group(Writer *writer, const char *name);
 

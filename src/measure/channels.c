@@ -162,12 +162,12 @@ static bool names_other_meson(const char *text) {
     return strcasecmp(text, "all") != 0 && strcasecmp(text, "pcac") != 0 && !add_named(&list, text);
 }
 
-static bool resolve_staggered(Channels *channels, const CorrelatorSettings *settings,
-                              const QuarkSettings *quarks, int count, const Input *input,
-                              Error *error) {
+static bool resolve_spins(Channels *channels, const CorrelatorSettings *settings,
+                          const QuarkSettings *quarks, int count, const Input *input,
+                          Error *error) {
     bool has_spin = false;
     for (int i = 0; i < count; i++)
-        has_spin |= !is_staggered(&quarks[i]);
+        has_spin |= quark_spins(&quarks[i]) > 1;
     for (int i = 0; !has_spin && i < settings->meson_count; i++)
         if (names_other_meson(settings->mesons[i]))
             return REFUSE(
@@ -175,7 +175,7 @@ static bool resolve_staggered(Channels *channels, const CorrelatorSettings *sett
                 "of staggered quarks only the Goldstone pion \"Gamma5\" is computed, not \"%s\"",
                 settings->mesons[i]);
     for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count; pair++)
-        if (quarks[pair->quark].action != quarks[pair->antiquark].action)
+        if (quark_spins(&quarks[pair->quark]) != quark_spins(&quarks[pair->antiquark]))
             return REFUSE(input, "correlators.pairs", error,
                           "%s and %s make no meson, since only one of them is staggered",
                           quarks[pair->quark].name, quarks[pair->antiquark].name);
@@ -209,7 +209,7 @@ bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
            resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
            resolve_sinks(channels, settings, has_smearing, input, error) &&
            resolve_momenta(channels, settings, input, error) &&
-           resolve_staggered(channels, settings, quarks, quark_count, input, error);
+           resolve_spins(channels, settings, quarks, quark_count, input, error);
 }
 
 Channels channels_in_group(Channels channels, int colours) {

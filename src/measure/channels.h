@@ -1,7 +1,7 @@
 // Which correlators are wanted: the input's group `correlators`, and what it stands for.
 #pragma once
 
-#include "dirac/quark.h"
+#include "fermion/quark.h"
 #include "measure/wick.h"
 
 enum { MAX_MOMENTA = 1024, MAX_CORRELATORS = 20000 };

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "dirac/boundary.h"
+#include "dslash/boundary.h"
 #include "field/sums.h"
 
 // A work-group has a tile of sites in this many columns, which find them in the cache.
@@ -92,8 +92,12 @@ static void contract_some(const Spinor *quark, const Spinor *antiquark, int spin
     field_destroy(&density.field);
 }
 
-void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *mesons, int count,
-                     const Projection *projection, double complex *out) {
+void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, const Meson *mesons,
+                     int count, const Projection *projection, double complex *out) {
+    if (spins == 1) {
+        contract_some(quark, antiquark, 1, &(WickTerm){.weights = {{1}}}, 1, projection, out);
+        return;
+    }
     const size_t stride =
         (size_t)projection->momentum_count * quark->parity[EVEN].domain->lattice.size[3];
     for (int first = 0; first < count; first += DENSITIES) {
@@ -103,11 +107,6 @@ void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *
             wick_meson(mesons[first + i], terms[i]);
         contract_some(quark, antiquark, 4, terms[0], some, projection, out + first * stride);
     }
-}
-
-void contract_goldstone(const Spinor *quark, const Spinor *antiquark, const Projection *projection,
-                        double complex *out) {
-    contract_some(quark, antiquark, 1, &(WickTerm){.weights = {{1}}}, 1, projection, out);
 }
 
 void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out) {
@@ -125,4 +124,14 @@ void contract_baryons(const Spinor *quark, const Projection *projection, double 
     buffer_release(table);
     field_destroy(&density.field);
     free(terms);
+}
+
+void contract_pion_columns(double *pion, const Spinor *x, int source_time) {
+    const Field *even = &x->parity[EVEN];
+    const int times = even->domain->lattice.size[3];
+    PerColumn *slices = spinor_slice_norms(x);
+    for (int t = 0; t < times; t++)
+        for (int column = 0; column < even->layout.columns; column++)
+            pion[t] += slices[(source_time + t) % times].of[column];
+    free(slices);
 }

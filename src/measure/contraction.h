@@ -1,8 +1,8 @@
-// From whole propagators on the device to correlators in time. Both calls are collective, and
-// overwrite out[channel][momentum][t], with t counted from the source.
+// From whole propagators on the device to correlators in time. All calls are collective. Those
+// with a projection overwrite out[channel][momentum][t], with t counted from the source.
 #pragma once
 
-#include "dirac/spinor.h"
+#include "dslash/spinor.h"
 #include "measure/wick.h"
 
 typedef struct {
@@ -13,12 +13,12 @@ typedef struct {
     double factor;
 } Projection;
 
-void contract_mesons(const Spinor *quark, const Spinor *antiquark, const Meson *mesons, int count,
-                     const Projection *projection, double complex *out);
-
-// Of staggered quarks, the one channel tr(S1 S2^+).
-void contract_goldstone(const Spinor *quark, const Spinor *antiquark, const Projection *projection,
-                        double complex *out);
+// Of quarks with an explicit spin. Without one, the only channel is the Goldstone pion tr(S1 S2^+).
+void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, const Meson *mesons,
+                     int count, const Projection *projection, double complex *out);
 
 // For SU(3). The channels are all BARYONS.
 void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out);
+
+// Adds |x|^2 of some columns of a propagator to pion[t]. That needs no whole propagator.
+void contract_pion_columns(double *pion, const Spinor *x, int source_time);

@@ -68,7 +68,7 @@ static void put_reliable(const Output *output, Pair pair, const char *group) {
 
 static void put_labels(const Output *output, Entry entry, const char *group) {
     const Channels *channels = &output->correlators->channels;
-    const QuarkSettings *quarks = output->correlators->settings->quarks;
+    const QuarkSettings *quarks = output->correlators->settings->quarks.items;
     const char *quark = quarks[channels->pairs[entry.pair].quark].name;
     const int baryon = entry.channel - channels->meson_count,
               *n = channels->momenta[entry.momentum];
@@ -99,9 +99,11 @@ static void put_if_wanted(Output *output, Entry entry) {
     const HadronSettings *settings = output->correlators->settings;
     const Channels *channels = &output->correlators->channels;
     const int baryon = entry.channel - channels->meson_count;
-    if (entry.channel > 0 && is_staggered(&settings->quarks[channels->pairs[entry.pair].quark]))
+    if (baryon < 0 &&
+        entry.channel >=
+            meson_count(channels, &settings->quarks.items[channels->pairs[entry.pair].quark]))
         return;
-    if (baryon >= 0 && !(channels->baryons[baryon / 2] && entry.pair < settings->quark_count &&
+    if (baryon >= 0 && !(channels->baryons[baryon / 2] && entry.pair < settings->quarks.count &&
                          has_baryons(settings, entry.pair, output->type)))
         return;
     const char *kind = baryon >= 0 ? "baryon" : "meson";
@@ -114,7 +116,7 @@ static void put_if_wanted(Output *output, Entry entry) {
 
 static void log_unreliable(const Output *output, Log *log) {
     const Correlators *correlators = output->correlators;
-    for (int quark = 0; quark < correlators->settings->quark_count; quark++) {
+    for (int quark = 0; quark < correlators->settings->quarks.count; quark++) {
         int count = 0;
         for (int t = 0; t < correlators->times; t++)
             count += !is_reliable(output, quark, t);
@@ -124,7 +126,7 @@ static void log_unreliable(const Output *output, Log *log) {
                 "quark %s: at %d of %d times the solves missed solver.slice_tolerance, or its "
                 "correlators are too small for the precision of the solves; their arrays "
                 "\"reliable\" have 0 there",
-                correlators->settings->quarks[quark].name, count, correlators->times);
+                correlators->settings->quarks.items[quark].name, count, correlators->times);
     }
 }
 
@@ -144,35 +146,8 @@ static void put_type(Output *output, Log *log) {
     log_unreliable(output, log);
 }
 
-void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
-               Writer *file) {
-    writer_put_text(file, owner, "action", QUARK_ACTIONS[quark->action]);
-    if (is_staggered(quark)) {
-        writer_put_numbers(file, owner, "mass", VALUE_REAL, &quark->mass, 1);
-        writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
-        if (quark->links.u0 > 0)
-            writer_put_numbers(file, owner, "u0", VALUE_REAL, &quark->links.u0, 1);
-    } else {
-        writer_put_numbers(file, owner, "kappa", VALUE_REAL, &quark->kappa, 1);
-        writer_put_numbers(file, owner, "mu", VALUE_REAL, &quark->mu, 1);
-        writer_put_numbers(file, owner, "csw", VALUE_REAL, &quark->csw, 1);
-    }
-    writer_put_numbers(file, owner, "boundary", VALUE_REAL, quark_boundary(quark, boundary), 4);
-}
-
-void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file) {
-    for (int i = 0; i < count; i++) {
-        char *name = text_format("quarks/%s", quarks[i].name);
-        writer_put_group(file, name);
-        quark_put(&quarks[i], boundary, name, file);
-        free(name);
-    }
-}
-
-void correlator_file_put(const Correlators *correlators, Loops loops, Writer *file, Log *log) {
+void correlator_file_put(const Correlators *correlators, Writer *file, Log *log) {
     const SourceList *list = &correlators->settings->sources;
-    writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &loops.plaquette, 1);
-    writer_put_numbers(file, "/", "rectangle", VALUE_REAL, &loops.rectangle, 1);
     Output output = {correlators, file};
     int(*positions)[4] = allocate((size_t)list->count, sizeof *positions);
     for (int i = 0; i < list->count; i++) {
@@ -186,15 +161,17 @@ void correlator_file_put(const Correlators *correlators, Loops loops, Writer *fi
                      &(Shape){VALUE_INT, {{"source", list->count}, {"direction", 4}}}, positions);
     free(positions);
     const HadronSettings *settings = correlators->settings;
-    quarks_put(settings->quarks, settings->quark_count, settings->boundary, file);
+    quarks_put(settings->quarks.items, settings->quarks.count, settings->quarks.boundary, file);
     correlators_put_solves(correlators, file);
 }
 
-double correlator_file_bytes(const HadronSettings *settings, int times, int colours) {
-    const double solves =
-        (double)most_spins(settings) * colours * settings->quark_count * settings->sources.count;
+double correlator_file_bytes(const void *wanted, const Subject *subject) {
+    const HadronSettings *settings = wanted;
+    const int times = subject->size[3], colours = subject->colours;
+    const double solves = (double)most_spins(&settings->quarks) * colours * settings->quarks.count *
+                          settings->sources.count;
     const Channels channels = channels_in_group(settings->channels, colours);
-    return SMALL_FILE_BYTES + (2 * sizeof(double) + sizeof(int)) * solves +
+    return (2 * sizeof(double) + sizeof(int)) * solves +
            (BYTES_PER_GROUP + (1.0 + sizeof(double complex)) * times) *
                correlator_count(settings, &channels) +
            sizeof(double complex) * correlator_numbers(settings, &channels, times);

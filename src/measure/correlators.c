@@ -21,9 +21,13 @@ static size_t source_values(const Correlators *correlators) {
 Correlators correlators_create(const HadronSettings *settings, Channels channels,
                                const Gauge *gauge, RandomStream stream) {
     const Lattice *lattice = &gauge->domain->lattice;
-    Correlators all = {settings, channels,         lattice,
-                       stream,   lattice->size[3], most_spins(settings) * gauge->colours};
-    const size_t propagators = (size_t)settings->quark_count * settings->sources.count;
+    Correlators all = {.settings = settings,
+                       .channels = channels,
+                       .lattice = lattice,
+                       .stream = stream,
+                       .times = lattice->size[3],
+                       .columns = most_spins(&settings->quarks) * gauge->colours};
+    const size_t propagators = (size_t)settings->quarks.count * settings->sources.count;
     all.values = allocate(source_values(&all) * settings->sources.count, sizeof *all.values);
     all.reliable = allocate(propagators * all.times, sizeof *all.reliable);
     all.residuals = allocate(propagators * all.columns, sizeof *all.residuals);
@@ -51,7 +55,7 @@ double complex *correlators_at(const Correlators *correlators, int source, int s
 
 // Without a bound for each slice, a relative residual r leaves an error of about r sqrt(sum_t C).
 void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
-                             const PropagatorResult *result) {
+                             const PropagatorResult *result, const double *pion) {
     const size_t propagator = (size_t)quark * correlators->settings->sources.count + source;
     double residual = 0, slice_residual = 0, total = 0;
     for (int column = 0; column < correlators->columns; column++) {
@@ -64,12 +68,12 @@ void correlators_note_solves(Correlators *correlators, int quark, int source, in
         slice_residual = fmax(slice_residual, report->slice_residual);
     }
     for (int t = 0; t < correlators->times; t++)
-        total += result->pion[t];
+        total += pion[t];
     const double least =
         slice_residual * LEAST_SIGNAL <= 1 ? 0 : pow(LEAST_SIGNAL * residual, 2) * total;
     for (int t = 0; t < correlators->times; t++)
         correlators->reliable[propagator * correlators->times + t] =
-            (int8_t)(result->pion[t] > fmax(least, LEAST_PION) &&
+            (int8_t)(pion[t] > fmax(least, LEAST_PION) &&
                      !result->missed[(source_time + t) % correlators->times]);
 }
 
@@ -91,7 +95,7 @@ enum { SOLVE_ARRAYS = 3, STATE_ARRAYS = 5 };
 
 // Those of the solves come first.
 static Array array_of(const Correlators *correlators, int index) {
-    const Axis quark = {"quark", correlators->settings->quark_count},
+    const Axis quark = {"quark", correlators->settings->quarks.count},
                source = {"source", correlators->settings->sources.count},
                column = {"column", correlators->columns}, t = {"t", correlators->times};
     const Array arrays[STATE_ARRAYS] = {
@@ -134,7 +138,7 @@ bool correlators_load_partial(Correlators *correlators, const Comm *comm, const 
         const Array array = array_of(correlators, i);
         reader_get_array(reader, array.name, &array.shape, array.values);
     }
-    const bool is_partial = done > 0 && done < settings->quark_count * settings->sources.count;
+    const bool is_partial = done > 0 && done < settings->quarks.count * settings->sources.count;
     const bool ok = comm_agree(comm, reader_close(reader, error), error);
     correlators->done = ok && is_partial ? done : 0;
     return ok || error_is_damage(error) || FAIL_WITHIN(error, "%s", path);

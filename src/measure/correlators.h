@@ -1,10 +1,8 @@
 // The results of one configuration, as they build up propagator by propagator.
 #pragma once
 
+#include "measure/hadron_settings.h"
 #include "measure/propagator.h"
-#include "measure/settings.h"
-
-#define CORRELATORS_FORMAT "lqcd correlators"
 
 typedef struct {
     const HadronSettings *settings;
@@ -27,9 +25,10 @@ void correlators_destroy(Correlators *correlators);
 double complex *correlators_at(const Correlators *correlators, int source, int sink, int pair,
                                int channel);
 
-// Records a propagator's solves, and at which times they are precise enough.
+// Records a propagator's solves, and at which times they are precise enough, given
+// its pion.
 void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
-                             const PropagatorResult *result);
+                             const PropagatorResult *result, const double *pion);
 
 // Whether all the values of a source are.
 bool correlators_are_finite(const Correlators *correlators, int source);

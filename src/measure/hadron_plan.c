@@ -11,8 +11,8 @@ void hadrons_rehearse(Gauge *gauge, const HadronPlan *plan) {
     Hadrons hadrons = hadrons_create(gauge, plan, (RandomStream){0});
     for (SourceType type = 0; type < SOURCE_TYPES; type++) {
         const int first = source_of_type(sources, type, 0);
-        hadrons.next = first * plan->settings->quark_count;
-        for (int quark = 0; first < sources->count && quark < plan->settings->quark_count; quark++)
+        hadrons.next = first * plan->settings->quarks.count;
+        for (int quark = 0; first < sources->count && quark < plan->settings->quarks.count; quark++)
             hadrons_advance(&hadrons, NULL, NULL, &(Log){0}, &(Error){0});
     }
     hadrons_destroy(&hadrons);
@@ -25,7 +25,7 @@ static void rehearse(Domain *domain, const void *plan) {
     gauge_destroy(gauge);
 }
 
-Work hadrons_work(const HadronPlan *plan) {
+static Work hadrons_work(const HadronPlan *plan) {
     return (Work){rehearse, plan};
 }
 
@@ -34,12 +34,16 @@ static double load_of(const Domain *domain, const HadronPlan *plan) {
 }
 
 static void choose_batch(const Domain *domain, HadronPlan *plan) {
-    propagator_choose_batch(domain, hadrons_work(plan), most_spins(plan->settings) * plan->colours,
-                            &plan->batch);
+    propagator_choose_batch(domain, hadrons_work(plan),
+                            most_spins(&plan->settings->quarks) * plan->colours,
+                            &plan->solves.batch);
 }
 
 static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings, int colours) {
-    HadronPlan plan = {settings, colours, channels_in_group(settings->channels, colours), 1};
+    HadronPlan plan = {.settings = settings,
+                       .colours = colours,
+                       .channels = channels_in_group(settings->channels, colours),
+                       .solves = {.quarks = &settings->quarks, .batch = 1}};
     const double numbers = correlator_numbers(settings, &plan.channels, domain->lattice.size[3]);
     if (may_keep_to_pions(settings) &&
         (numbers > MAX_CORRELATOR_NUMBERS || load_of(domain, &plan) > 1))
@@ -50,44 +54,42 @@ static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings
 
 HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings, int colours) {
     const HadronPlan krylov = by_krylov(domain, settings, colours);
-    const SolverMethod method = settings->solver.method;
+    const SolverMethod method = settings->quarks.solver.method;
     const bool is_asked = method == METHOD_MULTIGRID;
-    HadronPlan plan = {settings, colours, krylov.channels, 1};
-    if (colours != MULTIGRID_COLOURS || most_spins(settings) == 1 ||
-        !multigrid_plan(&plan.multigrid, &settings->multigrid, &domain->lattice, &(Error){0}))
+    HadronPlan plan = krylov;
+    plan.solves.batch = 1;
+    bool serves_any = false;
+    for (int quark = 0; quark < settings->quarks.count; quark++) {
+        plan.solves.by_multigrid[quark] = multigrid_can_solve(&settings->quarks.items[quark]);
+        serves_any |= plan.solves.by_multigrid[quark];
+    }
+    if (colours != MULTIGRID_COLOURS || !serves_any ||
+        !multigrid_plan(&plan.solves.multigrid, &settings->multigrid, &domain->lattice,
+                        &(Error){0}))
         return krylov;
-    if (!is_asked && !(method == METHOD_AUTO &&
-                       multigrid_is_candidate(domain, &plan.multigrid, &settings->solver)))
+    if (!is_asked &&
+        !(method == METHOD_AUTO &&
+          multigrid_is_candidate(domain, &plan.solves.multigrid, &settings->quarks.solver)))
         return krylov;
-    for (int quark = 0; quark < settings->quark_count; quark++)
-        plan.by_multigrid[quark] = !is_staggered(&settings->quarks[quark]);
     bool may_shrink = is_asked;
     while (may_shrink && load_of(domain, &plan) > MOST_LOAD)
-        may_shrink = multigrid_plan_shrink(&plan.multigrid, &settings->multigrid);
+        may_shrink = multigrid_plan_shrink(&plan.solves.multigrid, &settings->multigrid);
     choose_batch(domain, &plan);
-    return is_asked || plan.batch >= LEAST_MULTIGRID_BATCH ? plan : krylov;
+    return is_asked || plan.solves.batch >= LEAST_MULTIGRID_BATCH ? plan : krylov;
 }
 
 bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error) {
     const HadronSettings *settings = plan->settings;
-    if (settings->solver.method != METHOD_AUTO || !plan->multigrid.coarse_levels)
+    if (settings->quarks.solver.method != METHOD_AUTO || !plan->solves.multigrid.coarse_levels)
         return true;
-    Hopping *hopping = hopping_create(gauge, settings->boundary);
-    double total = 0;
-    bool ok = true;
-    for (int quark = 0; ok && quark < settings->quark_count; quark++) {
-        if (!plan->by_multigrid[quark])
-            continue;
-        hopping_set_boundary(hopping, boundary_of(settings, quark));
-        Dirac dirac = dirac_create(hopping, &settings->quarks[quark]);
-        double saving = 0;
-        ok = multigrid_saving(&dirac, &settings->solver, &saving, error);
-        plan->by_multigrid[quark] = saving > 0;
-        total += saving > 0 ? saving * settings->sources.count : 0;
-        dirac_destroy(&dirac);
-    }
-    hopping_destroy(hopping);
-    if (total < MULTIGRID_SETUP_COST)
+    bool pays = false;
+    const bool ok =
+        inverter_weigh_multigrid(&plan->solves, gauge, settings->sources.count, &pays, error);
+    if (!pays)
         *plan = by_krylov(gauge->domain, settings, plan->colours);
     return ok;
+}
+
+bool hadrons_keep_to_pions(const HadronPlan *plan) {
+    return plan->channels.meson_count < plan->settings->channels.meson_count;
 }

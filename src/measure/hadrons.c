@@ -1,23 +1,28 @@
 #include "measure/hadrons.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "measure/contraction.h"
-#include "multigrid/choice.h"
+#include "measure/correlator_file.h"
+#include "measure/source_field.h"
+#include "measure/source_file.h"
 
 // The propagator in progress.
 typedef struct {
     int quark, index; // the second is the source's
     Source source;
+    SourceField field;
+    Writer *file; // receives /propagator; may be NULL
+    double *pion; // |D^-1|^2 of each time slice, counted from the source
 } Step;
 
 Hadrons hadrons_create(Gauge *gauge, const HadronPlan *plan, RandomStream stream) {
     const HadronSettings *settings = plan->settings;
-    Hadrons hadrons = {*plan, hopping_create(gauge, settings->boundary),
+    Hadrons hadrons = {.plan = *plan,
+                       .inverter = inverter_create(gauge, &plan->solves),
                        .correlators = correlators_create(settings, plan->channels, gauge, stream)};
     if (settings->smearing.given)
         hadrons.smearer = smearer_create(gauge, &settings->smearing);
@@ -28,9 +33,8 @@ void hadrons_destroy(Hadrons *hadrons) {
     for (int i = 0; i < SINK_KINDS * MAX_QUARKS; i++)
         spinor_destroy(&hadrons->held[i / MAX_QUARKS][i % MAX_QUARKS]);
     correlators_destroy(&hadrons->correlators);
-    multigrid_destroy(hadrons->multigrid);
     smearer_destroy(&hadrons->smearer);
-    hopping_destroy(hadrons->hopping);
+    inverter_destroy(&hadrons->inverter);
 }
 
 // The last quark that this one has a meson with.
@@ -57,8 +61,8 @@ static Projection projection_of(const Hadrons *hadrons, const Step *step, Pair p
                              plan->channels.momentum_count,
                              normalisation(hadrons, step)};
     for (int mu = 0; mu < 4; mu++)
-        projection.boundary[mu] = boundary_of(plan->settings, pair.quark)[mu] +
-                                  others * boundary_of(plan->settings, pair.antiquark)[mu];
+        projection.boundary[mu] = boundary_of(&plan->settings->quarks, pair.quark)[mu] +
+                                  others * boundary_of(&plan->settings->quarks, pair.antiquark)[mu];
     return projection;
 }
 
@@ -72,11 +76,9 @@ static void contract(Hadrons *hadrons, const Step *step, int sink) {
         if (MAX(pair.quark, pair.antiquark) != step->quark)
             continue;
         double complex *out = correlators_at(&hadrons->correlators, step->index, sink, i, 0);
-        if (is_staggered(&hadrons->plan.settings->quarks[step->quark]))
-            contract_goldstone(&held[pair.quark], &held[pair.antiquark], &projection, out);
-        else
-            contract_mesons(&held[pair.quark], &held[pair.antiquark], channels->mesons,
-                            channels->meson_count, &projection, out);
+        contract_mesons(&held[pair.quark], &held[pair.antiquark],
+                        quark_spins(&hadrons->plan.settings->quarks.items[step->quark]),
+                        channels->mesons, channels->meson_count, &projection, out);
     }
     const Projection projection = projection_of(hadrons, step, channels->pairs[step->quark], 2);
     if (channels_have_baryons(channels) &&
@@ -98,7 +100,8 @@ static void contract_sinks(Hadrons *hadrons, const Step *step) {
             *first = (Spinor){0};
         }
         if (channels->sinks[sink] == SINK_GAUSSIAN)
-            smearer_apply(&hadrons->smearer, boundary_of(hadrons->plan.settings, step->quark), own);
+            smearer_apply(&hadrons->smearer,
+                          boundary_of(&hadrons->plan.settings->quarks, step->quark), own);
         contract(hadrons, step, sink);
     }
 }
@@ -115,57 +118,59 @@ static bool release_unneeded(Hadrons *hadrons, int present) {
     return holds;
 }
 
-// One setup, on the lightest quark, serves all.
-static bool set_up_multigrid(Hadrons *hadrons, Log *log, Error *error) {
-    const double started = clock_seconds();
-    const HadronSettings *settings = hadrons->plan.settings;
-    const Gauge *gauge = hopping_gauge(hadrons->hopping);
-    const int quark =
-        lightest_quark(settings->quarks, settings->quark_count, hadrons->plan.by_multigrid);
-    MultigridPlan plan = hadrons->plan.multigrid;
-    plan.width = hadrons->plan.batch;
-    hadrons->multigrid = multigrid_create(gauge, &plan, settings->solver.precision);
-    hopping_set_boundary(hadrons->hopping, boundary_of(settings, quark));
-    Dirac dirac = dirac_create(hadrons->hopping, &settings->quarks[quark]);
-    const bool ok = multigrid_set_up(hadrons->multigrid, &dirac, (RandomStream){0}, error);
-    dirac_destroy(&dirac);
-    device_finish(gauge->domain->device);
-    char *text = multigrid_plan_text(&plan);
-    if (ok)
-        log_line(log, "  multigrid for quark %s: %s, set up in %.3f s",
-                 settings->quarks[quark].name, text, clock_seconds() - started);
-    free(text);
-    return ok;
+static void store_columns(Writer *file, const Spinor *x, int first_column) {
+    const Field *even = &x->parity[EVEN];
+    for (int column = 0; column < even->layout.columns; column++) {
+        const Sites sites = {&even->domain->lattice, even->layout.components,
+                             .device = {even, &x->parity[ODD], column, .count = 1}};
+        writer_fill_field(file, first_column + column, &sites);
+    }
 }
 
-static bool solve_step(Hadrons *hadrons, const Step *step, PropagatorTask task,
-                       PropagatorResult *result, Error *error) {
-    const HadronSettings *settings = hadrons->plan.settings;
-    const double *boundary = boundary_of(settings, step->quark);
-    hopping_set_boundary(hadrons->hopping, boundary);
-    Dirac dirac = dirac_create(hadrons->hopping, &settings->quarks[step->quark]);
-    if (hadrons->plan.by_multigrid[step->quark])
-        dirac.solver = multigrid_solver(hadrons->multigrid);
-    SourceField source = source_field_create(step->source, hopping_gauge(hadrons->hopping),
-                                             quark_spins(&settings->quarks[step->quark]), boundary,
-                                             &hadrons->smearer);
-    task.dirac = &dirac;
-    task.source = &source;
-    const bool ok = propagator_compute(&task, result, error);
-    source_field_destroy(&source);
-    dirac_destroy(&dirac);
+static bool fill_source(void *context, int first, Spinor *b, Error *error) {
+    return source_field_fill(&((const Step *)context)->field, first, b, error);
+}
+
+// A file that has failed ends the work, and writer_publish tells the cause.
+static bool take_columns(void *context, int first, const Spinor *x) {
+    const Step *step = context;
+    contract_pion_columns(step->pion, x, step->source.position[3]);
+    if (step->file)
+        store_columns(step->file, x, first);
+    return !step->file || writer_is_sound(step->file);
+}
+
+static bool solve_step(Hadrons *hadrons, Step *step, Progress *progress, PropagatorResult *result,
+                       Error *error) {
+    const Quarks *quarks = &hadrons->plan.settings->quarks;
+    const Gauge *gauge = hopping_gauge(hadrons->inverter.hopping);
+    const int spins = quark_spins(&quarks->items[step->quark]);
+    const Shape shape = propagator_shape(gauge->domain->lattice.size, spins, gauge->colours);
+    if (step->file)
+        writer_reserve_field(step->file, "propagator", &shape);
+    step->field = source_field_create(step->source, gauge, spins, boundary_of(quarks, step->quark),
+                                      &hadrons->smearer);
+    PropagatorTask task = {.columns = spins * gauge->colours,
+                           .context = step,
+                           .fill = fill_source,
+                           .take = take_columns,
+                           .progress = progress};
+    if (!channels_are_pions(&hadrons->plan.channels))
+        task.whole = &hadrons->held[0][step->quark];
+    const bool ok = inverter_solve(&hadrons->inverter, step->quark, &task, result, error);
+    source_field_destroy(&step->field);
     return ok;
 }
 
 static bool take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *result,
                     Error *error) {
     Correlators *correlators = &hadrons->correlators;
-    correlators_note_solves(correlators, step->quark, step->index, step->source.position[3],
-                            result);
+    correlators_note_solves(correlators, step->quark, step->index, step->source.position[3], result,
+                            step->pion);
     if (channels_are_pions(&hadrons->plan.channels)) {
         double complex *pion = correlators_at(correlators, step->index, 0, step->quark, 0);
         for (int t = 0; t < correlators->times; t++)
-            pion[t] = normalisation(hadrons, step) * result->pion[t];
+            pion[t] = normalisation(hadrons, step) * step->pion[t];
     } else {
         contract_sinks(hadrons, step);
     }
@@ -179,47 +184,38 @@ static bool take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *
     return true;
 }
 
-static void log_solves(Log *log, const char *label, const PropagatorResult *result,
-                       double seconds) {
-    const SolveReport *report = &result->events;
-    double iterations = 0, residual = 0;
-    for (int column = 0; column < result->column_count; column++) {
-        iterations += (double)result->columns[column].iterations / result->column_count;
-        residual = fmax(residual, result->columns[column].residual);
-    }
-    log_line(log, "  %s: %.0f iterations a column, residual %.2e, %.3f s", label, iterations,
-             residual, seconds);
-    solver_log_trouble(log, label, report->restarts, report->fallbacks);
-    if (report->improvements)
-        log_notice(log, "%s: the multigrid converged slowly, and improved its setup %d times",
-                   label, report->improvements);
-    multigrid_log_retreats(log, label, report->retreats);
-}
-
 bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *log, Error *error) {
     const HadronSettings *settings = hadrons->plan.settings;
     const Correlators *correlators = &hadrons->correlators;
-    Step step = {hadrons->next % settings->quark_count, hadrons->next / settings->quark_count};
+    Step step = {.quark = hadrons->next % settings->quarks.count,
+                 .index = hadrons->next / settings->quarks.count,
+                 .file = file};
     step.source =
         source_at(&settings->sources, step.index, correlators->lattice->size, correlators->stream);
-    if (hadrons->plan.by_multigrid[step.quark] && !hadrons->multigrid &&
-        !set_up_multigrid(hadrons, log, error))
+    if (!inverter_prepare(&hadrons->inverter, step.quark, log, error))
         return false;
     const double started = clock_seconds();
     char label[MAX_QUARK_NAME + 32];
-    snprintf(label, sizeof label, "quark %s, source %d", settings->quarks[step.quark].name,
+    snprintf(label, sizeof label, "quark %s, source %d", settings->quarks.items[step.quark].name,
              step.index);
-    PropagatorTask task = {
-        .solver = &settings->solver, hadrons->plan.batch, .file = file, .progress = progress};
-    if (!channels_are_pions(&hadrons->plan.channels))
-        task.whole = &hadrons->held[0][step.quark];
-    PropagatorResult result = {.pion = allocate((size_t)correlators->times, sizeof(double)),
-                               .missed = allocate((size_t)correlators->times, sizeof(bool))};
-    const bool ok =
-        solve_step(hadrons, &step, task, &result, error) && take_in(hadrons, &step, &result, error);
+    step.pion = allocate((size_t)correlators->times, sizeof(double));
+    PropagatorResult result = {.missed = allocate((size_t)correlators->times, sizeof(bool))};
+    const bool ok = solve_step(hadrons, &step, progress, &result, error) &&
+                    take_in(hadrons, &step, &result, error);
     if (ok)
-        log_solves(log, label, &result, clock_seconds() - started);
-    free(result.pion);
+        inverter_log(log, label, &result, clock_seconds() - started);
+    free(step.pion);
     free(result.missed);
     return ok || FAIL_WITHIN(error, "%s", label);
+}
+
+bool hadrons_measure(Task *task, const HadronPlan *plan, RandomStream stream, Error *error) {
+    Hadrons hadrons = hadrons_create(task->gauge, plan, stream);
+    bool ok = !task->solve_propagators || task->solve_propagators(task->context, &hadrons, error);
+    while (ok && hadrons.next < propagator_count(plan->settings))
+        ok = hadrons_advance(&hadrons, NULL, NULL, task->log, error);
+    if (ok && task_file(task))
+        correlator_file_put(&hadrons.correlators, task->file, task->log);
+    hadrons_destroy(&hadrons);
+    return ok;
 }

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "measure/correlators.h"
-#include "multigrid/multigrid.h"
+#include "measure/inverter.h"
 
 // What the device has room for.
 typedef struct {
     const HadronSettings *settings;
     int colours;
     Channels channels; // those of the settings that the group has, or only their pions
-    int batch;
-    MultigridPlan multigrid;
-    bool by_multigrid[MAX_QUARKS];
+    InverterPlan solves;
 } HadronPlan;
 
 // For a job that has nothing else on the device but the links. Where "auto" could take the
@@ -21,21 +19,20 @@ HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings, in
 // Under "auto", keeps the multigrid only where it pays on these links. Fails with STATUS_PAUSED.
 bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error);
 
-// The work of such a job, which refers to the plan.
-Work hadrons_work(const HadronPlan *plan);
+// Whether it leaves out hadrons that the settings have.
+bool hadrons_keep_to_pions(const HadronPlan *plan);
 
 // Asks for all the memory that a plan takes beside the links.
 void hadrons_rehearse(Gauge *gauge, const HadronPlan *plan);
 
-typedef struct {
+struct Hadrons {
     HadronPlan plan;
-    Hopping *hopping;
+    Inverter inverter;
     Smearer smearer;
-    Multigrid *multigrid; // from the first solve that needs it
     Correlators correlators;
     int next; // the propagator; it is ahead of those done while any are held
     Spinor held[SINK_KINDS][MAX_QUARKS]; // for their pairs with later quarks
-} Hadrons;
+};
 
 // The stream's trajectory is the configuration's number.
 Hadrons hadrons_create(Gauge *gauge, const HadronPlan *plan, RandomStream stream);
@@ -43,9 +40,16 @@ void hadrons_destroy(Hadrons *hadrons);
 
 // Not collective. Propagators are numbered by source, and within that by quark.
 static inline int propagator_count(const HadronSettings *settings) {
-    return settings->sources.count * settings->quark_count;
+    return settings->sources.count * settings->quarks.count;
 }
 
-// Solves for the next propagator, contracts it, and logs a line. The file and the progress are as
-// in a PropagatorTask. A failure names quark and source, and leaves those that are done intact.
+// Solves for the next propagator, contracts it, and logs a line. The file receives /propagator, and
+// the progress counts columns; both may be NULL. A failure names quark and source, and leaves those
+// that are done intact.
 bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *log, Error *error);
+
+// Computes all the correlators of a plan, and puts them into the task's file.
+bool hadrons_measure(Task *task, const HadronPlan *plan, RandomStream stream, Error *error);
+
+// In the registry: those of `invert`, and the pion and PCAC correlators of a run's sea quarks.
+extern const Measurement HADRONS, SEA_CORRELATORS;

@@ -1,28 +1,6 @@
 #include "measure/propagator.h"
 
-#include <stdlib.h>
-
 #include "field/columns.h"
-#include "measure/source_file.h"
-
-static void store_columns(Writer *file, const Spinor *x, int first_column) {
-    const Field *even = &x->parity[EVEN];
-    for (int column = 0; column < even->layout.columns; column++) {
-        const Sites sites = {&even->domain->lattice, even->layout.components,
-                             .device = {even, &x->parity[ODD], column, .count = 1}};
-        writer_fill_field(file, first_column + column, &sites);
-    }
-}
-
-static void add_pion(double *pion, const Spinor *x, int source_time) {
-    const Field *even = &x->parity[EVEN];
-    const int times = even->domain->lattice.size[3];
-    PerColumn *slices = spinor_slice_norms(x);
-    for (int t = 0; t < times; t++)
-        for (int column = 0; column < even->layout.columns; column++)
-            pion[t] += slices[(source_time + t) % times].of[column];
-    free(slices);
-}
 
 static void add_report(PropagatorResult *result, const SolveReport *batch, int columns) {
     for (int column = 0; column < columns; column++)
@@ -36,41 +14,32 @@ static void add_report(PropagatorResult *result, const SolveReport *batch, int c
     all->retreats += batch->retreats;
 }
 
-static bool solve_batch(const PropagatorTask *task, int first, Spinor *x, PropagatorResult *result,
+static bool solve_batch(const Dirac *dirac, const SolverSettings *solver,
+                        const PropagatorTask *task, int first, Spinor *x, PropagatorResult *result,
                         Error *error) {
     SolveReport report = {.missed_slices = result->missed};
     Spinor b = spinor_like(x);
-    const bool ok = source_field_fill(task->source, first, &b, error) &&
-                    dirac_solve(task->dirac, x, &b, task->solver, &report, error);
+    const bool ok = task->fill(task->context, first, &b, error) &&
+                    dirac_solve(dirac, x, &b, solver, &report, error);
     spinor_destroy(&b);
-    if (!ok)
-        return false;
-    const int columns = x->parity[EVEN].layout.columns;
-    add_report(result, &report, columns);
-    add_pion(result->pion, x, task->source->source.position[3]);
-    if (task->file)
-        store_columns(task->file, x, first);
-    if (task->progress)
-        progress_advance(task->progress, columns);
-    return true;
+    if (ok)
+        add_report(result, &report, x->parity[EVEN].layout.columns);
+    return ok;
 }
 
-bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error) {
-    const Gauge *gauge = hopping_gauge(task->dirac->hopping);
-    const int spins = task->source->spins, columns = spins * gauge->colours;
-    const int batch = largest_batch(columns, task->batch);
-    const Shape shape = propagator_shape(gauge->domain->lattice.size, spins, gauge->colours);
-    if (task->file)
-        writer_reserve_field(task->file, "propagator", &shape);
-    Spinor x = dirac_spinor(task->dirac, batch);
-    const bool is_assembled = task->whole && batch < columns;
+bool propagator_compute(const Dirac *dirac, const SolverSettings *solver, int batch,
+                        const PropagatorTask *task, PropagatorResult *result, Error *error) {
+    batch = largest_batch(task->columns, batch);
+    Spinor x = dirac_spinor(dirac, batch);
+    const bool is_assembled = task->whole && batch < task->columns;
     if (task->whole)
-        *task->whole = is_assembled ? dirac_spinor(task->dirac, columns) : x;
-    bool ok = true;
-    for (int first = 0; ok && first < columns; first += batch) {
-        if (task->file && !writer_is_sound(task->file))
-            break;
-        ok = solve_batch(task, first, &x, result, error);
+        *task->whole = is_assembled ? dirac_spinor(dirac, task->columns) : x;
+    bool ok = true, goes_on = true;
+    for (int first = 0; goes_on && first < task->columns; first += batch) {
+        ok = solve_batch(dirac, solver, task, first, &x, result, error);
+        goes_on = ok && task->take(task->context, first, &x);
+        if (ok && task->progress)
+            progress_advance(task->progress, batch);
         for (Subset parity = EVEN; is_assembled && parity <= ODD; parity++)
             field_place_columns(&task->whole->parity[parity], first, &x.parity[parity]);
     }

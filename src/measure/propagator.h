@@ -1,19 +1,19 @@
-// One propagator, solved in batches of columns.
+// The solutions for any sources, found in batches of columns.
 #pragma once
 
 #include "base/progress.h"
-#include "dirac/solve.h"
+#include "fermion/solve.h"
 #include "field/footprint.h"
-#include "io/writer.h"
-#include "measure/source_field.h"
 
 typedef struct {
-    const Dirac *dirac;
-    const SourceField *source;
-    const SolverSettings *solver;
-    int batch;          // the most columns that are solved together
+    int columns;
+    void *context;
+    // Collective. Fills the columns of b with the sources from `first` on.
+    bool (*fill)(void *context, int first, Spinor *b, Error *error);
+    // Collective. Sees their solutions. By returning false it ends the work early, which is no
+    // failure.
+    bool (*take)(void *context, int first, const Spinor *x);
     Spinor *whole;      // receives all columns, for the caller to destroy; may be NULL
-    Writer *file;       // receives /propagator; may be NULL
     Progress *progress; // counts columns; may be NULL
 } PropagatorTask;
 
@@ -23,18 +23,17 @@ typedef struct {
     double residual, slice_residual;
 } ColumnReport;
 
-// It starts zeroed but for the last two.
+// It starts zeroed but for the last member.
 typedef struct {
     ColumnReport columns[4 * MAX_COLOURS];
     int column_count;
     SolveReport events; // only its counts of restarts and the like, over all columns
-    double *pion;       // [T]: |D^-1|^2 of each time slice, counted from the source, is added to it
-    bool *missed;       // [T]: the time slices, counted from 0, that missed their tolerance
+    bool *missed; // [T]: the time slices, counted from 0, that missed their tolerance; may be NULL
 } PropagatorResult;
 
-// Collective. Fails as solvers and sources do. If the file fails it ends early and returns true,
-// and writer_publish tells the cause.
-bool propagator_compute(const PropagatorTask *task, PropagatorResult *result, Error *error);
+// Collective. Solves up to `batch` columns together. Fails as solvers and `fill` do.
+bool propagator_compute(const Dirac *dirac, const SolverSettings *solver, int batch,
+                        const PropagatorTask *task, PropagatorResult *result, Error *error);
 
 // The share of a device's memory that leaves room for a step up in precision.
 #define MOST_LOAD 0.85

@@ -2,7 +2,7 @@
 // that spin and colour. Creating and filling are collective.
 #pragma once
 
-#include "dirac/smearing.h"
+#include "dslash/smearing.h"
 #include "measure/source.h"
 
 typedef struct {

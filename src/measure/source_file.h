@@ -2,7 +2,7 @@
 // Failures have STATUS_FILE and name the file.
 #pragma once
 
-#include "dirac/spinor.h"
+#include "dslash/spinor.h"
 #include "io/array.h"
 #include "measure/source.h"
 

@@ -12,8 +12,9 @@ typedef struct {
 
 // Blocks are numbered as the sites of the coarse lattice, over both parities.
 typedef struct {
-    Members members[2][WAYS]; // by parity: those that leave the block that way; all for OWN_WAY
-    Buffer *block_of[2];      // each site of a parity
+    // By parity and signed direction, the sites on that face of the block; all sites for ON_SITE.
+    Members members[2][STENCIL_POINTS];
+    Buffer *block_of[2]; // each site of a parity
     int count;
 } Blocks;
 

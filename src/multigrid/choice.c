@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "fermion/kind.h"
 #include "field/random.h"
 
 enum { FEWEST_SITES = 16 * 16 * 16 * 32, SMALLEST_BLOCK = 3 * 3 * 3 * 3 };
@@ -12,19 +13,24 @@ static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
 // Of one digit by the multigrid, and of an iteration of CG.
 static const double DIGIT_COST = 12, CG_COST = 0.8;
 
+bool multigrid_can_solve(const QuarkSettings *quark) {
+    return quark_kind(quark)->apply_direction;
+}
+
 bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, int count,
                             int colours, const Input *input, Error *error) {
-    const QuarkSettings *staggered = first_staggered(quarks, count);
-    if (method != METHOD_MULTIGRID || (!staggered && colours == MULTIGRID_COLOURS))
+    if (method != METHOD_MULTIGRID)
         return true;
-    return staggered ? REFUSE(input, "solver.method", error,
-                              "the multigrid is only for Wilson quarks, and quark %s is staggered; "
-                              "use \"auto\"",
-                              staggered->name)
-                     : REFUSE(input, "solver.method", error,
-                              "the multigrid's kernels are only for SU(3), and these links are "
-                              "SU(%d); use \"auto\"",
-                              colours);
+    for (int i = 0; i < count; i++)
+        if (!multigrid_can_solve(&quarks[i]))
+            return REFUSE(
+                input, "solver.method", error,
+                "the multigrid is only for Wilson quarks, and quark %s is %s; use \"auto\"",
+                quarks[i].name, QUARK_ACTIONS[quarks[i].action]);
+    return colours == MULTIGRID_COLOURS || REFUSE(input, "solver.method", error,
+                                                  "the multigrid's kernels are only for SU(3), and "
+                                                  "these links are SU(%d); use \"auto\"",
+                                                  colours);
 }
 
 bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
@@ -41,9 +47,11 @@ bool multigrid_saving(const Dirac *dirac, const SolverSettings *solver, double *
     const double digits = -log10(solver->tolerance), own_cost = DIGIT_COST * digits;
     const double cost_of_iteration = (m.needs_cg ? CG_COST : 1) * digits / PROBE_DIGITS;
     const SolverSettings probe = {
-        METHOD_AUTO, solver->precision, PROBE_TOLERANCE,
+        .method = METHOD_AUTO,
+        .precision = solver->precision,
+        .tolerance = PROBE_TOLERANCE,
         .max_iterations = 1 + (int)((own_cost + MULTIGRID_SETUP_COST) / cost_of_iteration)};
-    Field b = spinor_field(hopping_gauge(dirac->hopping), ODD, 1), x = field_like(&b);
+    Field b = dirac_field(dirac, ODD, 1), x = field_like(&b);
     field_gaussian(&b, stream_for((RandomStream){0}, RANDOM_MULTIGRID, -1), 1);
     SolveReport report = {0};
     const bool is_solved = solve(&m, &x, &b, &probe, &report, error);
@@ -58,8 +66,7 @@ int lightest_quark(const QuarkSettings *quarks, int count, const bool *is_eligib
     int best = -1;
     for (int i = 0; i < count; i++)
         if (is_eligible[i] &&
-            (best < 0 || quarks[i].kappa > quarks[best].kappa ||
-             (quarks[i].kappa == quarks[best].kappa && fabs(quarks[i].mu) < fabs(quarks[best].mu))))
+            (best < 0 || quark_kind(&quarks[i])->is_lighter(&quarks[i], &quarks[best])))
             best = i;
     return best;
 }

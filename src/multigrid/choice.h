@@ -1,12 +1,15 @@
 // When the multigrid pays for propagators; docs/performance.md has the measurements behind this.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/dirac.h"
 #include "multigrid/settings.h"
 
 enum { MULTIGRID_COLOURS = 3 };
 
-// Refuses method = "multigrid" for staggered quarks, and for other colours than those.
+// Whether its kind has the methods that the multigrid needs.
+bool multigrid_can_solve(const QuarkSettings *quark);
+
+// Refuses method = "multigrid" for any other quark, and for other colours than those.
 bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, int count,
                             int colours, const Input *input, Error *error);
 

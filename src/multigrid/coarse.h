@@ -12,7 +12,7 @@ typedef struct {
 
 // The complex numbers in the matrices of one parity.
 static inline size_t coarse_entries(Space space) {
-    return (size_t)lattice_sites(&space.domain->lattice, EVEN) * WAYS * 4 * space.cells *
+    return (size_t)lattice_sites(&space.domain->lattice, EVEN) * STENCIL_POINTS * 4 * space.cells *
            space.cells;
 }
 

@@ -10,21 +10,24 @@ void level_relax(const GridLevel *level, Field *x, const Field *b, int steps) {
     Field next = field_like(x);
     for (int i = 0; i < steps; i++) {
         const float complex step = i % 2 ? conjf(level->relaxation) : level->relaxation;
-        m->apply(m->context, &next, x, PLAIN,
-                 (Finish){FINISH_RELAX, .other = b, .relaxation = step});
+        operator_apply_fused(m, &next, x, PLAIN,
+                             (FusedReduction){.kind = FUSED_RELAX, .other = b, .relaxation = step});
         field_swap(x, &next);
     }
     field_destroy(&next);
 }
 
-static Flexible rough_solver(const GridLevel *level) {
-    const Operator *m = &level->matrix.schur;
-    const double tolerance = level->plan->coarse_tolerance;
-    if (level->is_ready)
-        return (Flexible){m,         level_cycle(level), MOST_NESTED_CYCLES,
-                          tolerance, MOST_NESTED_CYCLES, .is_rough = true};
-    return (Flexible){
-        m, {0}, COARSEST_RESTART, tolerance, MOST_COARSEST_ITERATIONS, .is_rough = true};
+static Fgmres rough_solver(const GridLevel *level) {
+    Fgmres solver = {.m = &level->matrix.schur,
+                     .restart = COARSEST_RESTART,
+                     .tolerance = level->plan->coarse_tolerance,
+                     .max_iterations = MOST_COARSEST_ITERATIONS,
+                     .is_rough = true};
+    if (level->is_ready) {
+        solver.preconditioner = level_cycle(level);
+        solver.restart = solver.max_iterations = MOST_NESTED_CYCLES;
+    }
+    return solver;
 }
 
 // Roughly solves (X + Y) x = b, in place.
@@ -36,8 +39,8 @@ static void solve_coarse(const GridLevel *level, Spinor *vector) {
     coarse_divide(coarse, &divided.parity[ODD], odd);
     Field source = field_like(odd);
     coarse_subtract_hop(coarse, &source, &divided.parity[ODD], &divided.parity[EVEN]);
-    const Flexible solver = rough_solver(level);
-    flexible_solve(&solver, odd, &source, FROM_ZERO, &(SolveReport){0});
+    const Fgmres solver = rough_solver(level);
+    fgmres_solve(&solver, odd, &source, FROM_ZERO, &(SolveReport){0});
     coarse_subtract_hop(coarse, even, &divided.parity[EVEN], odd);
     field_destroy(&source);
     spinor_destroy(&divided);

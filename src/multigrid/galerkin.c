@@ -1,5 +1,5 @@
 // The columns of a coarse operator are its images of the unit vectors. A hop between two blocks is
-// the fine hop in that way, on the sites of one face.
+// the fine hop in that direction, on the sites of one face.
 #include "multigrid/coarse.h"
 
 #define FILE_NAME "multigrid/galerkin.cl"
@@ -24,27 +24,27 @@ static void prolong_units(Builder *builder, int first) {
                          false);
 }
 
-static void find_image(Builder *builder, int way) {
+static void find_image(Builder *builder, int dir) {
     const LevelMatrix *fine = builder->fine;
     const Blocks *blocks = &builder->transfer->blocks;
-    if (way == OWN_WAY)
+    if (dir == ON_SITE)
         fine->apply(fine->schur.context, &builder->image, &builder->basis);
-    for (Subset here = EVEN; way < OWN_WAY && here <= ODD; here++) {
-        const Members *face = &blocks->members[here][way];
-        fine->apply_way(fine->schur.context, &builder->image.parity[here],
-                        &builder->basis.parity[other_parity(here)], way, face->sites,
-                        blocks->count * face->count);
+    for (Subset here = EVEN; dir < ON_SITE && here <= ODD; here++) {
+        const Members *face = &blocks->members[here][dir];
+        fine->apply_direction(fine->schur.context, &builder->image.parity[here],
+                              &builder->basis.parity[other_parity(here)], dir, face->sites,
+                              blocks->count * face->count);
     }
-    transfer_restrict_way(builder->transfer, &builder->coarse, &builder->image, way);
+    transfer_restrict_face(builder->transfer, &builder->coarse, &builder->image, dir);
 }
 
-static void store_image(const Builder *builder, int way, int first) {
+static void store_image(const Builder *builder, int dir, int first) {
     const Space space = builder->transfer->coarse;
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         const Field *image = &builder->coarse.parity[parity];
         const Kernel kernel = coarse_kernel(space, image, FILE_NAME, "store_columns");
         LAUNCH(space.domain->device, kernel, field_range(image), ARG_BUFFER(builder->raw[parity]),
-               ARG_FIELD(image), ARG_INT(way), ARG_INT(first), ARG_INT(image->sites / space.cells));
+               ARG_FIELD(image), ARG_INT(dir), ARG_INT(first), ARG_INT(image->sites / space.cells));
     }
 }
 
@@ -61,9 +61,9 @@ void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *f
                        space_spinor(transfer->fine, width)};
     for (int first = 0; first < 2 * space.cells; first += width) {
         prolong_units(&builder, first);
-        for (int way = 0; way < WAYS; way++) {
-            find_image(&builder, way);
-            store_image(&builder, way, first);
+        for (int dir = 0; dir < STENCIL_POINTS; dir++) {
+            find_image(&builder, dir);
+            store_image(&builder, dir, first);
         }
     }
     const Kernel kernel =

@@ -4,7 +4,7 @@
 #include "field/random.h"
 #include "multigrid/coarse.h"
 #include "multigrid/settings.h"
-#include "solver/flexible.h"
+#include "solver/fgmres.h"
 
 typedef struct GridLevel GridLevel;
 

@@ -1,10 +1,17 @@
 #include "multigrid/matrix.h"
 
-static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint,
-                        Finish finish) {
+static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint) {
     const FineOperator *fine = context;
     const Operator m = dirac_schur(&fine->dirac);
-    m.apply(m.context, out, in, adjoint == fine->adjoint ? PLAIN : ADJOINT, finish);
+    operator_apply(&m, out, in, adjoint_product(adjoint, fine->adjoint));
+}
+
+static bool apply_schur_fused(const void *context, Field *out, const Field *in, Adjoint adjoint,
+                              FusedReduction fused) {
+    const FineOperator *fine = context;
+    const Operator m = dirac_schur(&fine->dirac);
+    operator_apply_fused(&m, out, in, adjoint_product(adjoint, fine->adjoint), fused);
+    return true;
 }
 
 static void apply(const void *context, Spinor *out, const Spinor *in) {
@@ -12,11 +19,11 @@ static void apply(const void *context, Spinor *out, const Spinor *in) {
     dirac_apply(&fine->dirac, out, in, fine->adjoint);
 }
 
-static void apply_way(const void *context, Field *out, const Field *in, int way,
-                      const Buffer *sites, int count) {
+static void apply_direction(const void *context, Field *out, const Field *in, int dir,
+                            const Buffer *sites, int count) {
     const FineOperator *fine = context;
-    hopping_apply_way(fine->dirac.hopping, out, in, (Way){way, -fine->dirac.kappa, sites, count},
-                      fine->adjoint);
+    const HopDirection term = {.dir = dir, .factor = 1, .sites = sites, .count = count};
+    fine->dirac.kind->apply_direction(&fine->dirac, out, in, term, fine->adjoint);
 }
 
 static void complete_even(const void *context, Field *even, const Field *odd) {
@@ -25,6 +32,12 @@ static void complete_even(const void *context, Field *even, const Field *odd) {
 }
 
 LevelMatrix fine_matrix(const FineOperator *fine) {
-    return (LevelMatrix){
-        {fine, apply_schur, dirac_schur(&fine->dirac).needs_cg}, apply, apply_way, complete_even};
+    const Operator schur = {.context = fine,
+                            .apply = apply_schur,
+                            .apply_fused = apply_schur_fused,
+                            .needs_cg = dirac_schur(&fine->dirac).needs_cg};
+    return (LevelMatrix){.schur = schur,
+                         .apply = apply,
+                         .apply_direction = apply_direction,
+                         .complete_even = complete_even};
 }

@@ -2,18 +2,18 @@
 // functions are collective.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/kind.h"
 #include "multigrid/blocks.h"
 
 typedef struct {
-    // Its Schur complement M on the odd sites, which knows FINISH_RELAX, on coarse levels only with
-    // a real step and without an adjoint. Its context serves the others too, which take 32-bit
-    // fields.
+    // Its Schur complement M on the odd sites, which on coarse levels has no adjoint. Its context
+    // serves the other functions too, which take 32-bit fields.
     Operator schur;
     void (*apply)(const void *context, Spinor *out, const Spinor *in);
-    // The part of D in that comes by one way, at least on `count` listed sites.
-    void (*apply_way)(const void *context, Field *out, const Field *in, int way,
-                      const Buffer *sites, int count);
+    // The part of D in that comes from the signed direction `dir`, at least on `count` listed
+    // sites.
+    void (*apply_direction)(const void *context, Field *out, const Field *in, int dir,
+                            const Buffer *sites, int count);
     // The even part with which D psi vanishes on the even sites.
     void (*complete_even)(const void *context, Field *even, const Field *odd);
 } LevelMatrix;

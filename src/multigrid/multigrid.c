@@ -21,13 +21,13 @@ enum { MOST_IMPROVEMENTS = 2 };
 // What the coarse matrices are of.
 typedef struct {
     uint64_t version;
-    double kappa, twist[2], clover;
+    QuarkSettings quark;
+    double shift;
     Phases phases;
 } Identity;
 
 static bool has_other_couplings(const Identity *a, const Identity *b) {
-    return a->kappa != b->kappa || a->twist[EVEN] != b->twist[EVEN] ||
-           a->twist[ODD] != b->twist[ODD] || a->clover != b->clover;
+    return a->shift != b->shift || !quarks_are_alike(&a->quark, &b->quark);
 }
 
 static bool has_other_phases(const Identity *a, const Identity *b) {
@@ -54,8 +54,12 @@ static void add_level(GridLevel *level, const Coarsening *step) {
     GridLevel *coarser = level->coarser = level + 1;
     const Lattice lattice = coarse_lattice(&level->space.domain->lattice, step->block);
     const Space space = {domain_create(level->space.domain->device, &lattice), step->vectors, 2};
-    *coarser = (GridLevel){level->plan,          space, coarse_matrix(&coarser->coarse),
-                           coarse_create(space), 32,    level};
+    *coarser = (GridLevel){.plan = level->plan,
+                           .space = space,
+                           .matrix = coarse_matrix(&coarser->coarse),
+                           .coarse = coarse_create(space),
+                           .bits = 32,
+                           .finer = level};
     level->transfer = transfer_create(level->space, space, step->block);
     for (int i = 0; i < step->vectors; i++)
         level->vectors[i] = space_field(level->space, ODD, 32, 1);
@@ -65,8 +69,8 @@ Multigrid *multigrid_create(const Gauge *gauge, const MultigridPlan *plan,
                             SolverPrecision precision) {
     Multigrid *multigrid = allocate(1, sizeof *multigrid);
     multigrid->plan = *plan;
-    multigrid->levels[0] = (GridLevel){&multigrid->plan,
-                                       {gauge->domain, 1, 4 * gauge->colours},
+    multigrid->levels[0] = (GridLevel){.plan = &multigrid->plan,
+                                       .space = {gauge->domain, 1, 4 * gauge->colours},
                                        .bits = MIN(32, precision_bits(precision))};
     for (int i = 0; i < plan->coarse_levels; i++)
         add_level(&multigrid->levels[i], &plan->steps[i]);
@@ -90,19 +94,18 @@ const GridLevel *multigrid_finest(const Multigrid *multigrid) {
 }
 
 static Identity identity_of(const Dirac *dirac) {
-    return (Identity){hopping_gauge(dirac->hopping)->version,
-                      dirac->kappa,
-                      {dirac->twist[EVEN], dirac->twist[ODD]},
-                      dirac->clover ? clover_weight(dirac->clover) : 0,
-                      *hopping_phases(dirac->hopping)};
+    return (Identity){.version = dirac_gauge(dirac)->version,
+                      .quark = dirac->quark,
+                      .shift = dirac->shift,
+                      .phases = *hopping_phases(dirac->dslash.hopping)};
 }
 
 // A twisted mass spreads the coarsest eigenvalues along the imaginary axis, where its solver is
 // slow unless they keep well away from 0. This is what is added to it there.
 static double coarsest_twist(const Multigrid *multigrid) {
     const Dirac *dirac = &multigrid->fine.dirac;
-    const double twist = (dirac->twist[EVEN] + dirac->twist[ODD]) / 2,
-                 mu = fabs(twist) / (2 * dirac->kappa);
+    const Twist own = dirac->kind->twist(dirac);
+    const double twist = (own.of[EVEN] + own.of[ODD]) / 2, mu = fabs(twist) / own.unit;
     double factor = multigrid->plan.twist_factor;
     if (isnan(factor))
         factor = fmax(1, fmin(5, 0.02 / mu));
@@ -123,7 +126,8 @@ static void note_built(Multigrid *multigrid) {
 // matrices.
 static void follow(Multigrid *multigrid, const Dirac *dirac, Adjoint adjoint) {
     const Identity now = identity_of(dirac);
-    const bool is_twisted = now.twist[EVEN] != 0 || now.twist[ODD] != 0;
+    const Twist twist = dirac->kind->twist(dirac);
+    const bool is_twisted = twist.of[EVEN] != 0 || twist.of[ODD] != 0;
     const bool is_other_quark = has_other_couplings(&now, &multigrid->built);
     if (now.version != multigrid->built.version) {
         point_at(multigrid, dirac, PLAIN);
@@ -195,10 +199,12 @@ static int most_iterations(const SolveReport *report) {
 static bool attempt(Multigrid *multigrid, SchurSystem system, SolveReport *report) {
     const GridLevel *finest = multigrid->levels;
     const int done = most_iterations(report);
-    const Flexible outer = {&finest->matrix.schur, level_cycle(finest), RESTART,
-                            system.settings->tolerance,
-                            MIN(done + PATIENCE, system.settings->max_iterations)};
-    if (!flexible_solve(&outer, system.x, system.b, system.start, report))
+    const Fgmres outer = {.m = &finest->matrix.schur,
+                          .preconditioner = level_cycle(finest),
+                          .restart = RESTART,
+                          .tolerance = system.settings->tolerance,
+                          .max_iterations = MIN(done + PATIENCE, system.settings->max_iterations)};
+    if (!fgmres_solve(&outer, system.x, system.b, system.start, report))
         return false;
     note_pace(multigrid, most_iterations(report) - done,
               log10(report->first_residual / outer.tolerance));

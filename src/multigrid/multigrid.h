@@ -2,7 +2,7 @@
 // matrices follow the links and the couplings of the operator that it is asked to solve.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/dirac.h"
 #include "multigrid/level.h"
 
 typedef struct Multigrid Multigrid;

@@ -1,7 +1,7 @@
 // The vectors of one level. kernels/multigrid/cells.cl explains the cells.
 #pragma once
 
-#include "dirac/spinor.h"
+#include "dslash/spinor.h"
 
 typedef struct {
     Domain *domain;

@@ -55,7 +55,7 @@ static Kernel factor_kernel(const Transfer *transfer, const char *name) {
 void transfer_orthonormalise(Transfer *transfer) {
     const Domain *domain = transfer->fine.domain;
     const Blocks *blocks = &transfer->blocks;
-    const Members *even = &blocks->members[EVEN][OWN_WAY], *odd = &blocks->members[ODD][OWN_WAY];
+    const Members *even = &blocks->members[EVEN][ON_SITE], *odd = &blocks->members[ODD][ON_SITE];
     const int vectors = transfer->coarse.cells, sites = lattice_sites(&domain->lattice, EVEN);
     Buffer *factors = buffer_acquire(domain->device, sizeof(double complex) * blocks->count *
                                                          vectors * (vectors + 1));
@@ -72,9 +72,9 @@ void transfer_orthonormalise(Transfer *transfer) {
     buffer_release(factors);
 }
 
-static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int way,
+static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int dir,
                             bool adds, float sign) {
-    const Members *members = &transfer->blocks.members[fine->subset][way];
+    const Members *members = &transfer->blocks.members[fine->subset][dir];
     const int items = SLICES * transfer->coarse.cells;
     const Kernel kernel = transfer_kernel(transfer, fine, "restrict_to_blocks");
     const Range range = {{transfer->blocks.count * items, 1}, {items, 1}};
@@ -85,12 +85,12 @@ static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Fiel
 }
 
 void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine, bool flips) {
-    restrict_parity(transfer, coarse, fine, OWN_WAY, false, flips ? -1 : 1);
+    restrict_parity(transfer, coarse, fine, ON_SITE, false, flips ? -1 : 1);
 }
 
-void transfer_restrict_way(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int way) {
-    restrict_parity(transfer, coarse, &fine->parity[EVEN], way, false, 1);
-    restrict_parity(transfer, coarse, &fine->parity[ODD], way, true, 1);
+void transfer_restrict_face(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int dir) {
+    restrict_parity(transfer, coarse, &fine->parity[EVEN], dir, false, 1);
+    restrict_parity(transfer, coarse, &fine->parity[ODD], dir, true, 1);
 }
 
 void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips) {

@@ -23,9 +23,9 @@ void transfer_orthonormalise(Transfer *transfer);
 // coarse = P^+ fine, for a field of one parity. If `flips`, the result is multiplied by gamma5.
 void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine, bool flips);
 
-// The same for both parities, of only the sites that leave their block by a way, or all for
-// OWN_WAY.
-void transfer_restrict_way(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int way);
+// The same for both parities, of only the sites on each block's face in the signed direction `dir`,
+// or of all sites for ON_SITE.
+void transfer_restrict_face(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int dir);
 
 // fine = P coarse on one parity. If `flips`, with gamma5 between them.
 void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips);

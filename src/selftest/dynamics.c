@@ -4,12 +4,15 @@
 
 #include "selftest/invariants.h"
 
-Action rig_action(Rig *rig, QuarkSettings *quarks, int count, SolverSettings solver) {
-    ActionSettings settings = {{.beta = 3.9, .c1 = -1.0 / 12}, quarks, count, .solver = solver};
+Action rig_action(Rig *rig, QuarkSettings *quarks, int count, HmcSolver solver) {
+    ActionSettings settings = {.gauge = {.beta = 3.9, .c1 = -1.0 / 12},
+                               .quarks = quarks,
+                               .quark_count = count,
+                               .solver = solver};
     memcpy(settings.boundary, BOUNDARY, sizeof settings.boundary);
-    settings.solver.tolerance = 1e-14;
+    settings.solver.action.tolerance = 1e-14;
     settings.solver.force_tolerance = 1e-12;
-    settings.solver.max_iterations = 5000;
+    settings.solver.action.max_iterations = 5000;
     rig_smooth_links(rig);
     Action action = action_create(rig->gauge, &settings);
     bool widened = false;
@@ -44,8 +47,8 @@ double force_deviation(Rig *rig, const Action *action, int term) {
         // A random direction alone may be nearly orthogonal to the force, and leave no digits to
         // compare.
         algebra_gaussian(rig->gauge, &direction, test_stream(8));
-        field_add(&direction, 0.2 * sqrt(field_total_norm2(&direction) / field_total_norm2(&force)),
-                  &force);
+        field_axpy(&direction,
+                   0.2 * sqrt(field_total_norm2(&direction) / field_total_norm2(&force)), &force);
         const double h = 1e-3, near = difference(rig, action, term, &direction, h);
         const double slope =
             (8 * near - difference(rig, action, term, &direction, 2 * h)) / (12 * h);

@@ -25,7 +25,7 @@ PerColumn reference_residuals(Rig *rig, const QuarkSettings *quark, const HostFi
 
 // The rest is about the action of some quarks, on smooth links, with the Symanzik gauge action and
 // tight tolerances. Its spectra are covered.
-Action rig_action(Rig *rig, QuarkSettings *quarks, int count, SolverSettings solver);
+Action rig_action(Rig *rig, QuarkSettings *quarks, int count, HmcSolver solver);
 
 // A term's force against a four-point derivative of its action.
 double force_deviation(Rig *rig, const Action *action, int term);

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "dirac/solve.h"
+#include "fermion/solve.h"
 #include "field/transfer.h"
 #include "gauge/heatbath.h"
 #include "selftest/invariants.h"
@@ -58,7 +58,7 @@ double overrelaxation_deviation(Rig *rig, const GaugeSettings *settings) {
 }
 
 HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjoint adjoint) {
-    Domain *domain = hopping_gauge(dirac->hopping)->domain;
+    Domain *domain = dirac_gauge(dirac)->domain;
     Spinor in, out;
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         in.parity[parity] =
@@ -114,7 +114,8 @@ double hopping_force_deviation(Rig *rig) {
     Spinor device_x = scattered_spinor(rig->gauge, &x), device_y = scattered_spinor(rig->gauge, &y);
     Field force = algebra_field(rig->gauge);
     field_zero(&force);
-    hopping_add_force(rig->hopping, NULL, &force, 1, &device_y, &device_x);
+    dslash_add_force(&(Dslash){.kind = &WILSON_HOP, .hopping = rig->hopping}, &force, 1, &device_y,
+                     &device_x);
     const ReferenceDirac reference = {&rig->links, BOUNDARY};
     const double deviation =
         mismatch(gathered(&force), reference_hopping_force(&reference, &y, &x));

@@ -4,7 +4,7 @@
 
 #include <complex.h>
 
-#include "dirac/quark.h"
+#include "fermion/quark.h"
 
 typedef struct {
     int n; // its colours

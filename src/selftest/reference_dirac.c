@@ -77,9 +77,7 @@ static HostField staggered_dirac(const ReferenceDirac *dirac, const HostField *p
     return result;
 }
 
-HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
-    if (is_staggered(&dirac->quark))
-        return staggered_dirac(dirac, psi);
+static HostField wilson_dirac(const ReferenceDirac *dirac, const HostField *psi) {
     HostField result = host_like(psi);
     const double kappa = dirac->quark.kappa;
     for (int i = 0; i < psi->volume * psi->columns; i++) {
@@ -95,6 +93,12 @@ HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
         }
     }
     return result;
+}
+
+HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
+    static HostField (*const OPERATORS[])(const ReferenceDirac *, const HostField *) = {
+        [QUARK_WILSON] = wilson_dirac, [QUARK_STAGGERED] = staggered_dirac};
+    return OPERATORS[dirac->quark.action](dirac, psi);
 }
 
 // The part of Re(y^+ H x) that has the link (p, mu), with u in its place.

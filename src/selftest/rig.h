@@ -2,7 +2,7 @@
 // outcome. All that touches the device is collective.
 #pragma once
 
-#include "dirac/dirac.h"
+#include "fermion/dirac.h"
 #include "selftest/reference.h"
 
 typedef struct {

@@ -90,7 +90,7 @@ static void check_quark(Selftest *test, const QuarkSettings *quark) {
 
 static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
     Rig *rig = &test->rig;
-    Action action = rig_action(rig, quarks, count, (SolverSettings){0});
+    Action action = rig_action(rig, quarks, count, (HmcSolver){0});
     for (int i = 0; i < action.term_count; i++) {
         const Term *term = action.terms[i];
         report(test, term->name, "force is the derivative of the action",
@@ -109,7 +109,8 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
 bool selftest_run(Domain *domain, int colours, Log *log, Error *error) {
     QuarkSettings quarks[] = {
         {"wilson", .kappa = 0.11, .flavours = 1},
-        {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2, (double[]){1.5}, 1},
+        {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2,
+         .hasenbusch = (double[]){1.5}, .hasenbusch_count = 1},
         {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},
     };
     Selftest test = {rig_create(domain, colours), log};

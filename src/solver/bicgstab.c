@@ -12,10 +12,10 @@ static void resume(Krylov *k) {
 
 static void iterate(Krylov *k) {
     Field *shadow = &k->vectors[SHADOW], *v = &k->vectors[V], *t = &k->vectors[T];
-    krylov_apply(k, v, &k->p, PLAIN, FINISH_OVERLAP, shadow);
+    krylov_apply(k, v, &k->p, PLAIN, FUSED_OVERLAP, shadow);
     krylov_coefficients(k, "bicgstab_alpha", 2);
     VECTOR_STEP(k, "bicgstab_half_step", ARG_UPDATED(&k->r), ARG_FIELD(v));
-    krylov_apply(k, t, &k->r, PLAIN, FINISH_MINIMISE, shadow);
+    krylov_apply(k, t, &k->r, PLAIN, FUSED_MINIMISE, shadow);
     krylov_coefficients(k, "bicgstab_beta", 8);
     VECTOR_STEP(k, "bicgstab_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->r), ARG_UPDATED(&k->p),
                 ARG_FIELD(t), ARG_FIELD(v));

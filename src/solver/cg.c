@@ -16,17 +16,17 @@ static void step(Krylov *k) {
 static void iterate(Krylov *k) {
     const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
     Field *halfway = &k->vectors[0];
-    krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FINISH_NORM, NULL);
+    krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FUSED_NORM, NULL);
     krylov_coefficients(k, "cg_alpha", 1);
     if (k->shifts)
         shifts_iterate(k->shifts, k->states, &k->r);
-    krylov_apply(k, &k->r, halfway, adjoint_first ? PLAIN : ADJOINT, FINISH_DESCEND, NULL);
+    krylov_apply(k, &k->r, halfway, adjoint_first ? PLAIN : ADJOINT, FUSED_DESCEND, NULL);
     step(k);
 }
 
 static void iterate_on_positive(Krylov *k) {
     Field *image = &k->vectors[0];
-    krylov_apply(k, image, &k->p, PLAIN, FINISH_OVERLAP, &k->p);
+    krylov_apply(k, image, &k->p, PLAIN, FUSED_OVERLAP, &k->p);
     krylov_coefficients(k, "cg_alpha_of_overlap", 2);
     if (k->shifts)
         shifts_iterate(k->shifts, k->states, &k->r);

@@ -32,12 +32,12 @@ bool chronology_guess(const Chronology *past, const Operator *m, Field *y, const
         operator_apply(m, &w[i], &v[i], ADJOINT);
         for (int j = 0; j < i; j++) {
             const double overlap = weights[j] * field_real_dot(&w[j], &w[i]);
-            field_add(&v[i], -overlap, &v[j]);
-            field_add(&w[i], -overlap, &w[j]);
+            field_axpy(&v[i], -overlap, &v[j]);
+            field_axpy(&w[i], -overlap, &w[j]);
         }
         norms[i] = field_total_norm2(&w[i]);
         weights[i] = norms[i] > 1e-20 * norms[0] ? 1 / norms[i] : 0; // else only rounding is left
-        field_add(y, weights[i] * field_real_dot(&v[i], b), &v[i]);
+        field_axpy(y, weights[i] * field_real_dot(&v[i], b), &v[i]);
     }
     for (int i = 0; i < past->count; i++) {
         field_destroy(&v[i]);

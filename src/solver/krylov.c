@@ -8,7 +8,7 @@ Krylov krylov_create(const KrylovMethod *method, const Operator *m, const Field 
     for (int i = 0; i < method->vectors; i++)
         krylov.vectors[i] = field_like(&krylov.r);
     krylov.states = buffer_acquire(b->domain->device, MAX_COLUMNS * sizeof(ColumnState));
-    krylov.sums = sums_by_granules(b);
+    krylov.sums = sums_by_tiles(b);
     return krylov;
 }
 
@@ -22,16 +22,17 @@ void krylov_destroy(Krylov *krylov) {
     sums_destroy(&krylov->sums);
 }
 
-void krylov_apply(Krylov *krylov, Field *out, const Field *in, Adjoint adjoint, FinishKind kind,
+void krylov_apply(Krylov *krylov, Field *out, const Field *in, Adjoint adjoint, ReductionKind kind,
                   const Field *other) {
-    const Finish finish = {kind, krylov->states, other, &krylov->sums};
-    krylov->m->apply(krylov->m->context, out, in, adjoint, finish);
+    const FusedReduction fused = {
+        .kind = kind, .states = krylov->states, .other = other, .sums = &krylov->sums};
+    operator_apply_fused(krylov->m, out, in, adjoint, fused);
 }
 
 Kernel krylov_kernel(const Krylov *krylov, const char *name) {
     Kernel kernel = layout_kernel(krylov->r.layout, krylov->method->file, name);
     kernel_define(&kernel, "LANES", krylov->r.domain->lanes);
-    kernel_define(&kernel, "GRANULE", granule_of(&krylov->r));
+    kernel_define(&kernel, "SITES_PER_PARTIAL", sites_per_partial(&krylov->r));
     return kernel;
 }
 

@@ -40,8 +40,8 @@ extern const KrylovMethod CG, CG_LEAST_SQUARES, CG_POSITIVE, BICGSTAB, MINIMAL_R
 Krylov krylov_create(const KrylovMethod *method, const Operator *m, const Field *b, int bits);
 void krylov_destroy(Krylov *krylov);
 
-// Queues the operator, with a finish.
-void krylov_apply(Krylov *krylov, Field *out, const Field *in, Adjoint adjoint, FinishKind kind,
+// Queues the operator, with a fused reduction.
+void krylov_apply(Krylov *krylov, Field *out, const Field *in, Adjoint adjoint, ReductionKind kind,
                   const Field *other);
 
 // Queues a vector kernel, whose arguments are the states, the number of sites, and these.

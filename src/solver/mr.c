@@ -9,7 +9,7 @@ static void resume(Krylov *k) {
 
 static void iterate(Krylov *k) {
     Field *v = &k->vectors[0];
-    krylov_apply(k, v, &k->r, PLAIN, FINISH_MINIMISE, &k->r);
+    krylov_apply(k, v, &k->r, PLAIN, FUSED_MINIMISE, &k->r);
     krylov_coefficients(k, "mr_alpha", 8);
     VECTOR_STEP(k, "mr_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->r), ARG_FIELD(v));
 }

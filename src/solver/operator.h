@@ -10,30 +10,49 @@ static inline int adjoint_sign(Adjoint adjoint) {
     return adjoint == ADJOINT ? -1 : 1;
 }
 
-// What a solver asks of the operator's kernels: all pass over the columns that have stopped, and
-// the last also does the work of kernels/solver/finish.cl. A zeroed Finish asks for nothing.
+// Two adjoints cancel.
+static inline Adjoint adjoint_product(Adjoint a, Adjoint b) {
+    return a == b ? PLAIN : ADJOINT;
+}
+
+// The sums that a solver needs next of the operator's result; kernels/solver/state.h lists the
+// kinds. Columns that have stopped keep their `out`. A zeroed one asks for nothing.
 typedef struct {
-    FinishKind kind;
+    ReductionKind kind;
     const Buffer *states; // a ColumnState for each column
     const Field *other;
-    const Sums *sums; // by granules
+    const Sums *sums; // from sums_by_tiles
     float _Complex relaxation;
-} Finish;
+} FusedReduction;
 
-#define ARG_FINISH(finish)                                          \
-    ARG_INT((finish).kind), ARG_BUFFER((finish).states),            \
-        ARG_BUFFER((finish).other ? (finish).other->buffer : NULL), \
-        ARG_BUFFER((finish).sums ? (finish).sums->partials : NULL), ARG_VALUE((finish).relaxation)
+#define ARG_FUSED(fused)                                          \
+    ARG_INT((fused).kind), ARG_BUFFER((fused).states),            \
+        ARG_BUFFER((fused).other ? (fused).other->buffer : NULL), \
+        ARG_BUFFER((fused).sums ? (fused).sums->partials : NULL), ARG_VALUE((fused).relaxation)
 
 typedef struct {
     const void *context;
     // Collective. out = M in or M^+ in, for all columns, in the precision of the two distinct
     // fields.
-    void (*apply)(const void *context, Field *out, const Field *in, Adjoint adjoint, Finish finish);
+    void (*apply)(const void *context, Field *out, const Field *in, Adjoint adjoint);
+    // May be NULL. The same with the reduction done by its last kernel, which saves a pass over the
+    // vectors. For a kind that it cannot fuse, it does nothing and returns false.
+    bool (*apply_fused)(const void *context, Field *out, const Field *in, Adjoint adjoint,
+                        FusedReduction fused);
     bool needs_cg;    // its spectrum is of a kind on which BiCGStab does badly
     bool is_positive; // it is Hermitian and positive, so CG need not square it
 } Operator;
 
 static inline void operator_apply(const Operator *m, Field *out, const Field *in, Adjoint adjoint) {
-    m->apply(m->context, out, in, adjoint, (Finish){0});
+    m->apply(m->context, out, in, adjoint);
 }
+
+// Collective. Applies it with a reduction, which gets a kernel of its own if M does not fuse it.
+void operator_apply_fused(const Operator *m, Field *out, const Field *in, Adjoint adjoint,
+                          FusedReduction fused);
+
+// Collective. out = M M^+ in, and halfway = M^+ in.
+void operator_apply_normal(const Operator *m, Field *out, Field *halfway, const Field *in);
+
+// M^+ as an operator. It refers to `m`, which must outlive it.
+Operator operator_adjoint(const Operator *m);

@@ -178,13 +178,12 @@ static void iterate_until_update(Solve *solve) {
 static PerColumn true_residual(const Solve *solve, Field *r, const Field *x, const Field *b) {
     if (solve->attempt.method->system == SYSTEM_NORMAL) {
         Field halfway = field_like(x);
-        operator_apply(solve->krylov.m, &halfway, x, ADJOINT);
-        operator_apply(solve->krylov.m, r, &halfway, PLAIN);
+        operator_apply_normal(solve->krylov.m, r, &halfway, x);
         field_destroy(&halfway);
     } else {
         operator_apply(solve->krylov.m, r, x, PLAIN);
     }
-    field_combine(r, all_columns(1), b, all_columns(-1));
+    field_axpby(r, all_columns(1), b, all_columns(-1));
     return field_norm2(r);
 }
 
@@ -272,7 +271,7 @@ static void hand_over(Solve *solve, const Field *residual) {
         operator_apply(krylov->m, &gradient, residual, ADJOINT);
         residual = &gradient;
     }
-    field_combine(&krylov->vectors[0], solve->scale, residual, all_columns(0));
+    field_axpby(&krylov->vectors[0], solve->scale, residual, all_columns(0));
     field_zero(&krylov->x);
     field_destroy(&gradient);
 }
@@ -285,26 +284,19 @@ static void run(Solve *solve, Field *x, const Field *b) {
         begin_from_guess(solve, &r, x, b);
     else
         field_zero(x);
-    for (const Field *residual = guessed ? &r : b; !all_finished(solve); residual = &r) {
+    // A rehearsal's sources are zero, but it must ask for the memory of one round.
+    bool goes_on = !all_finished(solve) || device_is_rehearsing(b->domain->device);
+    for (const Field *residual = guessed ? &r : b; goes_on; residual = &r) {
         hand_over(solve, residual);
         iterate_until_update(solve);
-        field_combine(x, solve->unscale, &krylov->x, all_columns(1));
+        field_axpby(x, solve->unscale, &krylov->x, all_columns(1));
         const PerColumn norms = true_residual(solve, &r, x, b);
         for (int column = 0; column < solve->columns; column++)
             if (!solve->watches[column].finished)
                 review_column(solve, column,
                               sqrt(norms.of[column]) / solve->watches[column].source_norm);
+        goes_on = !all_finished(solve);
     }
-    field_destroy(&r);
-}
-
-// Asks for all the memory that `run` does.
-static void rehearse(Solve *solve, const Field *x, const Field *b) {
-    Field r = field_like(b);
-    hand_over(solve, b);
-    solve->attempt.method->resume(&solve->krylov);
-    solve->attempt.method->iterate(&solve->krylov);
-    true_residual(solve, &r, x, b);
     field_destroy(&r);
 }
 
@@ -318,10 +310,7 @@ Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field
         begin_column(&solve, column, sqrt(norms.of[column]));
     if (attempt.shifts)
         attempt.shifts->unscale = solve.unscale.of[0];
-    if (device_is_rehearsing(b->domain->device))
-        rehearse(&solve, x, b);
-    else
-        run(&solve, x, b);
+    run(&solve, x, b);
     krylov_destroy(&solve.krylov);
     Outcome gravest = OUTCOME_CONVERGED;
     for (int column = 0; column < solve.columns; column++)

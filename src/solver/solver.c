@@ -7,42 +7,17 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
-#include "solver/chronology.h"
 #include "solver/reliable.h"
 
 const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", "mr", "multigrid", NULL};
-static const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
-
-#define METHOD_KEY                                                                              \
-    KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \
-                                             .help = "the solver"
-#define PRECISION_KEY                                                         \
-    KEY(SolverSettings, precision, KEY_CHOICE), .choices = SOLVER_PRECISIONS, \
-                                                .fallback = "\"mixed\"",      \
-                                                .help = "the precision of the iterations"
-#define ITERATIONS_KEY                                                                       \
-    KEY(SolverSettings, max_iterations, KEY_INT), .min = 1, .max = 1e9, .fallback = "50000", \
-                                                  .help = "the most iterations of one solve"
-#define TOLERANCE_KEY(name) KEY(SolverSettings, name, KEY_REAL), .min = 1e-15, .max = 0.1
+const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
 
 const Key SOLVER_KEYS[] = {
     {METHOD_KEY, .physics = true},
     {PRECISION_KEY, .physics = true},
-    {TOLERANCE_KEY(tolerance), .physics = true, .fallback = "1e-10",
-     .help = "the bound on |b - D x| / |b|"},
+    {TOLERANCE_KEY, .physics = true, .fallback = "1e-10", .help = "the bound on |b - D x| / |b|"},
     {KEY(SolverSettings, slice_tolerance, KEY_REAL), .max = 1, .optional = true, .physics = true,
      .help = "that on |b - D x| / |x| in each time slice; 1e4 tolerance if absent, 0 for none"},
-    {ITERATIONS_KEY},
-    {0},
-};
-
-const Key SOLVER_KEYS_FOR_HMC[] = {
-    {METHOD_KEY},
-    {PRECISION_KEY},
-    {TOLERANCE_KEY(tolerance), .fallback = "1e-11", .help = "the relative residual in actions"},
-    {TOLERANCE_KEY(force_tolerance), .fallback = "1e-8", .help = "the relative residual in forces"},
-    {KEY(SolverSettings, chronology, KEY_INT), .max = MAX_CHRONOLOGY, .fallback = "0",
-     .help = "past solutions of the trajectory from which a force's solve starts"},
     {ITERATIONS_KEY},
     {0},
 };
@@ -161,12 +136,6 @@ bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *se
     return solve_from(FROM_ZERO, m, x, b, settings, report, error);
 }
 
-static void apply_adjoint(const void *context, Field *out, const Field *in, Adjoint adjoint,
-                          Finish finish) {
-    const Operator *m = context;
-    m->apply(m->context, out, in, adjoint == PLAIN ? ADJOINT : PLAIN, finish);
-}
-
 bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
                   const SolverSettings *settings, SolveReport *report, Error *error) {
     if (settings->method != METHOD_BICGSTAB && settings->method != METHOD_MR) {
@@ -174,7 +143,7 @@ bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start s
         operator_apply(m, x, y, ADJOINT);
         return conclude(outcome, settings, report, error);
     }
-    const Operator adjoint = {m, apply_adjoint, m->needs_cg};
+    const Operator adjoint = operator_adjoint(m);
     if (start == FROM_GUESS)
         operator_apply(m, x, y, ADJOINT);
     return solve_from(start, m, x, b, settings, report, error) &&

@@ -14,24 +14,35 @@ static inline int precision_bits(SolverPrecision precision) {
     return precision == PRECISION_MIXED ? 16 : precision == PRECISION_SINGLE ? 32 : 64;
 }
 
-extern const char *const SOLVER_METHODS[];
+extern const char *const SOLVER_METHODS[], *const SOLVER_PRECISIONS[];
 
 typedef struct {
     SolverMethod method;
     SolverPrecision precision;
-    double tolerance;       // on |b - A x| / |b|
-    double force_tolerance; // takes its place in molecular dynamics; no solver reads it
+    double tolerance; // on |b - A x| / |b|
     int max_iterations;
-    int chronology; // solutions that molecular dynamics keeps for guesses; no solver reads it
-    double
-        slice_tolerance; // on |b - D x| / |x| in each time slice; 0 for none, NaN for the default
+    // On |b - D x| / |x| in each time slice of a full solve; 0 for none, NaN for the default.
+    double slice_tolerance;
 } SolverSettings;
 
 // With the default resolved, and infinite for none.
 double solver_slice_tolerance(const SolverSettings *settings);
 
-// For propagators, and for the HMC.
-extern const Key SOLVER_KEYS[], SOLVER_KEYS_FOR_HMC[];
+// The keys for propagators, and the entries that those of the HMC share with them.
+extern const Key SOLVER_KEYS[];
+
+#define METHOD_KEY                                                                              \
+    KEY(SolverSettings, method, KEY_CHOICE), .choices = SOLVER_METHODS, .fallback = "\"auto\"", \
+                                             .help = "the solver"
+#define PRECISION_KEY                                                         \
+    KEY(SolverSettings, precision, KEY_CHOICE), .choices = SOLVER_PRECISIONS, \
+                                                .fallback = "\"mixed\"",      \
+                                                .help = "the precision of the iterations"
+#define ITERATIONS_KEY                                                                       \
+    KEY(SolverSettings, max_iterations, KEY_INT), .min = 1, .max = 1e9, .fallback = "50000", \
+                                                  .help = "the most iterations of one solve"
+#define TOLERANCE_RULES .min = 1e-15, .max = 0.1
+#define TOLERANCE_KEY KEY(SolverSettings, tolerance, KEY_REAL), TOLERANCE_RULES
 
 // Solves add to a report that starts zeroed.
 typedef struct {
@@ -39,7 +50,7 @@ typedef struct {
     PerColumn residual;       // relative, of the last solve
     PerColumn slice_residual; // the largest of any time slice; only from dirac_solve
     bool *missed_slices;      // if set, dirac_solve marks the times that miss the slice tolerance
-    double first_residual;    // the largest before the last solve; only from flexible_solve
+    double first_residual;    // the largest before the last solve; only from fgmres_solve
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
     int improvements;         // of a multigrid's subspace

@@ -43,16 +43,15 @@ typedef struct {
 } Lanczos;
 
 static Row lanczos_step(Lanczos *l, const Operator *m) {
-    operator_apply(m, &l->halfway, &l->current, ADJOINT);
-    operator_apply(m, &l->next, &l->halfway, PLAIN);
+    operator_apply_normal(m, &l->next, &l->halfway, &l->current);
     const Row row = {field_total_norm2(&l->halfway), l->coupling * l->coupling};
-    field_add(&l->next, -row.diagonal, &l->current);
-    field_add(&l->next, -l->coupling, &l->previous);
+    field_axpy(&l->next, -row.diagonal, &l->current);
+    field_axpy(&l->next, -l->coupling, &l->previous);
     l->coupling = sqrt(field_total_norm2(&l->next));
     const Field spare = l->previous;
     l->previous = l->current;
     l->current = spare;
-    field_combine(&l->current, all_columns(1 / l->coupling), &l->next, all_columns(0));
+    field_axpby(&l->current, all_columns(1 / l->coupling), &l->next, all_columns(0));
     return row;
 }
 
@@ -60,8 +59,7 @@ bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise
                        int max_iterations, Error *error) {
     Lanczos l = {field_like(noise), field_like(noise), field_like(noise), field_like(noise)};
     field_zero(&l.previous);
-    field_combine(&l.current, all_columns(1 / sqrt(field_total_norm2(noise))), noise,
-                  all_columns(0));
+    field_axpby(&l.current, all_columns(1 / sqrt(field_total_norm2(noise))), noise, all_columns(0));
     Row *rows = NULL;
     int count = 0;
     double residual = 1;

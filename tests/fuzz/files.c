@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "formats/describe.h"
-#include "hmc/history_file.h"
 #include "io/library.h"
+#include "run/history_file.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

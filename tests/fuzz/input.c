@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "campaign/campaign.h"
 #include "config/format.h"
-#include "hmc/settings.h"
-#include "measure/invert.h"
-#include "measure/observables.h"
+#include "run/settings.h"
 #include "target.h"
 
 // What a run stores must let it continue.
@@ -17,7 +16,7 @@ static void check_run(Input *input, Algorithm algorithm) {
     if (!run_settings_read(&settings, algorithm, input, &error))
         return;
     lattice_plan(&lattice, &settings.lattice, 12, 5, &error);
-    char *stored = settings_format(run_keys(algorithm), &settings);
+    char *stored = settings_format(settings.online.keys, &settings);
     if (!run_settings_match(&settings, stored, &error)) {
         fprintf(stderr, "%s\n%s\n", stored, error.text);
         abort();
@@ -25,10 +24,10 @@ static void check_run(Input *input, Algorithm algorithm) {
     free(stored);
 }
 
-static void check_campaign(Input *input, const Measurement *measurement) {
-    const CampaignSettings *settings = measurement->read(input, &(Error){0});
+static void check_campaign(Input *input, const CampaignKind *kind) {
+    const CampaignSettings *settings = campaign_settings_read(kind, input, &(Error){0});
     if (settings)
-        free(settings_format(measurement->keys, settings));
+        free(settings_format(settings->measurements.keys, settings));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -39,8 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (input && (length == size || input_override(input, text + length + 1, &error))) {
         check_run(input, ALGORITHM_HMC);
         check_run(input, ALGORITHM_HEATBATH);
-        check_campaign(input, &INVERSION);
-        check_campaign(input, &OBSERVABLES);
+        check_campaign(input, &INVERT_CAMPAIGN);
+        check_campaign(input, &MEASURE_CAMPAIGN);
     }
     input_destroy(input);
     free(text);

@@ -22,13 +22,12 @@ static void the_site_term_times_its_inverse_is_one(void **state) {
           back = field_like(&psi);
     field_gaussian(&psi, test_stream(0), 1);
     for (int i = 1; i < COUNT_OF(QUARKS); i++) {
-        Dirac dirac = dirac_create(rig->hopping, &QUARKS[i]);
-        site_matrix_apply((SiteMatrix){0, dirac.twist[EVEN], clover_blocks(dirac.clover, 64, EVEN)},
-                          &image, &psi);
-        site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(dirac.clover, 64)}, &back,
-                          &image);
+        const double twist = 2 * QUARKS[i].kappa * QUARKS[i].mu;
+        Clover *clover = clover_create(rig->gauge, QUARKS[i].kappa * QUARKS[i].csw, twist);
+        site_matrix_apply((SiteMatrix){0, twist, clover_blocks(clover, 64, EVEN)}, &image, &psi);
+        site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(clover, 64)}, &back, &image);
         assert_at_most(mismatch(gathered(&back), gathered(&psi)), 1e-12);
-        dirac_destroy(&dirac);
+        clover_destroy(clover);
     }
     field_destroy(&psi);
     field_destroy(&image);

@@ -83,9 +83,9 @@ static void the_schur_complement_keeps_the_determinant(void **state) {
     for (int i = 0; i < 4; i++) {
         const QuarkSettings quark = {.kappa = 0.2, .mu = i % 2 ? 0.3 : 0, .csw = i < 2 ? 0 : 0.9};
         Dirac dirac = dirac_create(rig->hopping, &quark);
-        const double even = dirac.clover ? clover_even_determinant(dirac.clover).log_size
-                                         : log1p(pow(dirac.twist[EVEN], 2)) * rig->gauge->colours *
-                                               rig->links.volume;
+        const double even = quark.csw != 0 ? dirac.kind->even_determinant(&dirac).log_size
+                                           : log1p(pow(2 * quark.kappa * quark.mu, 2)) *
+                                                 rig->gauge->colours * rig->links.volume;
         const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};
         assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &dirac))),
                      cabs(cexp(log_determinant_of_reference(&reference))), 1e-10);
@@ -96,10 +96,10 @@ static void the_schur_complement_keeps_the_determinant(void **state) {
 // An action S = phi^+ K phi stands for the weight 1 / det K. The terms' phi = B eta have
 // S = |eta|^2, so their weights are |det B|^2, with B = W^-1 M.
 static double log_weight(const Rig *rig, const Dirac *dirac, const TermPlan *term) {
-    const Dirac lighter = dirac_shifted(dirac, 2 * dirac->kappa * term->shift);
-    const Dirac heavier = dirac_shifted(dirac, 2 * dirac->kappa * term->next_shift);
+    const Dirac lighter = dirac_shifted(dirac, 2 * dirac->quark.kappa * term->factor.shift);
+    const Dirac heavier = dirac_shifted(dirac, 2 * dirac->quark.kappa * term->factor.next_shift);
     const double below =
-        term->kind == TERM_RATIO ? creal(log_determinant_on_odd_sites(rig, &heavier)) : 0;
+        term->factor.type == FACTOR_RATIO ? creal(log_determinant_on_odd_sites(rig, &heavier)) : 0;
     return 2 * (creal(log_determinant_on_odd_sites(rig, &lighter)) - below);
 }
 
@@ -108,13 +108,13 @@ static void the_planned_terms_multiply_to_the_determinant(void **state) {
     QuarkSettings quark = {"q",           .kappa = 0.1,       .mu = 0.3, .csw = 0.9,
                            .flavours = 4, (double[]){0.5, 2}, 2};
     const ActionPlan plan = action_plan(&(ActionSettings){.quarks = &quark, .quark_count = 1});
-    Action action = rig_action(rig, &quark, 1, (SolverSettings){0});
+    Action action = rig_action(rig, &quark, 1, (HmcSolver){0});
     double sum = 0;
     for (int i = 1; i < plan.count; i++) {
         double value = 0;
-        if (plan.terms[i].kind == TERM_EVEN_SITES)
+        if (plan.terms[i].kind == &DETERMINANT_TERM)
             assert_ok(rig, action_of_term(&action, i, NULL, &value, &rig->error));
-        sum += plan.terms[i].kind == TERM_EVEN_SITES
+        sum += plan.terms[i].kind == &DETERMINANT_TERM
                    ? -value
                    : log_weight(rig, &action.diracs[0], &plan.terms[i]);
     }

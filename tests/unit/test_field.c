@@ -109,7 +109,7 @@ static void linear_algebra_keeps_columns_apart(void **state) {
     const PerColumn a = {{2, 0, -0.5}}, b = {{0, 3, 1}};
     double complex dots[3], expected[3] = {0};
     field_dot(&fx, &fy, dots);
-    field_combine(&fy, a, &fx, b);
+    field_axpby(&fy, a, &fx, b);
     for (int i = 0; i < host_count(&x); i++) {
         const int column = i / 12 % 3;
         expected[column] += conj(x.data[i]) * y.data[i];

@@ -3,7 +3,7 @@
 
 #include "fixture.h"
 
-static void check_terms(Rig *rig, QuarkSettings quark, SolverSettings solver, int expected_terms) {
+static void check_terms(Rig *rig, QuarkSettings quark, HmcSolver solver, int expected_terms) {
     Action action = rig_action(rig, &quark, 1, solver);
     assert_int_equal(action.term_count, expected_terms);
     const double components = 2.0 * rig->gauge->colours * rig->links.volume;
@@ -22,23 +22,23 @@ static void check_terms(Rig *rig, QuarkSettings quark, SolverSettings solver, in
 static void wilson_forces_are_derivatives(void **state) {
     for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++)
         check_terms(*state, (QuarkSettings){"q", .kappa = 0.12, .flavours = 2},
-                    (SolverSettings){method}, 2);
+                    (HmcSolver){.action = {method}}, 2);
 }
 
 static void twisted_forces_are_derivatives(void **state) {
     const QuarkSettings quark = {"q",           .kappa = 0.12,      .mu = -0.2,
                                  .flavours = 2, (double[]){0.8, 2}, 2};
-    check_terms(*state, quark, (SolverSettings){0}, 4);
+    check_terms(*state, quark, (HmcSolver){0}, 4);
 }
 
 static void clover_and_rational_forces_are_derivatives(void **state) {
     const QuarkSettings quark = {"q", .kappa = 0.1, .csw = 1.3, .flavours = 3, (double[]){1.5}, 1};
-    check_terms(*state, quark, (SolverSettings){0}, 5);
+    check_terms(*state, quark, (HmcSolver){0}, 5);
 }
 
 static void twisted_clover_forces_are_derivatives(void **state) {
     const QuarkSettings quark = {"q", .kappa = 0.1, .mu = 0.4, .csw = 1.3, .flavours = 4};
-    check_terms(*state, quark, (SolverSettings){0}, 4);
+    check_terms(*state, quark, (HmcSolver){0}, 4);
 }
 
 Suite FORCE_TESTS = {

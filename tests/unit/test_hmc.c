@@ -4,7 +4,7 @@
 
 static Action create_action(Rig *rig) {
     return rig_action(rig, &(QuarkSettings){"light", .kappa = 0.11, .flavours = 2}, 1,
-                      (SolverSettings){0});
+                      (HmcSolver){0});
 }
 
 // The quarks outside, and the gauge term inside.
@@ -29,10 +29,10 @@ static void trajectories_are_reversible(void **state) {
         assert_ok(rig, integrate(&integrator, &action, &momenta, &rig->error));
         assert_at_most(0.1, mismatch(gathered(&rig->gauge->links), host_copy(&rig->links)));
         assert_at_most(gauge_distance_from_group(rig->gauge), 1e-12);
-        field_combine(&back, all_columns(-1), &momenta, all_columns(0));
+        field_axpby(&back, all_columns(-1), &momenta, all_columns(0));
         assert_ok(rig, integrate(&integrator, &action, &back, &rig->error));
         assert_at_most(mismatch(gathered(&rig->gauge->links), host_copy(&rig->links)), 1e-10);
-        field_add(&back, 1, &start);
+        field_axpy(&back, 1, &start);
         assert_at_most(sqrt(field_total_norm2(&back) / field_total_norm2(&start)), 1e-10);
     }
     field_destroy(&start);
@@ -109,7 +109,7 @@ static void each_generator_has_the_kinetic_energy_one_half(void **state) {
     gauge_drift(rig->gauge, &momenta, step);
     Gauge *unit = gauge_create(rig->domain, colours);
     gauge_set_unit(unit);
-    field_add(&unit->links, -1, &rig->gauge->links); // step P, and tr P P^+ = p_a^2 / 2
+    field_axpy(&unit->links, -1, &rig->gauge->links); // step P, and tr P P^+ = p_a^2 / 2
     assert_close(field_total_norm2(&unit->links), step * step * field_total_norm2(&momenta) / 2,
                  1e-9);
     gauge_destroy(unit);

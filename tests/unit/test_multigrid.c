@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "dirac/solve.h"
+#include "fermion/solve.h"
 #include "fixture.h"
 #include "gauge/heatbath.h"
 #include "multigrid/choice.h"
@@ -48,7 +48,7 @@ static Spinor random_vector(const GridLevel *level) {
     Spinor vector = space_spinor(level->space, WIDTH);
     if (level->finer) {
         Spinor fine = random_vector(level->finer);
-        transfer_restrict_way(&level->finer->transfer, &vector, &fine, OWN_WAY);
+        transfer_restrict_face(&level->finer->transfer, &vector, &fine, ON_SITE);
         spinor_destroy(&fine);
     }
     for (Subset parity = EVEN; !level->finer && parity <= ODD; parity++)
@@ -66,7 +66,7 @@ static Spinor prolonged(const GridLevel *level, const Spinor *coarse, bool flips
 // Destroys its argument.
 static Spinor restricted(const GridLevel *level, Spinor fine) {
     Spinor coarse = space_spinor(level->coarser->space, WIDTH);
-    transfer_restrict_way(&level->transfer, &coarse, &fine, OWN_WAY);
+    transfer_restrict_face(&level->transfer, &coarse, &fine, ON_SITE);
     spinor_destroy(&fine);
     return coarse;
 }
@@ -74,7 +74,7 @@ static Spinor restricted(const GridLevel *level, Spinor fine) {
 // |found - expected| / |expected|, for the worst column. Destroys both.
 static double distance(Spinor found, Spinor expected) {
     for (Subset parity = EVEN; parity <= ODD; parity++)
-        field_add(&found.parity[parity], -1, &expected.parity[parity]);
+        field_axpy(&found.parity[parity], -1, &expected.parity[parity]);
     const PerColumn error = spinor_norm2(&found), size = spinor_norm2(&expected);
     double worst = 0;
     for (int c = 0; c < WIDTH; c++)

@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "fixture.h"
-#include "hmc/zolotarev.h"
+#include "rational/approximation.h"
 #include "solver/chronology.h"
 
 static void check_fit(double lowest, double highest, double tolerance) {
-    Zolotarev fit;
-    assert_true(zolotarev_fit(&fit, lowest, highest, tolerance));
+    RationalApprox fit;
+    assert_true(rational_fit_inverse_root(&fit, lowest, highest, tolerance));
     double worst = 0;
     for (int i = 0; i <= 5000; i++) {
         const double x = lowest * pow(highest / lowest, i / 5000.0);
@@ -29,15 +29,15 @@ static void zolotarev_has_its_stated_error(void **state) {
     check_fit(0.5, 2, 1e-4);
     check_fit(1e-4, 5, 1e-11);
     check_fit(1e-10, 3, 1e-11);
-    Zolotarev fit;
-    assert_false(zolotarev_fit(&fit, 1e-30, 1, 1e-11));
+    RationalApprox fit;
+    assert_false(rational_fit_inverse_root(&fit, 1e-30, 1, 1e-11));
 }
 
 static void check_power(double power, double mass, double tolerance) {
     const double lowest = mass * mass, highest = fmax(lowest + 16, 4 * lowest);
-    Zolotarev fit, root;
-    assert_true(zolotarev_fit_power(&fit, power, lowest, highest, tolerance));
-    zolotarev_fit(&root, lowest, highest, tolerance);
+    RationalApprox fit, root;
+    assert_true(rational_fit_power(&fit, power, lowest, highest, tolerance));
+    rational_fit_inverse_root(&root, lowest, highest, tolerance);
     assert_at_most(fit.degree, root.degree + 1);
     for (int i = 0; i <= 1000; i++) {
         const double x = lowest * pow(highest / lowest, i / 1000.0);
@@ -78,7 +78,7 @@ static void lanczos_finds_the_free_spectrum(void **state) {
             cosines += cos(p);
             sines2 += sin(p) * sin(p);
         }
-        const double complex h = 2 * dirac.kappa * (cosines + I * sqrt(sines2));
+        const double complex h = 2 * dirac.quark.kappa * (cosines + I * sqrt(sines2));
         const double value = pow(cabs(1 - h * h), 2);
         exact = (Spectrum){fmin(exact.lowest, value), fmax(exact.highest, value)};
     }
@@ -97,8 +97,8 @@ static double shifted_residual(const Operator *m, double shift, const Field *y, 
     Field halfway = field_like(b), r = field_like(b);
     operator_apply(m, &halfway, y, ADJOINT);
     operator_apply(m, &r, &halfway, PLAIN);
-    field_add(&r, shift, y);
-    field_add(&r, -1, b);
+    field_axpy(&r, shift, y);
+    field_axpy(&r, -1, b);
     const double residual = sqrt(field_total_norm2(&r) / field_total_norm2(b));
     field_destroy(&halfway);
     field_destroy(&r);
@@ -139,7 +139,7 @@ static void shifted_systems_are_solved_at_the_price_of_one(void **state) {
     check_shifts(*state, 5, PRECISION_MIXED, 1e-12);
 }
 
-static int iterations_along_a_trajectory(Rig *rig, SolverSettings solver) {
+static int iterations_along_a_trajectory(Rig *rig, HmcSolver solver) {
     Action action = rig_action(rig, &(QuarkSettings){"q", .kappa = 0.12, .flavours = 2}, 1, solver);
     const Integrator integrator = {0.2, {{SCHEME_LEAPFROG, 12}}, 1};
     assert_at_most(reversibility_deviation(rig, &action, &integrator), 1e-10);
@@ -151,8 +151,8 @@ static int iterations_along_a_trajectory(Rig *rig, SolverSettings solver) {
 static void chronological_guesses_save_iterations(void **state) {
     for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++)
         assert_at_most(
-            iterations_along_a_trajectory(*state, (SolverSettings){method, .chronology = 5}),
-            0.7 * iterations_along_a_trajectory(*state, (SolverSettings){method}));
+            iterations_along_a_trajectory(*state, (HmcSolver){.action = {method}, .chronology = 5}),
+            0.7 * iterations_along_a_trajectory(*state, (HmcSolver){.action = {method}}));
 }
 
 Suite RATIONAL_TESTS = {

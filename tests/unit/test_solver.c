@@ -99,16 +99,38 @@ static void failures_are_reported_early(void **state) {
     }
 }
 
+// The column of zeros stops at once, and must then be left alone.
+static void an_operator_need_not_fuse_the_sums(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    const Dirac dirac = dirac_create(rig->hopping, &QUARK);
+    const Operator fusing = dirac_schur(&dirac), plain = {fusing.context, fusing.apply};
+    Field b = dirac_field(&dirac, ODD, 12), x = field_like(&b), expected = field_like(&b);
+    field_gaussian(&expected, test_stream(0), 1);
+    field_axpby(&b, (PerColumn){{1, 0, 1e-9, 1, 1, 1, 1, 1, 1, 1, 1, 1}}, &expected,
+                all_columns(0));
+    for (int variant = PRECISION_MIXED; variant < VARIANTS; variant += PRECISIONS) {
+        const SolverSettings settings = solver_variant(variant);
+        SolveReport fused = {0}, unfused = {0};
+        assert_ok(rig, solve(&fusing, &expected, &b, &settings, &fused, &rig->error));
+        assert_ok(rig, solve(&plain, &x, &b, &settings, &unfused, &rig->error));
+        assert_at_most(mismatch(gathered(&x), gathered(&expected)), 1e-10);
+        assert_at_most(unfused.iterations[0], 1.2 * fused.iterations[0]);
+        assert_int_equal(unfused.fallbacks + unfused.iterations[1], 0);
+    }
+    field_destroy(&b);
+    field_destroy(&x);
+    field_destroy(&expected);
+}
+
 // Stands for a matrix that is too ill-conditioned for 16 bit.
 typedef struct {
     Operator right, wrong;
 } Demanding;
 
-static void apply_demanding(const void *context, Field *out, const Field *in, Adjoint adjoint,
-                            Finish finish) {
+static void apply_demanding(const void *context, Field *out, const Field *in, Adjoint adjoint) {
     const Demanding *demanding = context;
-    const Operator *m = in->layout.bits == 16 ? &demanding->wrong : &demanding->right;
-    m->apply(m->context, out, in, adjoint, finish);
+    operator_apply(in->layout.bits == 16 ? &demanding->wrong : &demanding->right, out, in, adjoint);
 }
 
 static void a_stall_raises_the_precision(void **state) {
@@ -125,7 +147,7 @@ static void a_stall_raises_the_precision(void **state) {
                           &rig->error));
         assert_int_equal(report.fallbacks, 1);
         operator_apply(&demanding.right, &r, &x, PLAIN);
-        field_add(&r, -1, &b);
+        field_axpy(&r, -1, &b);
         assert_at_most(sqrt(field_norm2(&r).of[0] / field_norm2(&b).of[0]), settings.tolerance);
     }
     field_destroy(&b);
@@ -185,6 +207,7 @@ Suite SOLVER_TESTS = {
     TEST(columns_of_any_size_are_solved_together),
     TEST(point_sources_on_unit_links_are_solved),
     TEST(failures_are_reported_early),
+    TEST(an_operator_need_not_fuse_the_sums),
     TEST(a_stall_raises_the_precision),
     TEST(a_stalled_minimal_residual_falls_back_to_cg),
     TEST(a_solve_shows_that_it_lives_after_a_silence),

@@ -85,7 +85,7 @@ static void staggered_forces_are_derivatives(void **state) {
     quarks[0].flavours = 5;
     quarks[1].flavours = 2;
     quarks[2].flavours = 3;
-    Action action = rig_action(rig, quarks, COUNT_OF(quarks), (SolverSettings){0});
+    Action action = rig_action(rig, quarks, COUNT_OF(quarks), (HmcSolver){0});
     assert_int_equal(action.term_count, 5);
     for (int i = 1; i < action.term_count; i++) {
         assert_at_most(force_deviation(rig, &action, i), 1e-8);
@@ -105,7 +105,7 @@ static void the_force_of_a_heavy_quark_grows_with_its_flavours(void **state) {
         QuarkSettings quark = staggered(LINKS_PLAIN);
         quark.mass = 200;
         quark.flavours = flavours;
-        Action action = rig_action(rig, &quark, 1, (SolverSettings){0});
+        Action action = rig_action(rig, &quark, 1, (HmcSolver){0});
         Field force = algebra_field(rig->gauge);
         const RandomStream stream = test_stream(3);
         assert_ok(rig, action_of_term(&action, 1, &stream, &(double){0}, &rig->error));

@@ -1,0 +1,19 @@
+#include "common/sweep.cl"
+#include "dslash/hop_links.cl"
+#include "gauge/paths.cl"
+
+// Each link spans so many steps. They are stored whole, in 64 bit, if STORED_BITS is 0.
+kernel void arrange_links(Tiles tiles, Output hop_links, Input owned, Input ghosts, int parity,
+                          int steps) {
+    const int site = swept_site(tiles), direction = (int)get_global_id(1);
+    if (site >= HALF_VOLUME)
+        return;
+    const Links links = {owned, ghosts};
+    const int mu = direction / 2, backward = direction % 2;
+    const int4 x = point_of(site, parity) - backward * (steps - 1) * unit(mu);
+    const Matrix u = link_along(links, x, step_of(mu, backward ? -1 : 1));
+    if (STORED_BITS)
+        store_site(u.e, COMPRESSED_LAYOUT(STORED_BITS), hop_links, site, direction);
+    else
+        store_site(u.e, EXPANDED_LAYOUT, hop_links, site, direction);
+}

@@ -1,0 +1,49 @@
+// `lqcd measure`: all the measurements of a configuration in one step.
+#include "campaign/campaign.h"
+
+static const Key OUTPUT_KEYS[] = {
+    {KEY(CampaignOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"gauge\"",
+     .help = "where results go"},
+    {0},
+};
+
+const Key MEASURE_KEYS[] = {
+    CAMPAIGN_KEYS,
+    {MEASUREMENT_KEYS(CampaignSettings, measurements)},
+    {QUARKS_KEY, .optional = true,
+     .help = "as for invert, or \"sea\"; they are stored with the results"},
+    {BOUNDARY_KEY},
+    {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
+    {0},
+};
+
+static Writer *begin_file(void *context) {
+    const Visit *visit = context;
+    const Quarks *quarks = &visit->campaign->settings->measurements.quarks;
+    Writer *file = visit_begin_result(visit);
+    quarks_put(quarks->items, quarks->count, quarks->boundary, file);
+    return file;
+}
+
+static bool measure(Visit *visit, Error *error) {
+    Campaign *campaign = visit->campaign;
+    const Measurements *set = &campaign->settings->measurements;
+    Task task = visit_task(visit);
+    task.context = visit;
+    task.begin_file = begin_file;
+    if (!measurements_run(set, measurements_wanted(set), task, error))
+        return error->status == STATUS_NUMERICAL && FAIL_WITHIN(error, "%s", visit->item->path);
+    pause_end_step(&campaign->pause);
+    progress_advance(&campaign->progress, 1);
+    return true;
+}
+
+const CampaignKind MEASURE_CAMPAIGN = {
+    .keys = MEASURE_KEYS,
+    .use = IN_MEASURE,
+    .result = &GAUGE_RESULT,
+    .file_names = (const char *const[]){"gauge", NULL},
+    .unit = "configurations",
+    .wants_polyakov = true,
+    .measure = measure,
+};

@@ -1,0 +1,69 @@
+// The kernel of the staggered hopping matrix.
+#include "dslash/hop_pass.h"
+
+static void pack(const Pass *pass, Field *packed) {
+    halo_pack(pass_halo(pass), packed, pass->hop.in);
+}
+
+// Those over one step, and those over three, which may be NULL or have no buffer.
+static void get_links(const Field *links[2], const Dslash *dslash, int bits, Subset parity) {
+    HopLinks *all = &dslash->hopping->links;
+    const bool is_thin = !dslash->links.count;
+    links[0] = is_thin ? hop_links_get(all, bits, parity, false)
+                       : hop_links_improved(all, &dslash->links, bits, parity);
+    links[1] = is_thin ? NULL : links[0] + 1;
+}
+
+static void prepare(const Dslash *dslash, int bits, Subset parity) {
+    const Field *links[2];
+    get_links(links, dslash, bits, parity);
+}
+
+// Of a work-item: all, if their sums fit into its registers.
+static int own_columns(const Pass *pass) {
+    const Layout layout = pass->out->layout;
+    return layout.bits < 64 && layout.columns * layout.components <= 16 ? layout.columns : 1;
+}
+
+static Sweep sweep_of(const Pass *pass) {
+    Sweep sweep = pass_sweep(pass);
+    sweep.columns /= own_columns(pass);
+    sweep.few_registers = pass->out->layout.bits == 64 ? 128 : own_columns(pass) > 1 ? 96 : 64;
+    return sweep;
+}
+
+// The second leaves the links in the cache, which work-items that share them always do.
+static int variant_count(const Pass *pass) {
+    return device_info(pass->out->domain->device)->is_gpu && sweep_of(pass).columns == 1 ? 2 : 1;
+}
+
+static Kernel hop_kernel(const Pass *pass, int variant) {
+    const LinkPipeline *links = &pass->dslash->links;
+    Kernel kernel = pass_kernel(pass, "dslash/staggered_hop.cl", "staggered_hop");
+    kernel_define(&kernel, "SPANS", (links->count > 0) + pipeline_has_long_links(links));
+    kernel_define(&kernel, "SITES_PER_PARTIAL", sites_per_partial(pass->out));
+    kernel_define(&kernel, "STREAMS", !variant && sweep_of(pass).columns == 1);
+    kernel_define(&kernel, "OWN_COLUMNS", own_columns(pass));
+    return kernel;
+}
+
+// H^+ = -H, and the site matrix is a number.
+static void launch(const Pass *pass, Choice choice) {
+    const Hop *hop = &pass->hop;
+    const Field *links[2];
+    get_links(links, pass->dslash, pass->out->layout.bits, pass->out->subset);
+    const double multiple = hop->place == SITE_NOWHERE ? 1 : hop->site.scalar;
+    const double factor =
+        adjoint_sign(pass->adjoint) * hop->factor * (hop->place == SITE_ON_RESULT ? multiple : 1);
+    pass_launch(pass, choice, links[0], links[1],
+                (HopScalars){.factor = factor, .multiple = multiple});
+}
+
+const HopKind STAGGERED_HOP = {.ghost_spins = 1,
+                               .force_file = "dslash/staggered_derivative.cl",
+                               .pack = pack,
+                               .prepare = prepare,
+                               .variant_count = variant_count,
+                               .kernel = hop_kernel,
+                               .sweep = sweep_of,
+                               .launch = launch};

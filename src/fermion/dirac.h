@@ -1,0 +1,75 @@
+// The Dirac operator of any kind of quark. In blocks of even and odd sites it is
+//   D = (A_ee B_eo; B_oe A_oo),
+// and even-odd preconditioning leaves the Schur complement M = A_oo - B_oe A_ee^-1 B_eo, with
+// det D = det A_ee det M. All calls that take fields are collective.
+#pragma once
+
+#include "dslash/dslash.h"
+#include "fermion/quark.h"
+#include "solver/solver.h"
+
+typedef struct Dirac Dirac;
+
+// M x = b, or M^+ x = b, for 64-bit fields.
+typedef struct {
+    Field *x;
+    const Field *b;
+    const SolverSettings *settings;
+    Adjoint adjoint;
+    Start start;
+} SchurSystem;
+
+// A solver that knows more of M than its Operator. It is collective, and fails as `solve` does.
+typedef struct {
+    void *context;
+    bool (*solve)(void *context, const Dirac *dirac, SchurSystem system, SolveReport *report,
+                  Error *error);
+} SchurSolver;
+
+// Copies share the cache of the original, which alone is destroyed.
+struct Dirac {
+    const QuarkKind *kind;
+    QuarkSettings quark;
+    Dslash dslash;
+    void *cache;            // what its kind derives from the links; may be NULL
+    double least_tolerance; // below this, rounding would stall a full solve's pass through M
+    double shift;           // see dirac_shifted
+    bool is_rescaled;       // see dirac_rescaled
+    SchurSolver solver;     // if set, it takes the place of the Krylov methods
+};
+
+Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark);
+
+// Accepts a zeroed Dirac.
+void dirac_destroy(Dirac *dirac);
+
+static inline Gauge *dirac_gauge(const Dirac *dirac) {
+    return hopping_gauge(dirac->dslash.hopping);
+}
+
+// 64-bit quark fields for this operator.
+Field dirac_field(const Dirac *dirac, Subset parity, int columns);
+Spinor dirac_spinor(const Dirac *dirac, int columns);
+
+// A copy whose Schur complement is M + shift if that is positive. Else it is M + i shift gamma5,
+// which without a twisted mass adds shift^2 to M M^+.
+Dirac dirac_shifted(const Dirac *dirac, double shift);
+
+// For a positive M: a copy with the same determinant whose A_ee is 1, so that its M is A_ee M.
+Dirac dirac_rescaled(const Dirac *dirac);
+
+// Brings all that M needs in this precision up to date, as its next use otherwise would.
+void dirac_prepare(const Dirac *dirac, int bits);
+
+// out = D in, or D^+ in.
+void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint);
+
+// M, for fields on odd sites. It refers to `dirac`, which must outlive it.
+Operator dirac_schur(const Dirac *dirac);
+
+// The even part that makes D psi, or D^+ psi, equal to `source` (NULL for 0) on the even sites.
+void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
+                         const Field *source);
+
+// The source of M x_o = source for D x = b: b_o - B_oe A_ee^-1 b_e. It overwrites an even field.
+void dirac_schur_source(const Dirac *dirac, Field *source, const Spinor *b, Field *scratch);

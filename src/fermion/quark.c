@@ -1,0 +1,86 @@
+#include "fermion/quark.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "fermion/kind.h"
+
+// Both are in the order of QuarkAction.
+const char *const QUARK_ACTIONS[] = {"wilson", "staggered", NULL};
+static const QuarkKind *const KINDS[] = {&WILSON_QUARK, &STAGGERED_QUARK};
+
+const QuarkKind *quark_kind(const QuarkSettings *quark) {
+    return KINDS[quark->action];
+}
+
+int quark_spins(const QuarkSettings *quark) {
+    return quark_kind(quark)->spins;
+}
+
+const char *quark_lacks(const QuarkSettings *quark, Feature feature) {
+    return quark_kind(quark)->lacks(quark, feature);
+}
+
+int quark_reach(const QuarkSettings *quark) {
+    const LinkPipeline links = recipe_pipeline(&quark->links);
+    return pipeline_reach(&links);
+}
+
+const double *quark_boundary(const QuarkSettings *quark, const double common[4]) {
+    return isnan(quark->boundary[0]) ? common : quark->boundary;
+}
+
+static double value_of(const QuarkSettings *quark, const Coupling *coupling) {
+    const Key *key = schema_find(VALENCE_QUARK_KEYS, coupling->name);
+    return *(const double *)((const char *)quark + key->offset);
+}
+
+static bool have_same_links(const QuarkSettings *a, const QuarkSettings *b) {
+    const LinkPipeline left = recipe_pipeline(&a->links), right = recipe_pipeline(&b->links);
+    return pipelines_are_equal(&left, &right);
+}
+
+bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b) {
+    bool are_alike = a->action == b->action && have_same_links(a, b);
+    for (const Coupling *coupling = quark_kind(a)->couplings; coupling->name; coupling++)
+        are_alike &= value_of(a, coupling) == value_of(b, coupling);
+    return are_alike;
+}
+
+void quark_print_differences(FILE *stream, const QuarkSettings *valence, const QuarkSettings *sea) {
+    if (valence->action != sea->action) {
+        fprintf(stream, ", the action is %s and not %s", QUARK_ACTIONS[valence->action],
+                QUARK_ACTIONS[sea->action]);
+        return;
+    }
+    for (const Coupling *coupling = quark_kind(sea)->couplings; coupling->name; coupling++) {
+        const double own = value_of(valence, coupling), other = value_of(sea, coupling);
+        if (own != other && !(coupling->has_either_sign && own == -other))
+            fprintf(stream, ", %s is %.15g and not %.15g", coupling->name, own, other);
+    }
+    if (!have_same_links(valence, sea))
+        fputs(", the links are made differently", stream);
+}
+
+void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
+               Writer *file) {
+    writer_put_text(file, owner, "action", QUARK_ACTIONS[quark->action]);
+    for (const Coupling *coupling = quark_kind(quark)->couplings; coupling->name; coupling++)
+        writer_put_numbers(file, owner, coupling->name, VALUE_REAL,
+                           &(double){value_of(quark, coupling)}, 1);
+    if (quark->links.scheme >= 0)
+        writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
+    if (quark->links.u0 > 0)
+        writer_put_numbers(file, owner, "u0", VALUE_REAL, &quark->links.u0, 1);
+    writer_put_numbers(file, owner, "boundary", VALUE_REAL, quark_boundary(quark, boundary), 4);
+}
+
+void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file) {
+    for (int i = 0; i < count; i++) {
+        char *name = text_format("quarks/%s", quarks[i].name);
+        writer_put_group(file, name);
+        quark_put(&quarks[i], boundary, name, file);
+        free(name);
+    }
+}

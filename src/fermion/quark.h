@@ -1,0 +1,63 @@
+// A quark as the user names it.
+#pragma once
+
+#include "io/writer.h"
+#include "links/recipe.h"
+
+enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64 };
+
+typedef enum { QUARK_WILSON, QUARK_STAGGERED } QuarkAction;
+
+extern const char *const QUARK_ACTIONS[];
+
+typedef struct QuarkKind QuarkKind; // see src/fermion/kind.h
+
+// The keys of all kinds. Each kind takes some of them.
+typedef struct {
+    const char *name;
+    QuarkAction action;
+    double kappa, mu, csw, mass;
+    LinkRecipe links;
+    double boundary[4]; // only for valence quarks; NaN for that of the input
+
+    // These are only for sea quarks.
+    int flavours;
+    double *hasenbusch; // rising shifts, in the units of mu
+    int hasenbusch_count;
+    double spectrum[2]; // where the range of a rational approximation starts out; NaN if not given
+} QuarkSettings;
+
+const QuarkKind *quark_kind(const QuarkSettings *quark);
+
+// The spin components of its fields: 4, or 1 without an explicit spin.
+int quark_spins(const QuarkSettings *quark);
+
+typedef enum { FEATURE_SMEARING, FEATURE_BARYONS } Feature;
+
+// Why it cannot have a feature, as words that follow "quark <name>"; NULL if it can.
+const char *quark_lacks(const QuarkSettings *quark, Feature feature);
+
+// The depth of the halo that its links need.
+int quark_reach(const QuarkSettings *quark);
+
+// Whether they have one kind and the same couplings.
+bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b);
+
+// Prints how a valence quark differs from a sea quark, as ", csw is 0 and not 1.76".
+void quark_print_differences(FILE *stream, const QuarkSettings *valence, const QuarkSettings *sea);
+
+// A valence quark's own phases, or else the common ones.
+const double *quark_boundary(const QuarkSettings *quark, const double common[4]);
+
+// Collective. A quark's couplings and phases, as attributes of a group, and a group /quarks/<name>
+// for each of some. `boundary` has the phases of quarks without their own.
+void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
+               Writer *file);
+void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file);
+
+// For propagators, and for the HMC.
+extern const Key VALENCE_QUARK_KEYS[], SEA_QUARK_KEYS[];
+
+// Completes the list `quarks` of an input, and checks it: names that are distinct and safe within
+// file names, keys that fit each action, and sea quarks that can be simulated.
+bool quarks_resolve(QuarkSettings *quarks, int count, const Input *input, Error *error);

@@ -1,0 +1,32 @@
+// Private to src/hmc: what the terms of the rational HMC share (Clark and Kennedy,
+// hep-lat/0608015). They have the action S = phi^+ R(K) phi, with the K of src/fermion/poles.h, and
+// differ in R and in their heatbath.
+#pragma once
+
+#include "fermion/poles.h"
+#include "hmc/term.h"
+
+typedef struct {
+    Term term;
+    Approximation approximation;
+    Dirac dirac;
+    HmcSolver solver;
+    Field phi;
+    RationalApprox exact, rough; // R for the accept step, and for forces
+} RhmcTerm;
+
+// Sets all but the two approximations. The term is the first member of a block from allocate().
+void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
+               const TermSetup *setup);
+
+// Must follow each change of the approximations.
+void rhmc_describe(RhmcTerm *self);
+
+// Collective. As poles_solve, to the tolerance of actions, and it adds to the term's usage.
+bool rhmc_solve(RhmcTerm *self, Poles *poles, const double *shifts, int count, const Field *b,
+                Error *error);
+
+// Entries of TermMethods.
+bool rhmc_action(Term *term, double *value, Error *error);
+bool rhmc_force(Term *term, Field *out, Error *error);
+void rhmc_destroy(Term *term);

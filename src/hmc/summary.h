@@ -1,8 +1,0 @@
-#pragma once
-
-#include "hmc/chain.h"
-#include "hmc/history.h"
-
-// Logs what a person needs to tune a run, from the trajectories after `after`: those past
-// thermalising if there are any, else all.
-void summary_log(Log *log, const History *history, const Chain *chain, int64_t after);

@@ -1,0 +1,93 @@
+#include "measure/inverter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "multigrid/choice.h"
+
+// It is valid until the next one is made on the same hopping.
+static Dirac create_operator(Hopping *hopping, const Quarks *quarks, int quark) {
+    hopping_set_boundary(hopping, boundary_of(quarks, quark));
+    return dirac_create(hopping, &quarks->items[quark]);
+}
+
+bool inverter_weigh_multigrid(InverterPlan *plan, Gauge *gauge, int propagators, bool *pays,
+                              Error *error) {
+    Hopping *hopping = hopping_create(gauge, plan->quarks->boundary);
+    double total = 0;
+    bool ok = true;
+    for (int quark = 0; ok && quark < plan->quarks->count; quark++) {
+        if (!plan->by_multigrid[quark])
+            continue;
+        Dirac dirac = create_operator(hopping, plan->quarks, quark);
+        double saving = 0;
+        ok = multigrid_saving(&dirac, &plan->quarks->solver, &saving, error);
+        plan->by_multigrid[quark] = saving > 0;
+        total += saving > 0 ? saving * propagators : 0;
+        dirac_destroy(&dirac);
+    }
+    hopping_destroy(hopping);
+    *pays = total >= MULTIGRID_SETUP_COST;
+    return ok;
+}
+
+Inverter inverter_create(Gauge *gauge, const InverterPlan *plan) {
+    return (Inverter){.plan = *plan, .hopping = hopping_create(gauge, plan->quarks->boundary)};
+}
+
+void inverter_destroy(Inverter *inverter) {
+    multigrid_destroy(inverter->multigrid);
+    hopping_destroy(inverter->hopping);
+}
+
+// One setup, on the lightest quark, serves all.
+bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
+    if (!inverter->plan.by_multigrid[quark] || inverter->multigrid)
+        return true;
+    const double started = clock_seconds();
+    const Quarks *quarks = inverter->plan.quarks;
+    const Gauge *gauge = hopping_gauge(inverter->hopping);
+    const int lightest = lightest_quark(quarks->items, quarks->count, inverter->plan.by_multigrid);
+    MultigridPlan plan = inverter->plan.multigrid;
+    plan.width = inverter->plan.batch;
+    inverter->multigrid = multigrid_create(gauge, &plan, quarks->solver.precision);
+    Dirac dirac = create_operator(inverter->hopping, quarks, lightest);
+    const bool ok = multigrid_set_up(inverter->multigrid, &dirac, (RandomStream){0}, error);
+    dirac_destroy(&dirac);
+    device_finish(gauge->domain->device);
+    char *text = multigrid_plan_text(&plan);
+    if (ok)
+        log_line(log, "  multigrid for quark %s: %s, set up in %.3f s",
+                 quarks->items[lightest].name, text, clock_seconds() - started);
+    free(text);
+    return ok;
+}
+
+bool inverter_solve(Inverter *inverter, int quark, const PropagatorTask *task,
+                    PropagatorResult *result, Error *error) {
+    const InverterPlan *plan = &inverter->plan;
+    Dirac dirac = create_operator(inverter->hopping, plan->quarks, quark);
+    if (plan->by_multigrid[quark])
+        dirac.solver = multigrid_solver(inverter->multigrid);
+    const bool ok =
+        propagator_compute(&dirac, &plan->quarks->solver, plan->batch, task, result, error);
+    dirac_destroy(&dirac);
+    return ok;
+}
+
+void inverter_log(Log *log, const char *label, const PropagatorResult *result, double seconds) {
+    const SolveReport *report = &result->events;
+    double iterations = 0, residual = 0;
+    for (int column = 0; column < result->column_count; column++) {
+        iterations += (double)result->columns[column].iterations / result->column_count;
+        residual = fmax(residual, result->columns[column].residual);
+    }
+    log_line(log, "  %s: %.0f iterations a column, residual %.2e, %.3f s", label, iterations,
+             residual, seconds);
+    solver_log_trouble(log, label, report->restarts, report->fallbacks);
+    if (report->improvements)
+        log_notice(log, "%s: the multigrid converged slowly, and improved its setup %d times",
+                   label, report->improvements);
+    multigrid_log_retreats(log, label, report->retreats);
+}

@@ -1,0 +1,34 @@
+#include "measure/measurement.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+
+const ResultKind GAUGE_RESULT = {"gauge", "lqcd gauge observables"},
+                 CORRELATOR_RESULT = {"corr", "lqcd correlators"};
+
+int most_spins(const Quarks *quarks) {
+    int spins = 1;
+    for (int i = 0; i < quarks->count; i++)
+        spins = MAX(spins, quark_spins(&quarks->items[i]));
+    return spins;
+}
+
+Writer *task_file(Task *task) {
+    if (!task->file && task->begin_file)
+        task->file = task->begin_file(task->context);
+    return task->file;
+}
+
+void task_log(const Task *task, const char *label, const char *format, ...) {
+    TextBuilder text;
+    text_begin(&text);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(text.stream, format, arguments);
+    va_end(arguments);
+    log_line(task->log, "%s%s%s%s", task->indent, label, task->occasion, text_end(&text));
+    free(text.bytes);
+}

@@ -1,0 +1,19 @@
+#include "measure/registry.h"
+
+#include "base/memory.h"
+
+// A line for each measurement. Their keys are listed, and they are run, in this order.
+#define EACH_MEASUREMENT(X) \
+    X(FLOW)                 \
+    X(WILSON_LOOPS)         \
+    X(PATH_LOOPS)           \
+    X(HADRONS)              \
+    X(SEA_CORRELATORS)
+
+#define DECLARE(name) extern const Measurement name;
+#define POINT_TO(name) &(name),
+
+EACH_MEASUREMENT(DECLARE)
+const Measurement *const REGISTRY[] = {EACH_MEASUREMENT(POINT_TO) NULL};
+
+_Static_assert(COUNT_OF(REGISTRY) - 1 <= MAX_MEASUREMENTS, "raise MAX_MEASUREMENTS");

@@ -1,0 +1,121 @@
+#include "run/chain.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+Chain chain_create(Domain *domain, const RunSettings *settings) {
+    Chain chain = {settings, gauge_create(domain, settings->action.gauge.colours)};
+    if (settings->algorithm == ALGORITHM_HMC)
+        chain.action = action_create(chain.gauge, &settings->action);
+    else
+        chain.heatbath = heatbath_create(chain.gauge, &settings->action.gauge);
+    return chain;
+}
+
+void chain_destroy(Chain *chain) {
+    heatbath_destroy(chain->heatbath);
+    action_destroy(&chain->action);
+    gauge_destroy(chain->gauge);
+}
+
+TrajectoryTask chain_task(const Chain *chain, int64_t number) {
+    const ChainSettings *settings = &chain->settings->chain;
+    const int every = settings->reversibility_every;
+    return (TrajectoryTask){{(Word)settings->seed, (Word)settings->replica, (Word)number},
+                            .thermalising = number <= settings->thermalise,
+                            .check_reversibility = every && number % every == 0};
+}
+
+Provenance chain_provenance(const Chain *chain, const Provenance *run) {
+    Provenance own = *run;
+    own.lineage.has_thermalising = true;
+    own.lineage.is_thermalising = chain_task(chain, chain->done).thermalising;
+    return own;
+}
+
+static void log_levels(const Chain *chain, Log *log) {
+    const Integrator *integrator = &chain->settings->integrator;
+    for (int level = 0; level < integrator->level_count; level++) {
+        TextBuilder builder;
+        text_begin(&builder);
+        for (int i = 0; i < chain->action.term_count; i++)
+            if (integrator->level_of_term[i] == level)
+                fprintf(builder.stream, " %s", chain->action.terms[i]->name);
+        char *terms = text_end(&builder);
+        log_line(log, "level %d: %d %s steps for%s", level, integrator->levels[level].steps,
+                 SCHEME_NAMES[integrator->levels[level].scheme], terms);
+        free(terms);
+    }
+}
+
+static void log_trouble(const Chain *chain, Log *log, const char *sequel) {
+    for (int i = 0; i < chain->action.term_count; i++) {
+        const Term *term = chain->action.terms[i];
+        solver_log_trouble(log, term->name, term->usage.restarts, term->usage.fallbacks);
+        multigrid_log_retreats(log, term->name, term->usage.retreats);
+        if (term->usage.widened)
+            log_notice(
+                log, "%s: the spectrum [%.3e, %.3e] left the approximation's range%s; it is now %s",
+                term->name, term->approximation->spectrum.lowest,
+                term->approximation->spectrum.highest, sequel, term->approximation->description);
+    }
+}
+
+bool chain_prepare(Chain *chain, Log *log, Error *error) {
+    action_plan_log(&chain->settings->action, log, "");
+    log_levels(chain, log);
+    bool widened = false;
+    if (!action_cover_spectra(&chain->action, &widened, error))
+        return FAIL_WITHIN(error, "trajectory %" PRId64, chain->done + 1);
+    log_trouble(chain, log, "");
+    for (int i = 0; i < chain->action.term_count; i++) {
+        const Term *term = chain->action.terms[i];
+        if (term->methods->cover)
+            log_line(log, "term %s: spectrum [%.3e, %.3e], approximated %s", term->name,
+                     term->approximation->spectrum.lowest, term->approximation->spectrum.highest,
+                     term->approximation->description);
+        else if (term->approximation && term->approximation->error > 0)
+            log_line(log, "term %s: approximated %s", term->name, term->approximation->description);
+    }
+    return true;
+}
+
+static Trajectory sweep(Chain *chain, RandomStream stream) {
+    const double started = clock_seconds();
+    heatbath_sweep(chain->heatbath, stream, chain->settings->chain.overrelax);
+    Trajectory result = {.accepted = true, .loops = gauge_loops(chain->gauge)};
+    result.seconds = clock_seconds() - started;
+    return result;
+}
+
+static void watch_signs(const Chain *chain, Log *log) {
+    for (int i = 0; i < chain->action.term_count; i++) {
+        Term *term = chain->action.terms[i];
+        const bool is_negative = term->methods->is_negative && term->methods->is_negative(term);
+        if (is_negative && !term->was_negative)
+            log_notice(log,
+                       "%s: the determinant of the even sites is negative after trajectory %" PRId64
+                       ", and the run simulates its size; the history has the sign",
+                       term->name, chain->done);
+        term->was_negative = is_negative;
+    }
+}
+
+bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
+    const int64_t number = chain->done + 1;
+    const TrajectoryTask task = chain_task(chain, number);
+    if (chain->heatbath)
+        *trajectory = sweep(chain, task.stream);
+    else if (!trajectory_run(&chain->action, &chain->settings->integrator, task, trajectory, error))
+        return FAIL_WITHIN(error, "trajectory %" PRId64, number);
+    chain->done = number;
+    watch_signs(chain, log);
+    log_trouble(chain, log, ", so the trajectory was repeated");
+    if (task.check_reversibility)
+        log_line(log, "reversibility of trajectory %" PRId64 ": dH %.2e, links %.2e", number,
+                 trajectory->irreversibility.dH, trajectory->irreversibility.links);
+    return true;
+}

@@ -1,0 +1,70 @@
+#include "run/forecast.h"
+
+#include "measure/propagator.h"
+#include "run/chain.h"
+
+// In the history and the log together, for each trajectory.
+enum { BYTES_PER_ROW = 140, BYTES_PER_TERM = 40 };
+
+// One level, with enough steps to fill the chronology, takes as much memory as the real ones.
+static Integrator shortened(const RunSettings *settings) {
+    const Integrator *real = &settings->integrator;
+    Integrator brief = {1, {{SCHEME_LEAPFROG, settings->action.solver.chronology + 1}}, 1};
+    for (int level = 0; level < real->level_count; level++)
+        if (real->levels[level].scheme == SCHEME_FORCE_GRADIENT)
+            brief.levels[0].scheme = SCHEME_FORCE_GRADIENT;
+    return brief;
+}
+
+typedef struct {
+    const RunSettings *settings;
+    int batch;
+} Workload;
+
+static void rehearse_with_batch(Domain *domain, const void *context) {
+    const Workload *work = context;
+    RunSettings settings = *work->settings;
+    settings.integrator = shortened(&settings);
+    settings.chain.reversibility_every = settings.chain.reversibility_every > 0;
+    Chain chain = chain_create(domain, &settings);
+    Log silent = {0};
+    Trajectory trajectory;
+    Error ignored;
+    if (chain_prepare(&chain, &silent, &ignored))
+        chain_step(&chain, &trajectory, &silent, &ignored);
+    measurements_rehearse(&settings.online, chain.gauge, work->batch);
+    chain_destroy(&chain);
+}
+
+int forecast_online_batch(const Domain *domain, const RunSettings *settings) {
+    Workload work = {settings};
+    if (measurements_solve(&settings->online))
+        propagator_choose_batch(
+            domain, (Work){rehearse_with_batch, &work},
+            most_spins(&settings->online.quarks) * settings->action.gauge.colours, &work.batch);
+    return work.batch;
+}
+
+static void rehearse(Domain *domain, const void *settings) {
+    rehearse_with_batch(domain, &(Workload){settings, forecast_online_batch(domain, settings)});
+}
+
+Work forecast_work(const RunSettings *settings) {
+    return (Work){rehearse, settings};
+}
+
+double forecast_state_bytes(const RunSettings *settings) {
+    const int colours = settings->action.gauge.colours;
+    return field_file_bytes(settings->lattice.size, 4 * colours * colours);
+}
+
+double forecast_disk_bytes(const RunSettings *settings) {
+    const int total = settings->chain.trajectories, every = settings->output.save_every;
+    const int states = total / every + (total % every != 0) + (every > 1); // with a checkpoint
+    const int terms =
+        settings->algorithm == ALGORITHM_HMC ? action_plan(&settings->action).count : 0;
+    const Subject subject = run_subject(settings);
+    return states * forecast_state_bytes(settings) +
+           measurements_bytes(&settings->online, &subject, total) +
+           (double)total * (BYTES_PER_ROW + BYTES_PER_TERM * terms);
+}
