@@ -89,7 +89,7 @@ def test_paths_are_timed_beside_the_built_in_action(problem, kernels):
 def test_lanes_are_timed_beside_none():
     plain, wide = bench(only="lanes", bits=32)["results"]
     assert "relative_speed" in wide and "relative_speed" not in plain
-    assert plain["variant"] != wide["variant"]
+    assert (plain.get("variant"), wide["variant"]) == (None, "with lanes")
 
 
 @pytest.mark.parametrize("problem", ["trajectory", thorough("clover-trajectory")])

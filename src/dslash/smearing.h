@@ -1,5 +1,6 @@
 // Gaussian smearing of quark fields: (1 + width^2 Laplacian / (4 steps))^steps, with the covariant
-// Laplacian of a time slice on smeared links. All but resolving is collective.
+// Laplacian of a time slice on smeared links (Gusken, Nucl. Phys. B Proc. Suppl. 17 (1990) 361).
+// All but resolving is collective.
 #pragma once
 
 #include "dslash/spinor.h"

@@ -1,4 +1,5 @@
-// Heatbath and overrelaxation for an action whose loops pass no link twice.
+// Heatbath and overrelaxation for an action whose loops pass no link twice, in SU(2) subgroups
+// (Cabibbo and Marinari, Phys. Lett. B119 (1982) 387).
 #pragma once
 
 #include "gauge/link_classes.h"

@@ -1,4 +1,4 @@
-// Molecular dynamics on nested time scales.
+// Molecular dynamics on nested time scales (Sexton and Weingarten, Nucl. Phys. B380 (1992) 665).
 #pragma once
 
 #include "hmc/action.h"

@@ -8,8 +8,8 @@
 
 // The input's group `solver`.
 typedef struct {
-    SolverSettings
-        action; // for the heatbath and the accept step; first, for the keys that it shares
+    // For the heatbath and the accept step. It comes first, for the keys that it shares.
+    SolverSettings action;
     double force_tolerance; // takes the place of its tolerance in molecular dynamics
     int chronology;         // past solutions that molecular dynamics keeps for guesses
 } HmcSolver;

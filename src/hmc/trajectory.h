@@ -1,4 +1,4 @@
-// One step of the Markov chain.
+// One step of the hybrid Monte Carlo algorithm (Duane et al., Phys. Lett. B195 (1987) 216).
 #pragma once
 
 #include "hmc/integrator.h"

@@ -49,9 +49,8 @@ typedef struct {
     const void *settings; // the measurement's own
     Gauge *gauge;         // its links must stay as they are
     const Quarks *quarks;
-    RandomStream
-        stream; // it has the configuration's number, and in a run also the seed and replica
-    int batch;  // in a run, the columns that there is room to solve at once
+    RandomStream stream; // of the configuration's number, and in a run of its seed and replica
+    int batch;           // in a run, the columns that there is room to solve at once
     Log *log;
 
     // The rest belongs to the command.

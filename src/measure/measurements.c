@@ -9,8 +9,7 @@
 enum { MAX_KEYS = 64 };
 
 static size_t slot_offset(int index) {
-    const Measurements *set = NULL;
-    return offsetof(Measurements, slots) + (size_t)index * sizeof *set->slots;
+    return offsetof(Measurements, slots) + (size_t)index * sizeof(MeasurementSlot);
 }
 
 // A run may change its measurements, so their keys are no physics there.

@@ -6,14 +6,15 @@
 enum { MAX_SETTINGS_BYTES = 1024 };
 
 typedef struct {
+    _Alignas(max_align_t) char settings[MAX_SETTINGS_BYTES];
+    int every; // online; it directly follows the settings
+} MeasurementSlot;
+
+typedef struct {
     unsigned use;    // the command, as one of the IN_ values
     const Key *keys; // all that command's, for the struct that this is a member of
     Quarks quarks;   // set by the command
-    // In the order of the registry.
-    struct {
-        _Alignas(max_align_t) char settings[MAX_SETTINGS_BYTES];
-        int every; // online; it directly follows the settings
-    } slots[MAX_MEASUREMENTS];
+    MeasurementSlot slots[MAX_MEASUREMENTS]; // in the order of the registry
 } Measurements;
 
 // In a command's table of keys, this entry stands for the keys of its measurements.

@@ -1,5 +1,6 @@
-// Adaptive aggregation multigrid, as a solver of a Dirac operator's Schur complement. Its coarse
-// matrices follow the links and the couplings of the operator that it is asked to solve.
+// Adaptive aggregation multigrid (Babich et al., arXiv:1005.3043; Frommer et al., arXiv:1303.1377),
+// as a solver of a Dirac operator's Schur complement. Its coarse matrices follow the links and the
+// couplings of the operator that it is asked to solve.
 #pragma once
 
 #include "fermion/dirac.h"

@@ -15,7 +15,8 @@ typedef struct {
     double roots[MAX_DEGREE];
 } RationalApprox;
 
-// Zolotarev's approximation of x^(-1/2), which has the least error of its degree. It takes the
+// Zolotarev's approximation of x^(-1/2), which has the least error of its degree (see van den Eshof
+// et al., hep-lat/0202025). It takes the
 // lowest degree that meets the tolerance between `lowest` and `highest`. False if none does.
 bool rational_fit_inverse_root(RationalApprox *fit, double lowest, double highest,
                                double tolerance);

@@ -1,4 +1,5 @@
-// BiCGStab. kernels/solver/bicgstab.cl has the formulas.
+// BiCGStab (van der Vorst, SIAM J. Sci. Stat. Comput. 13 (1992) 631).
+// kernels/solver/bicgstab.cl has the formulas.
 #include "solver/krylov.h"
 
 enum { T, V, SHADOW, VECTOR_COUNT };

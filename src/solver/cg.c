@@ -1,4 +1,5 @@
-// Conjugate gradients. kernels/solver/cg.cl has the formulas.
+// Conjugate gradients (Hestenes and Stiefel, J. Res. Nat. Bur. Stand. 49 (1952) 409).
+// kernels/solver/cg.cl has the formulas.
 #include "solver/krylov.h"
 
 static void resume(Krylov *k) {

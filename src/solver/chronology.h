@@ -1,4 +1,5 @@
-// Guesses for M M^+ y = b from the solutions of the last few systems like it. For one column.
+// Guesses for M M^+ y = b from the solutions of the last few systems like it: the chronological
+// inverter of Brower et al., hep-lat/9509012. For one column.
 #pragma once
 
 #include "solver/operator.h"

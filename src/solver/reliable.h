@@ -1,4 +1,5 @@
-// Private to src/solver: one method in one precision, kept honest by reliable updates.
+// Private to src/solver: one method in one precision, kept honest by reliable updates
+// (Sleijpen and van der Vorst, Computing 56 (1996) 141; Clark et al., arXiv:0911.3191).
 #pragma once
 
 #include "solver/krylov.h"

@@ -1,4 +1,5 @@
-// Private to src/solver: the shifted systems that ride along with CG on one column.
+// Private to src/solver: the shifted systems of a multi-shift CG on one column (Jegerlehner,
+// hep-lat/9612014).
 #pragma once
 
 #include "field/field.h"

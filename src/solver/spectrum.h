@@ -1,3 +1,4 @@
+// The ends of a spectrum, by the method of Lanczos (J. Res. Nat. Bur. Stand. 45 (1950) 255).
 #pragma once
 
 #include "solver/operator.h"
