@@ -1,6 +1,7 @@
 // Building and comparing strings.
 #pragma once
 
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -8,6 +9,7 @@
 
 // A formatted string. The caller frees it.
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
 
 // A string under construction: print to `stream`. It must not move between begin and end.
 typedef struct {

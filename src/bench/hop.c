@@ -4,32 +4,14 @@
 #include "links/recipe.h"
 
 typedef struct {
-    Problem problem;
-    const char *variant;
-    const HopKind *kind;
+    int spins;
     LinkScheme scheme;
-    int flops;      // for each output site and column
-    int components; // which is also the number of a propagator's columns
-    Layout links;   // without their bits
+    int flops; // for each output site and column
 } HopProblem;
 
-static const HopProblem WILSON = {.problem = PROBLEM_HOP,
-                                  .kind = &WILSON_HOP,
-                                  .flops = 1320,
-                                  .components = 12,
-                                  .links = {0, 8, 6, .bounded = true}};
-static const HopProblem STAGGERED = {.problem = PROBLEM_STAGGERED_HOP,
-                                     .kind = &STAGGERED_HOP,
-                                     .flops = 570,
-                                     .components = 3,
-                                     .links = {0, 8, 6, .bounded = true}};
-static const HopProblem HISQ = {.problem = PROBLEM_STAGGERED_HOP,
-                                .variant = "HISQ links",
-                                .kind = &STAGGERED_HOP,
-                                .scheme = LINKS_HISQ,
-                                .flops = 1146,
-                                .components = 3,
-                                .links = {0, 16, 9}};
+static const HopProblem WILSON = {.spins = 4, .flops = 1320},
+                        STAGGERED = {.spins = 1, .flops = 570},
+                        HISQ = {.spins = 1, .scheme = LINKS_HISQ, .flops = 1146};
 
 // Of a site, without what pads it to whole words.
 static double site_bytes(Layout layout) {
@@ -40,9 +22,8 @@ static double site_bytes(Layout layout) {
 
 // Of a site: its links, and a quark field in and out for each column.
 static double least_traffic(const HopProblem *problem, Layout quarks) {
-    Layout links = problem->links;
-    links.bits = quarks.bits;
-    return site_bytes(links) + 2 * site_bytes(quarks);
+    const Layout thin = {quarks.bits, 8, 6, .bounded = true}, improved = {quarks.bits, 16, 9};
+    return site_bytes(problem->scheme ? improved : thin) + 2 * site_bytes(quarks);
 }
 
 typedef struct {
@@ -58,17 +39,17 @@ static void hop_once(void *context) {
 static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
                      BenchResults *results) {
     Domain *domain = gauge->domain;
-    const Dslash dslash = {.kind = problem->kind,
+    const Dslash dslash = {.kind = problem->spins > 1 ? &WILSON_HOP : &STAGGERED_HOP,
                            .hopping = hopping_create(gauge, (double[]){0, 0, 0, 1}),
                            .links = recipe_pipeline(&(LinkRecipe){problem->scheme})};
     TimedHop hop = {dslash, field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
-    BenchResult result = {problem->problem,
+    BenchResult result = {problem->spins > 1 ? PROBLEM_HOP : PROBLEM_STAGGERED_HOP,
                           .bits = layout.bits,
                           .columns = layout.columns,
-                          .variant = problem->variant,
+                          .variant = problem->scheme ? "HISQ links" : NULL,
                           .gflops = gigasites_per_second * problem->flops * layout.columns,
                           .gbs = gigasites_per_second * least_traffic(problem, layout)};
     results_add(results, domain, result);
@@ -88,11 +69,12 @@ static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
 static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, BenchResults *results) {
     Gauge *gauge = gauge_create(domain, 3);
     gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
-    for (int columns = 1; columns <= problem->components; columns *= problem->components) {
+    const int components = 3 * problem->spins; // and so a propagator's columns
+    for (int columns = 1; columns <= components; columns *= components) {
         for (int bits = 64; bits >= 16; bits /= 2) {
             if (!rows_include(rows, bits, columns))
                 continue;
-            const Layout layout = {bits, columns, problem->components};
+            const Layout layout = {bits, columns, components};
             if (fits_on_all_ranks(domain, layout))
                 time_hop(gauge, problem, layout, results);
             else

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
 #include "io/library.h"

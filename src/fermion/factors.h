@@ -10,7 +10,6 @@ typedef enum {
     FACTOR_SINGLE,     // det(M M^+)^(1/2), where gamma5 M is Hermitian
     FACTOR_ROOTED,     // det(M)^(flavours / 4), where M is positive
     FACTOR_EVEN_SITES, // |det A_ee|^flavours
-    FACTOR_TYPES
 } FactorType;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "fermion/kind.h"
 
@@ -83,4 +84,9 @@ void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4]
         quark_put(&quarks[i], boundary, name, file);
         free(name);
     }
+}
+
+void factors_add(Factors *factors, Factor factor) {
+    factors->items = reallocate(factors->items, (size_t)factors->count + 1, sizeof factor);
+    factors->items[factors->count++] = factor;
 }

@@ -2,7 +2,6 @@
 
 #include <endian.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -54,16 +53,13 @@ void lime_put_header(FILE *file, const char *type, unsigned flags, uint64_t leng
 }
 
 void lime_put_text(FILE *file, const char *type, unsigned flags, const char *format, ...) {
-    TextBuilder text;
-    text_begin(&text);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(text.stream, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    text_end(&text);
-    const size_t length = text.length + (strncmp(type, "ildg-", strlen("ildg-")) != 0);
+    const size_t length = strlen(text) + (strncmp(type, "ildg-", strlen("ildg-")) != 0);
     lime_put_header(file, type, flags, length);
-    fwrite(text.bytes, 1, length, file);
+    fwrite(text, 1, length, file);
     fwrite((char[8]){0}, 1, (8 - length % 8) % 8, file);
-    free(text.bytes);
+    free(text);
 }

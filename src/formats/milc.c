@@ -1,5 +1,4 @@
 // MILC files, versions 5 to 7: 32-bit links in the byte order that the magic number shows.
-#include <string.h>
 
 #include "base/memory.h"
 #include "formats/private.h"

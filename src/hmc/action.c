@@ -24,7 +24,7 @@ static Term *create_term(const Action *action, const TermPlan *plan,
         setup.dirac = &action->diracs[plan->quark];
     if (plan->by_multigrid && action->multigrid)
         setup.solver = multigrid_solver(action->multigrid);
-    Term *term = plan->kind->create(&setup);
+    Term *term = plan->make(&setup);
     memcpy(term->name, plan->name, MAX_TERM_NAME);
     return term;
 }

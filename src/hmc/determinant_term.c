@@ -1,7 +1,6 @@
 // The part of a quark's determinant that the Schur complement leaves out, as the term
 // S = -flavours log |det A_ee|.
 #include "base/memory.h"
-#include "base/text.h"
 #include "hmc/term.h"
 
 typedef struct {
@@ -35,7 +34,7 @@ static const TermMethods OF_PAIRS = {.action = action, .force = force},
                          WITH_ODD_FLAVOUR = {
                              .action = action, .force = force, .is_negative = is_negative};
 
-static Term *create(const TermSetup *setup) {
+Term *determinant_term(const TermSetup *setup) {
     const int flavours = setup->factor.flavours;
     DeterminantTerm *self = allocate(1, sizeof *self);
     *self = (DeterminantTerm){.term = {flavours % 2 ? &WITH_ODD_FLAVOUR : &OF_PAIRS},
@@ -43,10 +42,3 @@ static Term *create(const TermSetup *setup) {
                               .flavours = flavours};
     return &self->term;
 }
-
-static char *describe(const Factor *factor) {
-    (void)factor;
-    return text_format("%s", "the clover determinant of the even sites");
-}
-
-const TermKind DETERMINANT_TERM = {.create = create, .describe = describe};

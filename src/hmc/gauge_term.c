@@ -24,11 +24,9 @@ static bool force(Term *term, Field *out, Error *error) {
 
 static const TermMethods METHODS = {.action = action, .force = force};
 
-static Term *create(const TermSetup *setup) {
+Term *gauge_term(const TermSetup *setup) {
     GaugeTerm *self = allocate(1, sizeof *self);
     *self =
         (GaugeTerm){.term = {&METHODS}, .gauge = setup->gauge, .settings = setup->settings->gauge};
     return &self->term;
 }
-
-const TermKind GAUGE_TERM = {.create = create};

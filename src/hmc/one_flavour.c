@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "hmc/rhmc.h"
 
 // The relative error of R in the heatbath and the accept step. Forces may use a rougher one.
@@ -94,16 +93,9 @@ static const TermMethods METHODS = {.refresh = refresh,
                                     .destroy = rhmc_destroy,
                                     .cover = cover};
 
-static Term *create(const TermSetup *setup) {
+Term *one_flavour_term(const TermSetup *setup) {
     OneFlavour *self = allocate(1, sizeof *self);
     rhmc_init(&self->rhmc, &METHODS, setup->dirac, setup);
     self->typical = setup->factor.typical;
     return &self->rhmc.term;
 }
-
-static char *describe(const Factor *factor) {
-    (void)factor;
-    return text_format("%s", "one flavour, by a rational approximation");
-}
-
-const TermKind ONE_FLAVOUR_TERM = {.create = create, .describe = describe};

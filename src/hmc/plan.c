@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "multigrid/choice.h"
 
-static const TermKind *const TERM_FOR[FACTOR_TYPES] = {
-    [FACTOR_PAIR] = &PSEUDOFERMION_TERM,     [FACTOR_RATIO] = &PSEUDOFERMION_TERM,
-    [FACTOR_SINGLE] = &ONE_FLAVOUR_TERM,     [FACTOR_ROOTED] = &ROOTED_TERM,
-    [FACTOR_EVEN_SITES] = &DETERMINANT_TERM,
+static TermMaker *const TERM_FOR[] = {
+    [FACTOR_PAIR] = pseudofermion_term,     [FACTOR_RATIO] = pseudofermion_term,
+    [FACTOR_SINGLE] = one_flavour_term,     [FACTOR_ROOTED] = rooted_term,
+    [FACTOR_EVEN_SITES] = determinant_term,
 };
 
 static void add_term(ActionPlan *plan, TermPlan term) {
@@ -21,7 +22,7 @@ static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
     quark_kind(quark)->factorise(quark, &factors);
     for (int i = 0; i < factors.count; i++) {
         TermPlan term = {
-            .kind = TERM_FOR[factors.items[i].type], .quark = index, .factor = factors.items[i]};
+            .make = TERM_FOR[factors.items[i].type], .quark = index, .factor = factors.items[i]};
         snprintf(term.name, sizeof term.name, "%s.%d", quark->name, i);
         add_term(plan, term);
     }
@@ -37,13 +38,13 @@ static void assign_multigrid(ActionPlan *plan, const ActionSettings *settings) {
     for (int i = 0; i < plan->count && i < MAX_TERMS; i++) {
         TermPlan *term = &plan->terms[i];
         term->by_multigrid =
-            term->kind == &PSEUDOFERMION_TERM && term->quark == lightest && term->factor.shift == 0;
+            term->make == pseudofermion_term && term->quark == lightest && term->factor.shift == 0;
     }
 }
 
 ActionPlan action_plan(const ActionSettings *settings) {
     ActionPlan plan = {0};
-    add_term(&plan, (TermPlan){.kind = &GAUGE_TERM, .name = "gauge", .quark = -1});
+    add_term(&plan, (TermPlan){.make = gauge_term, .name = "gauge", .quark = -1});
     for (int i = 0; i < settings->quark_count; i++)
         add_quark(&plan, &settings->quarks[i], i);
     if (settings->solver.action.method == METHOD_MULTIGRID)
@@ -51,11 +52,28 @@ ActionPlan action_plan(const ActionSettings *settings) {
     return plan;
 }
 
+// The caller frees it.
+static char *describe(const Factor *factor) {
+    switch (factor->type) {
+    case FACTOR_PAIR:
+        return text_format("two flavours at the shift %g", factor->shift);
+    case FACTOR_RATIO:
+        return text_format("two flavours, the ratio of the shifts %g and %g", factor->shift,
+                           factor->next_shift);
+    case FACTOR_SINGLE:
+        return text_format("one flavour, by a rational approximation");
+    case FACTOR_ROOTED:
+        return text_format("the staggered determinant to the power %d/4", factor->flavours);
+    default:
+        return text_format("the clover determinant of the even sites");
+    }
+}
+
 void action_plan_log(const ActionSettings *settings, Log *log, const char *prefix) {
     const ActionPlan plan = action_plan(settings);
     for (const TermPlan *term = plan.terms; term < plan.terms + plan.count; term++) {
-        char *text = term->kind->describe ? term->kind->describe(&term->factor) : NULL;
-        if (text)
+        char *text = describe(&term->factor);
+        if (term->quark >= 0)
             log_line(log, "%sterm %s: %s", prefix, term->name, text);
         if (term->by_multigrid)
             log_line(log, "%sterm %s is solved by multigrid", prefix, term->name);

@@ -7,7 +7,7 @@
 enum { MAX_TERMS = 256 };
 
 typedef struct {
-    const TermKind *kind;
+    TermMaker *make;
     char name[MAX_TERM_NAME];
     int quark; // -1 for none
     Factor factor;

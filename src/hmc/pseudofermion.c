@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "fermion/solve.h"
 #include "hmc/term.h"
 #include "solver/chronology.h"
@@ -106,7 +105,7 @@ static void destroy(Term *term) {
 static const TermMethods METHODS = {
     .refresh = refresh, .action = action, .force = force, .destroy = destroy, .forget = forget};
 
-static Term *create(const TermSetup *setup) {
+Term *pseudofermion_term(const TermSetup *setup) {
     const Factor *factor = &setup->factor;
     Pseudofermion *self = allocate(1, sizeof *self);
     *self =
@@ -120,12 +119,3 @@ static Term *create(const TermSetup *setup) {
     self->dirac.solver = setup->solver;
     return &self->term;
 }
-
-static char *describe(const Factor *factor) {
-    return factor->type == FACTOR_RATIO
-               ? text_format("two flavours, the ratio of the shifts %g and %g", factor->shift,
-                             factor->next_shift)
-               : text_format("two flavours at the shift %g", factor->shift);
-}
-
-const TermKind PSEUDOFERMION_TERM = {.create = create, .describe = describe};

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "hmc/rhmc.h"
 
 // The relative error of R in the accept step, and of the heatbath's own approximation.
@@ -35,7 +34,7 @@ static const TermMethods METHODS = {
     .refresh = refresh, .action = rhmc_action, .force = rhmc_force, .destroy = rhmc_destroy};
 
 // The limits on a quark's mass leave no fit to fail.
-static Term *create(const TermSetup *setup) {
+Term *rooted_term(const TermSetup *setup) {
     const Dirac rescaled = dirac_rescaled(setup->dirac);
     const Spectrum range = setup->factor.range;
     const double power = setup->factor.flavours / 4.0;
@@ -48,9 +47,3 @@ static Term *create(const TermSetup *setup) {
     rhmc_describe(&self->rhmc);
     return &self->rhmc.term;
 }
-
-static char *describe(const Factor *factor) {
-    return text_format("the staggered determinant to the power %d/4", factor->flavours);
-}
-
-const TermKind ROOTED_TERM = {.create = create, .describe = describe};

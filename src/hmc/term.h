@@ -71,11 +71,6 @@ typedef struct {
 } TermSetup;
 
 // Each has a file of its own, and src/hmc/plan.c says where it is used.
-typedef struct {
-    Term *(*create)(const TermSetup *setup);
-    // What it stands for, for the log; the caller frees it. May be NULL.
-    char *(*describe)(const Factor *factor);
-} TermKind;
+typedef Term *TermMaker(const TermSetup *setup);
 
-extern const TermKind GAUGE_TERM, PSEUDOFERMION_TERM, ONE_FLAVOUR_TERM, ROOTED_TERM,
-    DETERMINANT_TERM;
+TermMaker gauge_term, pseudofermion_term, one_flavour_term, rooted_term, determinant_term;

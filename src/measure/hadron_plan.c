@@ -25,16 +25,12 @@ static void rehearse(Domain *domain, const void *plan) {
     gauge_destroy(gauge);
 }
 
-static Work hadrons_work(const HadronPlan *plan) {
-    return (Work){rehearse, plan};
-}
-
 static double load_of(const Domain *domain, const HadronPlan *plan) {
-    return footprint_load(domain->device, &domain->lattice, hadrons_work(plan));
+    return footprint_load(domain->device, &domain->lattice, (Work){rehearse, plan});
 }
 
 static void choose_batch(const Domain *domain, HadronPlan *plan) {
-    propagator_choose_batch(domain, hadrons_work(plan),
+    propagator_choose_batch(domain, (Work){rehearse, plan},
                             most_spins(&plan->settings->quarks) * plan->colours,
                             &plan->solves.batch);
 }

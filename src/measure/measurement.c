@@ -1,6 +1,5 @@
 #include "measure/measurement.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -23,12 +22,10 @@ Writer *task_file(Task *task) {
 }
 
 void task_log(const Task *task, const char *label, const char *format, ...) {
-    TextBuilder text;
-    text_begin(&text);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(text.stream, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    log_line(task->log, "%s%s%s%s", task->indent, label, task->occasion, text_end(&text));
-    free(text.bytes);
+    log_line(task->log, "%s%s%s%s", task->indent, label, task->occasion, text);
+    free(text);
 }

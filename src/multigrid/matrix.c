@@ -1,17 +1,15 @@
 #include "multigrid/matrix.h"
 
-static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint) {
-    const FineOperator *fine = context;
-    const Operator m = dirac_schur(&fine->dirac);
-    operator_apply(&m, out, in, adjoint_product(adjoint, fine->adjoint));
-}
-
 static bool apply_schur_fused(const void *context, Field *out, const Field *in, Adjoint adjoint,
                               FusedReduction fused) {
     const FineOperator *fine = context;
     const Operator m = dirac_schur(&fine->dirac);
     operator_apply_fused(&m, out, in, adjoint_product(adjoint, fine->adjoint), fused);
     return true;
+}
+
+static void apply_schur(const void *context, Field *out, const Field *in, Adjoint adjoint) {
+    apply_schur_fused(context, out, in, adjoint, (FusedReduction){0});
 }
 
 static void apply(const void *context, Spinor *out, const Spinor *in) {

@@ -1,7 +1,5 @@
 #include "multigrid/settings.h"
 
-#include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"

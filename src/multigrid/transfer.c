@@ -1,7 +1,5 @@
 #include "multigrid/transfer.h"
 
-#include <sys/param.h>
-
 static int rows_of(Space space) {
     return space.cells * space.components;
 }

@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "run/checkpoint.h"
 #include "run/history_file.h"
 #include "run/logbook.h"

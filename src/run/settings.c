@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "config/format.h"
-#include "dslash/dslash.h"
 #include "gauge/heatbath.h"
 #include "multigrid/choice.h"
 

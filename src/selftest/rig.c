@@ -1,10 +1,8 @@
 #include "selftest/rig.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "field/transfer.h"
 
 const double BOUNDARY[4] = {0.3, 0, -0.7, 1};

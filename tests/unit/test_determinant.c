@@ -112,9 +112,9 @@ static void the_planned_terms_multiply_to_the_determinant(void **state) {
     double sum = 0;
     for (int i = 1; i < plan.count; i++) {
         double value = 0;
-        if (plan.terms[i].kind == &DETERMINANT_TERM)
+        if (plan.terms[i].make == determinant_term)
             assert_ok(rig, action_of_term(&action, i, NULL, &value, &rig->error));
-        sum += plan.terms[i].kind == &DETERMINANT_TERM
+        sum += plan.terms[i].make == determinant_term
                    ? -value
                    : log_weight(rig, &action.diracs[0], &plan.terms[i]);
     }
