@@ -158,7 +158,8 @@ static bool next_propagator(Inversion *inversion, Error *error) {
     Writer *file = NULL;
     if (!open_propagator(inversion, &file, error))
         return false;
-    if (hadrons_advance(inversion->hadrons, file, &campaign->progress, campaign->log, error))
+    if ((file && !writer_is_sound(file)) ||
+        hadrons_advance(inversion->hadrons, file, &campaign->progress, campaign->log, error))
         return !file || writer_publish(file, error);
     writer_discard(file);
     return FAIL_WITHIN(error, "%s", inversion->item->path);

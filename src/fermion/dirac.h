@@ -55,7 +55,8 @@ Spinor dirac_spinor(const Dirac *dirac, int columns);
 // which without a twisted mass adds shift^2 to M M^+.
 Dirac dirac_shifted(const Dirac *dirac, double shift);
 
-// For a positive M: a copy with the same determinant whose A_ee is 1, so that its M is A_ee M.
+// For a positive M: a copy with the same determinant whose A_ee is 1, so that its Schur
+// complement is A_ee times the original's.
 Dirac dirac_rescaled(const Dirac *dirac);
 
 // Brings all that M needs in this precision up to date, as its next use otherwise would.

@@ -1,5 +1,6 @@
 // All that is particular to a kind of quark. Each kind has one file, which fills in this table.
-// Other code goes through the table, and never asks which kind it has.
+// Other code goes through the table, and never asks which kind it has. Contractions differ
+// only by the number of spins.
 #pragma once
 
 #include "dslash/clover.h"
@@ -61,11 +62,13 @@ struct QuarkKind {
     EvenDeterminant (*even_determinant)(const Dirac *dirac);
     void (*add_determinant_force)(DiracForce *sum, double factor);
 
-    // For the multigrid; all NULL for a kind that it cannot solve. The first applies a multiple of
-    // the part of B that comes from one signed direction.
+    // NULL for a kind that has no twisted mass.
+    Twist (*twist)(const Dirac *dirac);
+
+    // For the multigrid, which also needs the twist; NULL for a kind that it cannot solve. The
+    // first applies a multiple of the part of B that comes from one signed direction.
     void (*apply_direction)(const Dirac *dirac, Field *out, const Field *in, HopDirection term,
                             Adjoint adjoint);
-    Twist (*twist)(const Dirac *dirac);
     bool (*is_lighter)(const QuarkSettings *a, const QuarkSettings *b);
 };
 

@@ -32,12 +32,8 @@ Slice columns_download(Columns columns, int t) {
     const size_t bytes = numbers * sizeof(double complex) + sites * sizeof(uint32_t);
     Buffer *out = buffer_acquire(device, bytes);
     export_slice(out, columns, t);
-    Slice slice = {0};
-    if (!device_is_rehearsing(device)) {
-        double complex *values = device_staging(device, bytes);
-        buffer_read(out, 0, bytes, values);
-        slice = (Slice){values, (const uint32_t *)(values + numbers)};
-    }
+    double complex *values = device_staging(device, bytes);
+    buffer_read(out, 0, bytes, values);
     buffer_release(out);
-    return slice;
+    return (Slice){values, (const uint32_t *)(values + numbers)};
 }

@@ -15,11 +15,11 @@ typedef struct {
     RationalApprox exact, rough; // R for the accept step, and for forces
 } RhmcTerm;
 
-// Sets all but the two approximations. The term is the first member of a block from allocate().
+// Sets all but `exact` and `rough`. The term is the first member of a block from allocate().
 void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
                const TermSetup *setup);
 
-// Must follow each change of the approximations.
+// Must follow each change of those two.
 void rhmc_describe(RhmcTerm *self);
 
 // Collective. As poles_solve, to the tolerance of actions, and it adds to the term's usage.

@@ -175,7 +175,7 @@ static bool resolve_spins(Channels *channels, const CorrelatorSettings *settings
                 "of staggered quarks only the Goldstone pion \"Gamma5\" is computed, not \"%s\"",
                 settings->mesons[i]);
     for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count; pair++)
-        if (quark_spins(&quarks[pair->quark]) != quark_spins(&quarks[pair->antiquark]))
+        if (quarks[pair->quark].action != quarks[pair->antiquark].action)
             return REFUSE(input, "correlators.pairs", error,
                           "%s and %s make no meson, since only one of them is staggered",
                           quarks[pair->quark].name, quarks[pair->antiquark].name);

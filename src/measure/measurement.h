@@ -63,8 +63,8 @@ typedef struct {
 } Task;
 
 // Collective. The configuration's result file, which the command publishes. It is begun on the
-// first call, so ask for it after the long work. In a rehearsal it is NULL, which writer_put_*
-// accept.
+// first call, so ask for it after this measurement's long work. In a rehearsal it is NULL, which
+// writer_put_* accept.
 Writer *task_file(Task *task);
 
 // Logs the label, in a run " of trajectory <number>", and directly after that the text.

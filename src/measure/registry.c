@@ -3,12 +3,15 @@
 #include "base/memory.h"
 
 // A line for each measurement. Their keys are listed, and they are run, in this order.
+// clang-format off
 #define EACH_MEASUREMENT(X) \
-    X(FLOW)                 \
-    X(WILSON_LOOPS)         \
-    X(PATH_LOOPS)           \
-    X(HADRONS)              \
-    X(SEA_CORRELATORS)
+    X(FLOW) \
+    X(WILSON_LOOPS) \
+    X(PATH_LOOPS) \
+    X(HADRONS) \
+    X(SEA_CORRELATORS) \
+    // the end of the list
+// clang-format on
 
 #define DECLARE(name) extern const Measurement name;
 #define POINT_TO(name) &(name),
