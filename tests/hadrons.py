@@ -13,8 +13,8 @@ from reference import (
     GAMMA,
     ahead,
     dagger,
-    staples,
     exponential,
+    staples,
     traceless_antihermitian,
     unitarised,
 )
