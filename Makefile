@@ -27,7 +27,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wstrict-prototypes -Wm
 LIBRARY_CFLAGS := $(MPI_CFLAGS) $(OPENCL_CFLAGS) $(CONFIG_CFLAGS) $(HDF5_CFLAGS) $(ZLIB_CFLAGS)
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Ikernels \
     $(LIBRARY_CFLAGS) $(CPPFLAGS)
-LIBRARIES = $(HDF5_LIBS) $(CONFIG_LIBS) $(OPENCL_LIBS) $(MPI_LIBS) $(ZLIB_LIBS) -lm $(LDLIBS)
+LIBRARIES = $(HDF5_LIBS) $(CONFIG_LIBS) $(OPENCL_LIBS) $(MPI_LIBS) $(ZLIB_LIBS) -lm -pthread $(LDLIBS)
 
 KERNELS := $(sort $(wildcard kernels/*/*))
 SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c))

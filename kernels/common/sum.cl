@@ -53,23 +53,24 @@ INLINE void store_partials(Reduction how, const double *values, int count, local
         partials[partial_index(get_group_id(0), count) + item] = scratch[item * GROUP];
 }
 
-// In a later kernel: the item's share of its column's partials.
-INLINE void add_partials(double *totals, int count, global const double *partials, int groups) {
+// In a later kernel: the share of its column's partials that an item has, as one of several.
+INLINE void add_partials(double *totals, int count, global const double *partials, int groups,
+                         int item, int items) {
     UNROLL
     for (int k = 0; k < count; k++)
         totals[k] = 0;
 #pragma unroll 4
-    FOR_SITES_OF_ITEM (group, groups) {
+    for (int group = item; group < groups; group += items) {
         UNROLL
         for (int k = 0; k < count; k++)
             totals[k] += partials[partial_index(group, count) + k];
     }
 }
 
-// In one of one work-group per column: gives every item the column's totals.
+// Gives every item of a work-group its column's totals.
 INLINE void load_totals(double *totals, int count, local double *scratch,
                         global const double *partials, int groups) {
-    add_partials(totals, count, partials, groups);
+    add_partials(totals, count, partials, groups, (int)get_local_id(0), GROUP);
     reduce_in_group(ADD, totals, count, scratch);
     UNROLL
     for (int k = 0; k < count; k++)

@@ -5,6 +5,6 @@ SUMMING_KERNEL void fold(global double *restrict few, global const double *restr
                          int groups) {
     local double scratch[COUNT * GROUP];
     double totals[COUNT];
-    add_partials(totals, COUNT, many, groups);
+    add_partials(totals, COUNT, many, groups, (int)get_global_id(0), (int)get_global_size(0));
     store_partials(ADD, totals, COUNT, scratch, few);
 }

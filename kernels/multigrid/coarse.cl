@@ -1,54 +1,74 @@
 // A coarse operator, P^+ D P = X + Y, where X acts within a site and Y hops. Each site has a matrix
-// of halves, as [column][row], for each stencil point: X^-1 Y for the eight hops, and then X^-1.
+// of halves, as [column][row], for each stencil point, and apart from those one for X^-1.
 #include "multigrid/product.cl"
 
-enum { DIRS_IN_CHUNK = CHUNK / (COARSE_ROWS * COLUMNS) };
+enum { DIRS_IN_CHUNK = CHUNK / (COARSE_ROWS * COLUMNS), PAIRS_IN_MATRIX = COARSE_ROWS * VECTORS };
 
 // Ghosts have the negative numbers from -1 down.
 INLINE void fetch_neighbours(local float2 *chunk, global const void *in, global const void *ghosts,
                              global const int *neighbours, int dirs) {
     FOR_SHARE_OF_ITEM (i, dirs * VECTORS * COLUMNS) {
         const int column = i % COLUMNS, cell = i / COLUMNS, site = neighbours[cell / VECTORS];
-        const Cell value =
-            load_cell(site < 0 ? ghosts : in, site < 0 ? ~site : site, cell % VECTORS, column);
-        UNROLL
-        for (int k = 0; k < 2; k++)
-            chunk[(2 * cell + k) * COLUMNS + column] = (float2)(value.z[k].re, value.z[k].im);
+        put_cell(chunk,
+                 load_cell(site < 0 ? ghosts : in, site < 0 ? ~site : site, cell % VECTORS, column),
+                 cell, column);
     }
 }
 
-// out = weights.x sum matrix in + weights.y first + weights.z second, over the stencil points from
-// dirs.x up to dirs.y. The last two fields may be null.
-PRODUCT_KERNEL void coarse_hop(Output out, Input in, Input ghosts, global const half *matrices,
-                               global const int *neighbours, int2 dirs, Input first, Input second,
-                               float4 weights) {
+// Of some matrices side by side and the chunk. All items must call it.
+INLINE void add_rows(Cell *sums, global const uint2 *matrices, local const float2 *chunk,
+                     int rows) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL_BY_6_ON_GPU
+    for (int row = own_slice(); row < rows; row += SLICES)
+        add_row(sums, pair_from_halves(matrices[row * VECTORS + own_cell()]),
+                chunk + row * COLUMNS);
+}
+
+// A field that is null adds nothing.
+INLINE void add_field(Cell *results, float weight, global const void *field, int site) {
+    FOR_RESULTS (n, column)
+        if (field)
+            results[n] =
+                cell_add_scaled(results[n], weight, load_cell(field, site, own_cell(), column));
+}
+
+// All items must call it.
+INLINE void multiply_results(Cell *results, global const uint2 *matrix, local float2 *scratch) {
+    Cell sums[COLUMNS] = {0};
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_RESULTS (n, column)
+        put_cell(scratch, results[n], own_cell(), column);
+    add_rows(sums, matrix, scratch, COARSE_ROWS);
+    add_slices(results, sums, scratch);
+}
+
+// out = weights.x X^-1 (sum matrix in - source) + weights.y first + weights.z second, where the sum
+// is over the stencil points from dirs.x up to dirs.y. The last three fields may be null, and
+// X^-1 is only there if it DIVIDES.
+PRODUCT_KERNEL void coarse_hop(Output out, Input in, Input ghosts, global const uint2 *matrices,
+                               global const uint2 *inverses, global const int *neighbours,
+                               int2 dirs, Input source, Input first, Input second, float4 weights) {
     SCRATCH(scratch);
     const int site = (int)get_group_id(0);
     Cell sums[COLUMNS] = {0}, results[RESULTS];
     for (int dir = dirs.x; dir < dirs.y; dir += DIRS_IN_CHUNK) {
         const int count = min((int)DIRS_IN_CHUNK, dirs.y - dir);
-        const size_t start =
-            ((size_t)site * STENCIL_POINTS + dir) * COARSE_ROWS * VECTORS + own_cell();
+        const size_t point = (size_t)site * STENCIL_POINTS + dir;
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch_neighbours(scratch, in, ghosts, neighbours + site * STENCIL_POINTS + dir, count);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL_BY_6_ON_GPU
-        for (int row = own_slice(); row < count * COARSE_ROWS; row += SLICES)
-            add_row(sums, vloada_half4(start + row * VECTORS, matrices), scratch + row * COLUMNS);
+        fetch_neighbours(scratch, in, ghosts, neighbours + point, count);
+        add_rows(sums, matrices + point * PAIRS_IN_MATRIX, scratch, count * COARSE_ROWS);
     }
     add_slices(results, sums, scratch);
-    UNROLL
-    for (int n = 0; n < RESULTS; n++) {
-        const int column = own_slice() + n * SLICES;
-        if (column >= COLUMNS)
-            continue;
-        Cell value = cell_add_scaled((Cell){0}, weights.x, results[n]);
-        if (first)
-            value = cell_add_scaled(value, weights.y, load_cell(first, site, own_cell(), column));
-        if (second)
-            value = cell_add_scaled(value, weights.z, load_cell(second, site, own_cell(), column));
-        store_cell(value, out, site, own_cell(), column);
-    }
+    add_field(results, -1, source, site);
+    if (DIVIDES)
+        multiply_results(results, inverses + (size_t)site * PAIRS_IN_MATRIX, scratch);
+    FOR_RESULTS (n, column)
+        results[n] = cell_add_scaled((Cell){0}, weights.x, results[n]);
+    add_field(results, weights.y, first, site);
+    add_field(results, weights.z, second, site);
+    FOR_RESULTS (n, column)
+        store_cell(results[n], out, site, own_cell(), column);
 }
 
 // `sources` holds (site, region) for each slot.

@@ -1,25 +1,29 @@
-// Makes the vectors of transfer.cl orthonormal within each block and chirality: V becomes V R^-1,
-// where V^+ V = R^+ R. In 64 bit, that holds for nearly parallel ones too. A site has CHIRAL_ROWS
-// rows of each chirality.
+// Makes the vectors of a prolongator orthonormal within each block and chirality: V becomes V R^-1,
+// where V^+ V = R^+ R. With R found in 64 bit, that holds for nearly parallel ones too.
 #include "common/complex.cl"
+#include "multigrid/prolongator.cl"
 #include "multigrid/shape.h"
 
 // The upper triangle, column by column. R has the inverses on its diagonal.
 #define TRIANGLE (VECTORS * (VECTORS + 1) / 2)
 #define UPPER(r, i, j) (r)[(j) * ((j) + 1) / 2 + (i)]
 
-// Over one parity of the work-group's block and chirality.
-INLINE Complex add_overlap(Complex sum, global const float2 *prolongator, global const int *members,
+// Over one parity of the work-group's block and chirality. Products of halves are exact in floats.
+INLINE Complex add_overlap(Complex sum, global const uint *prolongator, global const int *members,
                            int count, int i, int j) {
+    const int first_row = (int)get_group_id(1) * FINE_ROWS / 2;
     for (int member = 0; member < count; member++) {
         const int site = members[get_group_id(0) * count + member];
         if (site < 0)
             continue;
-        global const float2 *row =
-            prolongator + (2 * (size_t)site + get_group_id(1)) * CHIRAL_ROWS * VECTORS;
+        global const uint *left = prolongator + unit_of(site, i, first_row),
+                          *right = prolongator + unit_of(site, j, first_row);
+        float2 part = 0;
         UNROLL_BY_6_ON_GPU
-        for (int k = 0; k < CHIRAL_ROWS; k++, row += VECTORS)
-            sum = add_product(sum, conjugate(complex_from(row[i])), complex_from(row[j]));
+        for (int row = 0; row < FINE_ROWS / 2; row++)
+            part = plus_product(part, conjugated(from_halves(left[unit_of(0, 0, row)])),
+                                from_halves(right[unit_of(0, 0, row)]));
+        sum = add(sum, complex_from(part));
     }
     return sum;
 }
@@ -29,7 +33,7 @@ INLINE void factorise(local Complex *r) {
 #pragma unroll 1
     for (int j = 0; j < VECTORS; j++) {
         // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): others wrote it
-        const double least = 1e-14 * UPPER(r, j, j).re + DBL_MIN;
+        const double least = 1e-7 * UPPER(r, j, j).re + FLT_MIN;
         for (int i = 0; i <= j; i++) {
             Complex rest = UPPER(r, i, j);
             for (int k = 0; k < i; k++)
@@ -44,7 +48,7 @@ INLINE void factorise(local Complex *r) {
 
 // A work-group takes one block and chirality.
 kernel __attribute__((reqd_work_group_size(DENSE_ITEMS, 1, 1))) void
-find_factors(global Complex *factors, global const float2 *even, global const float2 *odd,
+find_factors(global float2 *factors, global const uint *even, global const uint *odd,
              global const int *even_members, global const int *odd_members, int count) {
     local Complex r[TRIANGLE];
     for (int e = (int)get_local_id(0); e < TRIANGLE; e += DENSE_ITEMS) {
@@ -59,27 +63,29 @@ find_factors(global Complex *factors, global const float2 *even, global const fl
         factorise(r);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int e = (int)get_local_id(0); e < TRIANGLE; e += DENSE_ITEMS)
-        factors[(2 * get_group_id(0) + get_group_id(1)) * TRIANGLE + e] = r[e];
+        factors[(2 * get_group_id(0) + get_group_id(1)) * TRIANGLE + e] =
+            (float2)((float)r[e].re, (float)r[e].im);
 }
 
 // A work-item takes one row.
-kernel void divide_by_factors(global float2 *restrict prolongator,
-                              global const Complex *restrict factors, global const int *blocks,
+kernel void divide_by_factors(global uint *restrict prolongator,
+                              global const float2 *restrict factors, global const int *blocks,
                               int sites) {
-    const size_t chiral_site = get_global_id(0) / CHIRAL_ROWS;
-    if (chiral_site / 2 >= (size_t)sites)
+    const int site = (int)(get_global_id(0) / FINE_ROWS), row = (int)(get_global_id(0) % FINE_ROWS);
+    if (site >= sites)
         return;
-    global const Complex *r =
-        factors + (2 * (size_t)blocks[chiral_site / 2] + chiral_site % 2) * TRIANGLE;
-    global float2 *row = prolongator + get_global_id(0) * VECTORS;
-    Complex q[VECTORS];
+    global const float2 *r = factors + (2 * (size_t)blocks[site] + 2 * row / FINE_ROWS) * TRIANGLE;
+    prolongator += unit_of(site, 0, row);
+    float2 q[VECTORS];
+    UNROLL_ON_GPU
+    for (int j = 0; j < VECTORS; j++)
+        q[j] = from_halves(prolongator[unit_of(0, j, 0)]);
     UNROLL_ON_GPU
     for (int j = 0; j < VECTORS; j++) {
-        q[j] = complex_from(row[j]);
         UNROLL_ON_GPU
         for (int i = 0; i < j; i++)
-            q[j] = add_product(q[j], negated(q[i]), UPPER(r, i, j));
-        q[j] = scale(UPPER(r, j, j).re, q[j]);
-        row[j] = (float2)((float)q[j].re, (float)q[j].im);
+            q[j] = plus_product(q[j], -q[i], UPPER(r, i, j));
+        q[j] *= UPPER(r, j, j).x;
+        store_halves(q[j], prolongator + unit_of(0, j, 0));
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "multigrid/cells.cl"
+#include "multigrid/halves.cl"
 #include "multigrid/shape.h"
 
 #define ITEMS (SLICES * VECTORS)
@@ -39,6 +40,11 @@ INLINE void add_row(Cell *sums, float4 entries, local const float2 *row) {
 // n SLICES.
 enum { RESULTS = (COLUMNS + SLICES - 1) / SLICES };
 
+#define FOR_RESULTS(n, column)                                                \
+    UNROLL                                                                    \
+    for (int n = 0, column = own_slice(); n < RESULTS; n++, column += SLICES) \
+        if (column < COLUMNS)
+
 // All items must call it.
 INLINE void add_slices(Cell *results, const Cell *sums, local float2 *scratch) {
     UNROLL
@@ -59,4 +65,11 @@ INLINE void add_slices(Cell *results, const Cell *sums, local float2 *scratch) {
             results[n].z[k] = complex_from(sum);
         }
     }
+}
+
+// Puts a cell of the tall matrix into a chunk.
+INLINE void put_cell(local float2 *chunk, Cell value, int cell, int column) {
+    UNROLL
+    for (int k = 0; k < 2; k++)
+        chunk[(2 * cell + k) * COLUMNS + column] = (float2)(value.z[k].re, value.z[k].im);
 }

@@ -7,5 +7,7 @@ enum {
     // site.
     ON_SITE = 8,
     STENCIL_POINTS = 9,
-    DENSE_ITEMS = 256, // of a work-group that factorises a matrix
+    DENSE_SIDE = 16, // a work-group that factorises or multiplies matrices is its square
+    DENSE_ITEMS = DENSE_SIDE * DENSE_SIDE,
+    PROLONG_ITEMS = 96,
 };

@@ -32,6 +32,11 @@ OUTLINE_IF_TINY Site with_reduction(Site image, Site in, global const void *out,
                       c = site_dot(shadow, in);
         const real sums[] = {a.re, a.im, site_norm2(image), site_norm2(in), b.re, b.im, c.re, c.im};
         store_tile_sums(sums, 8, partials, site, column);
+    } else if (fused == FUSED_CONJUGATE) {
+        const Site r = load_column(BITS, other, site, column);
+        const real sums[] = {site_norm2(in), site_norm2(image), site_norm2(r),
+                             site_dot(r, image).re};
+        store_tile_sums(sums, 4, partials, site, column);
     } else if (fused == FUSED_DESCEND) {
         image = descended(image, out, site, column, states, partials);
     } else if (BITS < 64 && fused == FUSED_RELAX) { // in 64 bit it would only cost registers

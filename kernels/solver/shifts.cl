@@ -4,9 +4,15 @@
 #include "field/site.cl"
 #include "solver/state.h"
 
-// Between CG's alpha and its step.
-kernel void shift_coefficients(global ShiftState *shifts, global const ColumnState *base) {
+// Between CG's alpha and its step. `record` may be null.
+kernel void shift_coefficients(global ShiftState *shifts, global const ColumnState *base,
+                               global CgStep *record) {
     global ShiftState *state = shifts + get_global_id(1);
+    if (record && state == shifts && base->status == COLUMN_ACTIVE &&
+        state->base_steps < MOST_RECORDED_STEPS) {
+        const CgStep step = {base->alpha.re, base->beta.re};
+        record[state->base_steps++] = step;
+    }
     const double zeta = state->zeta, previous = state->previous_zeta;
     // The margin spares most shifts a refinement.
     state->active =

@@ -14,11 +14,12 @@ enum {
 // What an operator's last kernel does with its result w = M v, and what it sums.
 typedef enum {
     FUSED_NONE,
-    FUSED_NORM,     // |w|^2
-    FUSED_OVERLAP,  // other^+ w
-    FUSED_MINIMISE, // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
-    FUSED_DESCEND,  // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
-    FUSED_RELAX,    // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
+    FUSED_NORM,      // |w|^2
+    FUSED_OVERLAP,   // other^+ w
+    FUSED_MINIMISE,  // w^+ v, |w|^2, |v|^2, other^+ w, other^+ v
+    FUSED_CONJUGATE, // |v|^2, |w|^2, |other|^2, Re other^+ w
+    FUSED_DESCEND,   // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
+    FUSED_RELAX,     // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
 } ReductionKind;
 
 typedef struct {
@@ -42,4 +43,12 @@ typedef struct {
     double shift, zeta, previous_zeta, alpha, beta;
     double base_alpha; // CG's own in the iteration before
     int steps, active;
+    int base_steps; // CG's own, which go on when this system has converged
 } ShiftState;
+
+// Of one iteration of CG: its step, and how much of the direction before went into its own.
+typedef struct {
+    double alpha, beta;
+} CgStep;
+
+enum { MOST_RECORDED_STEPS = 1 << 14 };

@@ -33,10 +33,10 @@ BenchResult bench_heatbath(Gauge *gauge, const GaugeSettings *action, int sweeps
 bool bench_save(Domain *domain, const char *directory, BenchResults *results, Error *error);
 
 // Point-source solves by each Krylov method: of one column in each precision, and of 12 in the
-// default. Then 12 by multigrid, if the lattice can be blocked. MR must be asked for.
+// default. Then 1 and 12 by multigrid, if the lattice can be blocked. MR must be asked for.
 bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
                  BenchResults *results, Error *error);
 
-// Two-flavour trajectories, after so many that thermalise.
-bool bench_trajectory(Domain *domain, bool with_clover, int thermalise, int timed,
+// Two-flavour trajectories of one of the four such problems, after so many that thermalise.
+bool bench_trajectory(Domain *domain, Problem problem, int thermalising, int timed,
                       BenchResults *results, Error *error);

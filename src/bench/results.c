@@ -15,6 +15,8 @@ const char *const PROBLEM_NAMES[] = {"hop",
                                      "gauge-force",
                                      "gauge-action",
                                      "trajectory",
+                                     "small-trajectory",
+                                     "physical-trajectory",
                                      "clover-trajectory",
                                      "halo",
                                      "lanes",
@@ -56,11 +58,14 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
                 r->residual, 1e-9 * (double)r->device_bytes, r->batch);
     if (r->setup_seconds)
         fprintf(stream, ", set up in %.2f s", r->setup_seconds);
-    if (r->problem == PROBLEM_TRAJECTORY)
+    if (problem_is_trajectory(r->problem))
         fprintf(stream,
                 ", %.0f%% outside the solvers, %.0f iterations, acceptance %.2f, plaquette %.6f",
                 100 * (1 - r->solver_seconds / r->seconds), r->iterations, r->acceptance,
                 r->plaquette);
+    if (r->reversibility)
+        fprintf(stream, ", reversible to a dH of %.1e, %.2f GB", r->reversibility,
+                1e-9 * (double)r->device_bytes);
 }
 
 void results_add(BenchResults *results, const Domain *domain, BenchResult result) {
@@ -101,6 +106,7 @@ static void print_result(const BenchResult *r, FILE *stream) {
                    {"true_residual", r->residual},
                    {"plaquette", r->plaquette},
                    {"acceptance", r->acceptance},
+                   {"reversibility_dH", r->reversibility},
                    {"device_bytes", (double)r->device_bytes},
                    {"relative_speed", r->relative_speed}};
     Report report = {stream, .json = true};

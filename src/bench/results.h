@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "field/domain.h"
 
-// A result is of one of the first eight. The others are sets of those.
+// A result is of one of the first ten. The others are sets of those.
 typedef enum {
     PROBLEM_HOP,
     PROBLEM_HEATBATH,
@@ -14,6 +14,8 @@ typedef enum {
     PROBLEM_GAUGE_FORCE,
     PROBLEM_GAUGE_ACTION,
     PROBLEM_TRAJECTORY,
+    PROBLEM_SMALL_TRAJECTORY,
+    PROBLEM_PHYSICAL_TRAJECTORY,
     PROBLEM_CLOVER_TRAJECTORY,
     PROBLEM_HALO,
     PROBLEM_LANES,
@@ -22,6 +24,10 @@ typedef enum {
 } Problem;
 
 extern const char *const PROBLEM_NAMES[];
+
+static inline bool problem_is_trajectory(int problem) {
+    return problem >= PROBLEM_TRAJECTORY && problem <= PROBLEM_CLOVER_TRAJECTORY;
+}
 
 // What a problem does not measure is zero.
 typedef struct {
@@ -33,6 +39,7 @@ typedef struct {
     double kappa, plaquette, iterations, residual, acceptance;
     double seconds, solver_seconds; // for each sweep, trajectory, save, or column of a solve
     double setup_seconds;           // of a multigrid
+    double reversibility;           // |dH| there and back
     size_t device_bytes;
     double relative_speed; // of a variant, over that of the same row without one
 } BenchResult;

@@ -77,7 +77,8 @@ static bool time_row(const Dirac *dirac, const Row *row, BenchResult *result, Er
     if (row->solver.method == METHOD_MULTIGRID) {
         const double started = clock_seconds();
         MultigridPlan plan = row->multigrid;
-        plan.width = row->batch;
+        if (row->columns > 1)
+            plan.width = row->batch;
         multigrid = multigrid_create(gauge, &plan, row->solver.precision);
         own.solver = multigrid_solver(multigrid);
         ok = multigrid_set_up(multigrid, dirac, (RandomStream){0}, error);
@@ -133,6 +134,7 @@ static bool add_row(Gauge *gauge, Row row, BenchResults *results, Error *error) 
                           .method = SOLVER_METHODS[row.solver.method],
                           .kappa = row.quark.kappa,
                           .plaquette = gauge_loops(gauge).plaquette};
+    work_build_kernels(domain->device, &domain->lattice, work);
     device_trim(domain->device);
     if (!time_solver(gauge, &row, &result, error))
         return false;
@@ -148,17 +150,12 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings 
         SolverPrecision precision;
         int columns;
     } KINDS[] = {
-        {METHOD_BICGSTAB, PRECISION_DOUBLE, 1},
-        {METHOD_BICGSTAB, PRECISION_SINGLE, 1},
-        {METHOD_BICGSTAB, PRECISION_MIXED, 1},
-        {METHOD_BICGSTAB, PRECISION_MIXED, ALL_COLUMNS},
-        {METHOD_CG, PRECISION_DOUBLE, 1},
-        {METHOD_CG, PRECISION_SINGLE, 1},
-        {METHOD_CG, PRECISION_MIXED, 1},
-        {METHOD_CG, PRECISION_MIXED, ALL_COLUMNS},
-        {METHOD_MR, PRECISION_MIXED, 1},
-        {METHOD_MR, PRECISION_MIXED, ALL_COLUMNS},
-        {METHOD_MULTIGRID, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_BICGSTAB, PRECISION_DOUBLE, 1}, {METHOD_BICGSTAB, PRECISION_SINGLE, 1},
+        {METHOD_BICGSTAB, PRECISION_MIXED, 1},  {METHOD_BICGSTAB, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_CG, PRECISION_DOUBLE, 1},       {METHOD_CG, PRECISION_SINGLE, 1},
+        {METHOD_CG, PRECISION_MIXED, 1},        {METHOD_CG, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_MR, PRECISION_MIXED, 1},        {METHOD_MR, PRECISION_MIXED, ALL_COLUMNS},
+        {METHOD_MULTIGRID, PRECISION_MIXED, 1}, {METHOD_MULTIGRID, PRECISION_MIXED, ALL_COLUMNS},
     };
     bool ok = true;
     for (int i = 0; ok && i < COUNT_OF(KINDS); i++) {

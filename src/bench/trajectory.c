@@ -3,33 +3,76 @@
 
 #include "bench/problems.h"
 #include "run/chain.h"
+#include "run/forecast.h"
 
-#define COMMON "lattice = { size = [2, 2, 2, 2]; }; solver = { force_tolerance = 1e-6; };"
+// The extents are the domain's.
+#define LATTICE "lattice = { size = [2, 2, 2, 2]; };"
+#define LOOSE_FORCES "solver = { force_tolerance = 1e-6; };"
+#define LEVELS(levels) "hmc = { trajectories = 1; seed = 1; levels = (" levels "); };"
+#define LEVEL(steps, terms) \
+    "{ integrator = \"force-gradient\"; steps = " #steps "; terms = [" terms "]; }"
+#define LIGHT(number) "\"light." #number "\""
+#define GAUGE_LEVEL LEVEL(1, "\"gauge\"")
+#define ETMC(quark)                                   \
+    "gauge = { action = \"iwasaki\"; beta = 2.10; };" \
+    "quarks = ( { kappa = 0.13729; csw = 1.57551; " quark " } );"
 
-// The run starts from quenched links of a similar lattice spacing. Its extents are the domain's.
-static const struct {
+// A run starts from quenched links of a similar lattice spacing.
+typedef struct {
+    Problem problem, shown_as;
     const char *variant, *input;
-    double quenched_beta;
-} ACTIONS[] = {
-    {"wilson",
-     COMMON "gauge = { beta = 5.6; };"
-            "quarks = ( { kappa = 0.1575; hasenbusch = [0.05, 0.3]; } );"
-            "hmc = { trajectories = 1; seed = 1; levels = ("
-            "  { integrator = \"force-gradient\"; steps = 4; terms = [\"light.0\", \"light.1\"]; },"
-            "  { integrator = \"force-gradient\"; steps = 1; terms = [\"light.2\"]; },"
-            "  { integrator = \"force-gradient\"; steps = 1; terms = [\"gauge\"]; } ); };",
-     5.85},
-    {"symanzik, clover",
-     COMMON "gauge = { action = \"symanzik\"; beta = 3.75; };"
-            "quarks = ( { kappa = 0.1352; csw = 1.8; hasenbusch = [0.05, 0.3]; } );"
-            "hmc = { trajectories = 1; seed = 1; levels = ("
-            "  { integrator = \"force-gradient\"; steps = 6; terms = [\"light.0\", \"light.1\"]; },"
-            "  { integrator = \"force-gradient\"; steps = 1; terms = [\"light.2\", \"light.3\"]; },"
-            "  { integrator = \"force-gradient\"; steps = 1; terms = [\"gauge\"]; } ); };",
-     3.95},
-};
+    double quenched_beta, sweeps; // for each trajectory that thermalises
+    const char *first_input;      // if set, those trajectories have this one
+} Run;
 
-enum { QUENCHED_SWEEPS_PER_TRAJECTORY = 5 };
+// clang-format off
+static const Run RUNS[] = {
+    {PROBLEM_TRAJECTORY, PROBLEM_TRAJECTORY, "wilson",
+     LATTICE LOOSE_FORCES "gauge = { beta = 5.6; };"
+     "quarks = ( { kappa = 0.1575; hasenbusch = [0.05, 0.3]; } );"
+     LEVELS(LEVEL(4, LIGHT(0) "," LIGHT(1)) "," LEVEL(1, LIGHT(2)) "," GAUGE_LEVEL),
+     5.85, 5},
+    {PROBLEM_CLOVER_TRAJECTORY, PROBLEM_TRAJECTORY, "symanzik, clover",
+     LATTICE LOOSE_FORCES "gauge = { action = \"symanzik\"; beta = 3.75; };"
+     "quarks = ( { kappa = 0.1352; csw = 1.8; hasenbusch = [0.05, 0.3]; } );"
+     LEVELS(LEVEL(6, LIGHT(0) "," LIGHT(1)) "," LEVEL(1, LIGHT(2) "," LIGHT(3)) "," GAUGE_LEVEL),
+     3.95, 5},
+    {PROBLEM_SMALL_TRAJECTORY, PROBLEM_SMALL_TRAJECTORY, NULL,
+     LATTICE "gauge = { beta = 5.6; }; quarks = ( { kappa = 0.155; } );"
+     "hmc = { trajectories = 1; seed = 1; steps = 12; };",
+     5.85, 5},
+    {PROBLEM_PHYSICAL_TRAJECTORY, PROBLEM_PHYSICAL_TRAJECTORY, NULL,
+     LATTICE ETMC("mu = 0.0009; hasenbusch = [0.005, 0.04, 0.3];")
+     "solver = { force_tolerance = 1e-7; };"
+     LEVELS(LEVEL(7, LIGHT(0) "," LIGHT(1) "," LIGHT(2)) "," LEVEL(1, LIGHT(3) "," LIGHT(4)) ","
+            GAUGE_LEVEL),
+     2.55, 3.75,
+     LATTICE LOOSE_FORCES ETMC("mu = 0.02; hasenbusch = [0.3];")
+     LEVELS(LEVEL(4, LIGHT(0)) "," LEVEL(1, LIGHT(1) "," LIGHT(2)) "," GAUGE_LEVEL)},
+};
+// clang-format on
+
+typedef struct {
+    Input *input;
+    RunSettings settings;
+    Chain chain;
+} Stage;
+
+static bool stage_create(Stage *stage, Domain *domain, const char *text, Error *error) {
+    *stage = (Stage){input_parse("the benchmark", text, strlen(text), error)};
+    if (!stage->input || !run_settings_read(&stage->settings, ALGORITHM_HMC, stage->input, error))
+        return false;
+    forecast_multigrid(domain->device, &domain->lattice, &stage->settings);
+    work_build_kernels(domain->device, &domain->lattice, forecast_work(&stage->settings));
+    stage->chain = chain_create(domain, &stage->settings);
+    return true;
+}
+
+static void stage_destroy(Stage *stage) {
+    chain_destroy(&stage->chain);
+    input_destroy(stage->input);
+    *stage = (Stage){0};
+}
 
 static void add_to_means(BenchResult *result, const Chain *chain, const Trajectory *trajectory,
                          double weight) {
@@ -43,42 +86,65 @@ static void add_to_means(BenchResult *result, const Chain *chain, const Trajecto
     }
 }
 
-static bool run_chain(Chain *chain, int timed, BenchResult *result, Log *log, Error *error) {
-    const int thermalise = chain->settings->chain.thermalise;
-    bool ok = chain_prepare(chain, log, error);
-    while (ok && chain->done < thermalise + timed) {
-        Trajectory trajectory;
-        ok = chain_step(chain, &trajectory, log, error);
-        if (ok)
-            log_line(log, "trajectory %d: plaquette %.6f, dH %.3f, %.3f s", (int)chain->done,
-                     trajectory.loops.plaquette, trajectory.dH, trajectory.seconds);
-        if (ok && chain->done > thermalise)
-            add_to_means(result, chain, &trajectory, 1.0 / timed);
+// They are timed if there is a result.
+static bool take_steps(Chain *chain, int count, BenchResult *result, Trajectory *last, Log *log,
+                       Error *error) {
+    for (int i = 0; i < count; i++) {
+        if (!chain_step(chain, last, log, error))
+            return false;
+        log_line(log, "trajectory %d: plaquette %.6f, dH %.3f, %.3f s", (int)chain->done,
+                 last->loops.plaquette, last->dH, last->seconds);
+        if (result)
+            add_to_means(result, chain, last, 1.0 / count);
     }
+    return true;
+}
+
+static bool thermalise(Stage *stage, const Run *run, int count, Log *log, Error *error) {
+    GaugeSettings quenched = stage->settings.action.gauge;
+    quenched.beta = run->quenched_beta;
+    bench_heatbath(stage->chain.gauge, &quenched, (int)(run->sweeps * count), log);
+    stage->settings.chain.thermalise = count;
+    return chain_prepare(&stage->chain, log, error) &&
+           take_steps(&stage->chain, count, NULL, &(Trajectory){0}, log, error);
+}
+
+// Goes on from the links of the first stage, with a trajectory that is integrated there and back.
+static bool take_over(Stage *stage, Stage *first, BenchResult *result, Log *log, Error *error) {
+    Chain *chain = &stage->chain;
+    gauge_set_copy(chain->gauge, &first->chain.gauge->links);
+    chain->done = first->chain.done;
+    stage_destroy(first);
+    device_trim(chain->gauge->domain->device);
+    Trajectory checked = {0};
+    stage->settings.chain.reversibility_every = 1;
+    const bool ok =
+        chain_prepare(chain, log, error) && take_steps(chain, 1, NULL, &checked, log, error);
+    stage->settings.chain.reversibility_every = 0;
+    result->reversibility = fabs(checked.irreversibility.dH);
     return ok;
 }
 
-bool bench_trajectory(Domain *domain, bool with_clover, int thermalise, int timed,
+bool bench_trajectory(Domain *domain, Problem problem, int thermalising, int timed,
                       BenchResults *results, Error *error) {
-    const char *text = ACTIONS[with_clover].input;
-    Input *input = input_parse("the benchmark", text, strlen(text), error);
-    RunSettings settings;
-    bool ok = input && run_settings_read(&settings, ALGORITHM_HMC, input, error);
+    const Run *run = RUNS;
+    while (run->problem != problem)
+        run++;
+    Log *log = results->log;
+    BenchResult result = {run->shown_as, .bits = 16, .columns = 1, .variant = run->variant};
+    Stage first = {0}, stage = {0};
+    const bool ok = stage_create(&stage, domain, run->input, error) &&
+                    (run->first_input ? stage_create(&first, domain, run->first_input, error) &&
+                                            thermalise(&first, run, thermalising, log, error) &&
+                                            take_over(&stage, &first, &result, log, error)
+                                      : thermalise(&stage, run, thermalising, log, error)) &&
+                    take_steps(&stage.chain, timed, &result, &(Trajectory){0}, log, error);
     if (ok) {
-        settings.chain.thermalise = thermalise;
-        Chain chain = chain_create(domain, &settings);
-        GaugeSettings quenched = settings.action.gauge;
-        quenched.beta = ACTIONS[with_clover].quenched_beta;
-        bench_heatbath(chain.gauge, &quenched, QUENCHED_SWEEPS_PER_TRAJECTORY * thermalise,
-                       results->log);
-        BenchResult result = {PROBLEM_TRAJECTORY, .bits = 16, .columns = 1,
-                              .variant = ACTIONS[with_clover].variant,
-                              .kappa = settings.action.quarks[0].kappa};
-        ok = run_chain(&chain, timed, &result, results->log, error);
-        if (ok)
-            results_add(results, domain, result);
-        chain_destroy(&chain);
+        result.kappa = stage.settings.action.quarks[0].kappa;
+        result.device_bytes = device_memory_use(domain->device).taken;
+        results_add(results, domain, result);
     }
-    input_destroy(input);
+    stage_destroy(&first);
+    stage_destroy(&stage);
     return ok;
 }

@@ -90,6 +90,27 @@ static Verdict verdict_on(Status status) {
     return status == STATUS_PAUSED ? PAUSED : status == STATUS_NUMERICAL ? LEFT_OUT : FATAL;
 }
 
+static void look_ahead(Campaign *campaign, const Configuration *item) {
+    if (campaign->ahead_item == item)
+        return;
+    read_ahead_cancel(campaign->ahead);
+    campaign->ahead_item = item;
+    campaign->ahead =
+        item ? read_ahead_start(campaign->comm, &item->lattice, item->path, &item->header) : NULL;
+}
+
+// The next one is read while the device works on this.
+static bool load(Visit *visit, Error *error) {
+    Campaign *campaign = visit->campaign;
+    const Configuration *item = visit->item;
+    look_ahead(campaign, item);
+    const bool ok = gauge_load(visit->gauge, item->path, &item->header, campaign->ahead,
+                               &visit->stored, campaign->log, error);
+    campaign->ahead = NULL;
+    look_ahead(campaign, campaign->next_item);
+    return ok;
+}
+
 static Verdict measure(Campaign *campaign, Configuration *item, Device *device, Error *error) {
     if (!pause_allows_step(&campaign->pause))
         return PAUSED;
@@ -104,7 +125,7 @@ static Verdict measure(Campaign *campaign, Configuration *item, Device *device, 
                    .gauge = gauge,
                    .stored = {.wants_polyakov = campaign->kind->wants_polyakov}};
     Verdict verdict = LEFT_OUT;
-    if (gauge_load(gauge, item->path, &item->header, &visit.stored, campaign->log, error)) {
+    if (load(&visit, error)) {
         log_line(campaign->log, "configuration %" PRId64 ": %s, plaquette %.12f", item->number,
                  item->path, visit.stored.loops.plaquette);
         const bool ok = campaign->kind->measure(&visit, error);
@@ -185,6 +206,7 @@ static bool take_all(Campaign *campaign, Device *device, int *tally, Status *sta
         const Assignment assignment = {campaign->settings, &item->header};
         const long units = campaign->kind->units ? campaign->kind->units(assignment) : 1;
         progress->total = progress->done + units * ((i < unfinished ? unfinished : all->count) - i);
+        campaign->next_item = i + 1 < unfinished ? &all->items[order[i + 1]] : NULL;
         const Verdict verdict = take_on(campaign, item, device, error);
         if (verdict == LEFT_OUT) {
             log_error(campaign->log, error);
@@ -193,6 +215,7 @@ static bool take_all(Campaign *campaign, Device *device, int *tally, Status *sta
         }
         tally[verdict]++;
     }
+    look_ahead(campaign, NULL);
     free(order);
     return !tally[FATAL];
 }

@@ -122,6 +122,10 @@ struct Campaign {
     Directory directory;   // open on the root, while it runs
     Pause pause;
     Progress progress;
+    // What is likely to be measured next, and what is being read in the background. All may be
+    // NULL.
+    const Configuration *next_item, *ahead_item;
+    ReadAhead *ahead;
 };
 
 static inline Subject configuration_subject(const Configuration *item) {

@@ -30,8 +30,8 @@ static const Key KEYS[] = {
      .help = "where the save writes"},
     {KEY(BenchSettings, thermalise, KEY_INT), .min = 2, .max = 1e6, .optional = true,
      .help = "sweeps before a solve, or trajectories before those that are timed"},
-    {KEY(BenchSettings, trajectories, KEY_INT), .min = 1, .max = 1e6, .fallback = "20",
-     .help = "how many are timed"},
+    {KEY(BenchSettings, trajectories, KEY_INT), .min = 1, .max = 1e6, .optional = true,
+     .help = "how many are timed; 20 if absent, and 8 at the physical mass"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
      .help = "the hopping parameter of the solve"},
     {KEY(BenchSettings, multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
@@ -92,14 +92,21 @@ static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
     return ok;
 }
 
+static bool run_trajectories(Bench *bench, Domain *domain, Error *error) {
+    const BenchSettings *settings = &bench->settings;
+    const bool is_physical = settings->only == PROBLEM_PHYSICAL_TRAJECTORY;
+    const int timed = settings->trajectories ? settings->trajectories : is_physical ? 8 : 20;
+    return bench_trajectory(domain, (Problem)settings->only,
+                            thermalise_or(bench, is_physical ? 16 : 40), timed, &bench->results,
+                            error);
+}
+
 static bool run_domain(Bench *bench, Domain *domain, Error *error) {
     const BenchSettings *settings = &bench->settings;
     if (settings->only == PROBLEM_SAVE)
         return bench_save(domain, settings->directory, &bench->results, error);
-    if (settings->only == PROBLEM_TRAJECTORY || settings->only == PROBLEM_CLOVER_TRAJECTORY)
-        return bench_trajectory(domain, settings->only == PROBLEM_CLOVER_TRAJECTORY,
-                                thermalise_or(bench, 40), settings->trajectories, &bench->results,
-                                error);
+    if (problem_is_trajectory(settings->only))
+        return run_trajectories(bench, domain, error);
     if (settings->only == PROBLEM_STAGGERED_HOP)
         bench_staggered_hop(domain, settings->rows, &bench->results);
     if (settings->only == PROBLEM_GAUGE_FORCE || settings->only == PROBLEM_GAUGE_ACTION)
@@ -147,13 +154,14 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
 // Spatial and temporal extents, ending in zeros.
 static const int *default_extents(const Bench *bench) {
     static const int SMALL[] = {8, 8, 0}, FOR_LANES[] = {16, 16, 0}, FOR_HMC[] = {24, 32, 0},
-                     LARGE[] = {32, 64, 0}, HYPERCUBES[] = {32, 32, 48, 48, 0},
-                     USUAL[] = {32, 64, 16, 32, 0}, RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
+                     PHYSICAL[] = {24, 48, 0}, LARGE[] = {32, 64, 0},
+                     HYPERCUBES[] = {32, 32, 48, 48, 0}, USUAL[] = {32, 64, 16, 32, 0},
+                     RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
     const int only = bench->settings.only;
-    if (only == PROBLEM_LANES || !bench->on_gpu)
+    if (only == PROBLEM_LANES || only == PROBLEM_SMALL_TRAJECTORY || !bench->on_gpu)
         return only == PROBLEM_LANES ? FOR_LANES : SMALL;
-    if (only == PROBLEM_TRAJECTORY || only == PROBLEM_CLOVER_TRAJECTORY)
-        return FOR_HMC;
+    if (problem_is_trajectory(only))
+        return only == PROBLEM_PHYSICAL_TRAJECTORY ? PHYSICAL : FOR_HMC;
     if (only == PROBLEM_STAGGERED_HOP)
         return HYPERCUBES;
     if (only == PROBLEM_HALO || only == PROBLEM_MASSES)

@@ -101,8 +101,8 @@ static bool run_on_device(Invocation *invocation, Campaign *campaign, Error *err
     bool ok = true;
     for (int i = 0; ok && i < found->count; i++) {
         const Assignment assignment = {campaign->settings, &found->items[i].header};
-        ok = !has_new_shape(found, i) ||
-             footprint_check(device, &found->items[i].lattice, campaign_work(&assignment), error);
+        ok = !has_new_shape(found, i) || invocation_prepare(device, &found->items[i].lattice,
+                                                            campaign_work(&assignment), error);
     }
     campaign->pause =
         pause_create(campaign->comm, invocation->started, campaign->settings->walltime,

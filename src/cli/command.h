@@ -87,6 +87,10 @@ void invocation_log_lattice(Invocation *invocation, const Lattice *lattice);
 // Collective. These open a device, or give NULL, and close it with the profile that was asked for.
 Device *invocation_open_device(Invocation *invocation, const DeviceSettings *settings,
                                Error *error);
+
+// Collective. Checks that some work fits on the device, as footprint_check does, and builds its
+// kernels.
+bool invocation_prepare(Device *device, const Lattice *lattice, Work work, Error *error);
 void invocation_close_device(Invocation *invocation, Device *device);
 
 // Collective. Logs the device memory that some work will take. Fails as the job would if

@@ -10,18 +10,19 @@
 #include "run/resume.h"
 #include "run/run.h"
 
-static bool run_on_device(Invocation *invocation, const RunSettings *settings, const char *resolved,
+static bool run_on_device(Invocation *invocation, RunSettings *settings, const char *resolved,
                           const Lattice *lattice, Error *error) {
     Device *device = invocation_open_device(invocation, &settings->device, error);
     if (!device)
         return false;
+    forecast_multigrid(device, lattice, settings);
     Provenance provenance = {input_text(invocation->input), resolved, device_info(device)->name};
     char *couplings = ensemble_of_run(resolved, 0, &provenance.lineage);
     provenance.couplings = couplings;
     const RunJob job = {settings,         invocation->input,
                         &provenance,      domain_create(device, lattice),
                         &invocation->log, invocation->started};
-    const bool ok = footprint_check(device, lattice, forecast_work(settings), error) &&
+    const bool ok = invocation_prepare(device, lattice, forecast_work(settings), error) &&
                     run_to_total(&job, error);
     domain_destroy(job.domain);
     free(couplings);
@@ -48,9 +49,12 @@ static bool foresee_directory(Invocation *invocation, const RunSettings *setting
     return true;
 }
 
-static bool dry_run(Invocation *invocation, const RunSettings *settings, const char *resolved,
+static bool dry_run(Invocation *invocation, RunSettings *settings, const char *resolved,
                     const Lattice *lattice, Error *error) {
     Log *log = &invocation->log;
+    Device *typical = device_open_typical(invocation->comm, &settings->device);
+    forecast_multigrid(typical, lattice, settings);
+    device_close(typical);
     if (!invocation_foresee_memory(invocation, &settings->device, lattice, forecast_work(settings),
                                    error))
         return false;

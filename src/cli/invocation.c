@@ -72,6 +72,13 @@ Device *invocation_open_device(Invocation *invocation, const DeviceSettings *set
     return device_open(invocation->comm, &own, &invocation->log, error);
 }
 
+bool invocation_prepare(Device *device, const Lattice *lattice, Work work, Error *error) {
+    if (!footprint_check(device, lattice, work, error))
+        return false;
+    work_build_kernels(device, lattice, work);
+    return true;
+}
+
 void invocation_close_device(Invocation *invocation, Device *device) {
     fflush(stdout);
     device_log_profile(device, &(Log){invocation->log.stream ? stderr : NULL});

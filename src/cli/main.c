@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "device/builders.h"
 #include "io/library.h"
 
 static const Command *const COMMANDS[] = {
@@ -79,6 +80,10 @@ static bool check_output(const Command *command, const Arguments *arguments, Err
 }
 
 int main(int count, char **words) {
+    if (count == 2 && strcmp(words[1], BUILDER_ARGUMENT) == 0) {
+        builder_main();
+        return STATUS_OK;
+    }
     const double started = clock_seconds();
     const Command *command = find_command(words[1]);
     if (command && command->takes & TAKES_SIGNALS)

@@ -26,6 +26,10 @@ MemoryUse device_memory_use(const Device *device) {
     return device->peak;
 }
 
+size_t device_bytes_in_use(const Device *device) {
+    return device->used_bytes;
+}
+
 static void make_room(Device *device, size_t bytes) {
     const DeviceInfo *info = &device->info;
     if (device->held_bytes + bytes > info->memory_bytes / 8 * 7) {

@@ -48,3 +48,4 @@ typedef struct {
 } MemoryUse;
 
 MemoryUse device_memory_use(const Device *device);
+size_t device_bytes_in_use(const Device *device);

@@ -74,3 +74,10 @@ void cache_store(uint64_t key, const unsigned char *bytes, size_t size) {
     }
     free(directory);
 }
+
+bool cache_is_writable(void) {
+    char *directory = cache_directory();
+    const bool is_writable = directory && folder_check_writable(directory, &(Error){0});
+    free(directory);
+    return is_writable;
+}

@@ -2,6 +2,7 @@
 // Any number of processes may share it. An unusable cache only costs time, so nothing here fails.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,3 +10,5 @@
 unsigned char *cache_load(uint64_t key, size_t *size);
 
 void cache_store(uint64_t key, const unsigned char *bytes, size_t size);
+
+bool cache_is_writable(void);

@@ -18,6 +18,8 @@ const Key DEVICE_KEYS[] = {
      .help = "the most GB for a rank and its driver; if absent all, and 80 in a dry run"},
     {KEY(DeviceSettings, tuning, KEY_INT), .min = 1, .max = 1000, .optional = true,
      .help = "launch kernels in the way with this number, in place of the fastest"},
+    {KEY(DeviceSettings, builders, KEY_INT), .min = 1, .max = MAX_BUILDERS, .optional = true,
+     .help = "the processes on a host that build kernels side by side; chosen if absent"},
     {KEY(DeviceSettings, lanes, KEY_BOOL), .fallback = "true",
      .help = "whether a CPU works on eight sites at once"},
     {0},

@@ -8,10 +8,13 @@
 
 typedef enum { DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU } DeviceType;
 
+enum { MAX_BUILDERS = 64 };
+
 typedef struct {
     DeviceType type;
     double memory; // in GB; NaN for all of it
     int tuning;    // 0 to choose by timing
+    int builders;  // 0 to choose by the cores
     bool lanes;
     bool profile; // from the command line
 } DeviceSettings;

@@ -11,12 +11,6 @@
 #include "device/program.h"
 #include "device/sources.h"
 
-struct Program {
-    uint64_t key;
-    cl_program handle;
-    Program *next;
-};
-
 struct BuiltKernel {
     uint64_t key;
     cl_kernel handle;
@@ -32,16 +26,31 @@ void kernel_define(Kernel *kernel, const char *name, int value) {
     kernel->defines[count] = (Define){name, value};
 }
 
-static uint64_t program_key(const Kernel *kernel) {
-    uint64_t hash = text_hash(HASH_START + (uint64_t)kernel->registers, kernel->file);
-    hash = text_hash(hash, kernel->preamble ? kernel->preamble : "");
-    for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
-        hash = text_hash(hash + (uint64_t)kernel->defines[i].value, kernel->defines[i].name);
+// Each launch hashes its kernel's texts, so this takes eight bytes at a time.
+static uint64_t mix(uint64_t hash, const char *text) {
+    const size_t length = strlen(text);
+    for (size_t done = 0; done <= length; done += sizeof hash) {
+        uint64_t word = 0;
+        if (done + sizeof word <= length)
+            memcpy(&word, text + done, sizeof word);
+        else
+            for (size_t i = done; i < length; i++)
+                word = word << 8 | (unsigned char)text[i];
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    }
     return hash;
 }
 
+static uint64_t program_key(const Kernel *kernel) {
+    uint64_t hash = mix(mix(HASH_START, kernel->file), kernel->preamble ? kernel->preamble : "");
+    for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
+        hash = mix(hash, kernel->defines[i].name) + (uint64_t)kernel->defines[i].value;
+    return mix(hash, "") + (uint64_t)kernel->registers;
+}
+
 uint64_t kernel_key(const Kernel *kernel) {
-    return text_hash(program_key(kernel), kernel->name);
+    return mix(mix(program_key(kernel), ""), kernel->name);
 }
 
 char *kernel_source(const Device *device, const Kernel *kernel) {
@@ -57,21 +66,28 @@ char *kernel_source(const Device *device, const Kernel *kernel) {
     return text_end(&source);
 }
 
-static cl_program find_program(Device *device, const Kernel *kernel, uint64_t key) {
+static cl_program find_program(Device *device, const Kernel *kernel) {
+    const uint64_t key = program_key(kernel);
     for (const Program *program = device->programs; program; program = program->next)
         if (program->key == key)
             return program->handle;
     const double started = clock_seconds();
-    char *source = kernel_source(device, kernel);
     Program *program = allocate(1, sizeof *program);
-    *program = (Program){key, program_build(device, kernel->file, source, kernel->registers),
-                         device->programs};
+    *program = (Program){key, .recipe = {kernel_source(device, kernel), kernel->registers},
+                         .next = device->programs};
     device->programs = program;
-    const double seconds = clock_seconds() - started;
+    if (device_is_rehearsing(device))
+        return NULL;
+    program->handle = program_build(device, kernel->file, program->recipe);
+    device_add_build_time(device, clock_seconds() - started);
+    free(program->recipe.source);
+    program->recipe.source = NULL;
+    return program->handle;
+}
+
+void device_add_build_time(Device *device, double seconds) {
     profile_add_build(device, seconds);
     device->log->build_seconds += seconds;
-    free(source);
-    return program->handle;
 }
 
 static void set_label(BuiltKernel *built, const Kernel *kernel) {
@@ -90,7 +106,7 @@ static const BuiltKernel *find_kernel(Device *device, const Kernel *kernel) {
     for (const BuiltKernel *built = device->kernels; built; built = built->next)
         if (built->key == key)
             return built;
-    cl_program program = find_program(device, kernel, program_key(kernel));
+    cl_program program = find_program(device, kernel);
     cl_int code = CL_SUCCESS;
     BuiltKernel *built = allocate(1, sizeof *built);
     *built =
@@ -109,6 +125,8 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argu
 
 void kernel_launch(Device *device, const Kernel *kernel, Range range, const Argument *arguments,
                    int count) {
+    if (device->lists_programs)
+        find_program(device, kernel);
     if (device_is_rehearsing(device))
         return;
     const BuiltKernel *built = find_kernel(device, kernel);
@@ -136,7 +154,9 @@ void kernels_close(Device *device) {
     }
     for (Program *program = device->programs, *next; program; program = next) {
         next = program->next;
-        clReleaseProgram(program->handle);
+        if (program->handle)
+            clReleaseProgram(program->handle);
+        free(program->recipe.source);
         free(program);
     }
 }

@@ -117,11 +117,10 @@ void device_close(Device *device) {
         clReleaseCommandQueue(device->downloads);
     if (device->uploads)
         clReleaseCommandQueue(device->uploads);
-    if (device->queue) {
-        device_finish(device);
-        kernels_close(device);
+    device_finish(device);
+    kernels_close(device);
+    if (device->queue)
         clReleaseCommandQueue(device->queue);
-    }
     if (device->context)
         clReleaseContext(device->context);
     free(device);

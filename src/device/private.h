@@ -13,10 +13,23 @@ struct Buffer {
     Buffer *next; // in the pool
 };
 
+// What a program is built from. Its owner frees the source.
+typedef struct {
+    char *source;
+    int registers;
+} Recipe;
+
 typedef struct Profile Profile;
 typedef struct Program Program;
 typedef struct Tuning Tuning;
 typedef struct BuiltKernel BuiltKernel;
+
+struct Program {
+    uint64_t key;
+    cl_program handle;
+    Recipe recipe; // in a rehearsal, in place of the handle
+    Program *next;
+};
 
 struct Device {
     const Comm *comm;
@@ -37,6 +50,7 @@ struct Device {
     void *staging_memory;
     size_t staging_bytes;
 
+    bool lists_programs; // though it is a rehearsal
     Program *programs;
     BuiltKernel *kernels;
     Tuning *tunings;
@@ -52,6 +66,9 @@ void device_check(const Device *device, cl_int code, const char *operation);
 // frees.
 uint64_t kernel_key(const Kernel *kernel);
 char *kernel_source(const Device *device, const Kernel *kernel);
+
+// Counts it in the profile and the log.
+void device_add_build_time(Device *device, double seconds);
 
 // The key in the disk cache of what comes from building a source for this device.
 uint64_t device_cache_key(const Device *device, const char *source);

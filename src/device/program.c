@@ -10,9 +10,16 @@
 #define OPTIONS "-cl-std=CL1.2 -w"
 
 typedef struct {
-    const char *source;
-    char options[64];
-} Recipe;
+    char text[64];
+} Options;
+
+static Options options_of(Recipe recipe) {
+    Options options = {OPTIONS};
+    if (recipe.registers)
+        snprintf(options.text, sizeof options.text, OPTIONS " -cl-nv-maxrregcount=%d",
+                 recipe.registers);
+    return options;
+}
 
 uint64_t device_cache_key(const Device *device, const char *source) {
     const DeviceInfo *info = &device->info;
@@ -23,12 +30,16 @@ uint64_t device_cache_key(const Device *device, const char *source) {
     return key;
 }
 
-static cl_int compile(const Device *device, cl_program program, const Recipe *recipe) {
-    cl_device_id id = device->info.handle;
-    return clBuildProgram(program, 1, &id, recipe->options, NULL, NULL);
+static uint64_t key_of(const Device *device, Recipe recipe) {
+    return text_hash(device_cache_key(device, recipe.source), options_of(recipe).text);
 }
 
-static cl_program from_cache(const Device *device, uint64_t key, const Recipe *recipe) {
+static cl_int compile(const Device *device, cl_program program, Recipe recipe) {
+    cl_device_id id = device->info.handle;
+    return clBuildProgram(program, 1, &id, options_of(recipe).text, NULL, NULL);
+}
+
+static cl_program from_cache(const Device *device, uint64_t key, Recipe recipe) {
     size_t size = 0;
     unsigned char *binary = cache_load(key, &size);
     if (!binary)
@@ -54,8 +65,8 @@ static void to_cache(cl_program program, uint64_t key) {
     free(binary);
 }
 
-static cl_program from_source(const Device *device, const Recipe *recipe, Error *error) {
-    const char *source = recipe->source;
+static cl_program from_source(const Device *device, Recipe recipe, Error *error) {
+    const char *source = recipe.source;
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     device_check(device, code, "creating a program");
@@ -72,29 +83,43 @@ static cl_program from_source(const Device *device, const Recipe *recipe, Error 
     return NULL;
 }
 
-static void announce(Device *device) {
+bool program_is_cached(const Device *device, Recipe recipe) {
+    unsigned char *binary = cache_load(key_of(device, recipe), &(size_t){0});
+    const bool is_cached = binary;
+    free(binary);
+    return is_cached;
+}
+
+void program_put_in_cache(const Device *device, Recipe recipe) {
+    const uint64_t key = key_of(device, recipe);
+    cl_program program = from_source(device, recipe, &(Error){0});
+    if (!program)
+        return;
+    to_cache(program, key);
+    clReleaseProgram(program);
+    if ((program = from_cache(device, key, recipe)))
+        clReleaseProgram(program);
+}
+
+void program_announce(Device *device) {
     if (device->built++ == 0)
         log_line(device->log, "building kernels for this device and lattice, which takes a while; "
                               "later jobs find them in the cache");
     progress_heartbeat(device->log, "building kernels, %d programs so far", device->built - 1);
 }
 
-static cl_program obtain(Device *device, const Recipe *recipe, Error *error) {
-    const uint64_t key = text_hash(device_cache_key(device, recipe->source), recipe->options);
+static cl_program obtain(Device *device, Recipe recipe, Error *error) {
+    const uint64_t key = key_of(device, recipe);
     cl_program program = from_cache(device, key, recipe);
     if (program)
         return program;
-    announce(device);
+    program_announce(device);
     if ((program = from_source(device, recipe, error)))
         to_cache(program, key);
     return program;
 }
 
-cl_program program_build(Device *device, const char *label, const char *source, int registers) {
-    Recipe recipe = {source, OPTIONS};
-    if (registers)
-        snprintf(recipe.options, sizeof recipe.options, OPTIONS " -cl-nv-maxrregcount=%d",
-                 registers);
+cl_program program_build(Device *device, const char *label, Recipe recipe) {
     const Comm *comm = device->comm;
     cl_program program = NULL;
     Error error = {0};
@@ -103,7 +128,7 @@ cl_program program_build(Device *device, const char *label, const char *source, 
     for (int round = 0; round < 2; round++) {
         const bool my_turn = leads == (round == 0);
         if (my_turn)
-            program = obtain(device, &recipe, &error);
+            program = obtain(device, recipe, &error);
         comm_rest(comm);
         if (comm_agree(comm, !my_turn || program, &error))
             continue;

@@ -56,10 +56,8 @@ static bool settle_at_once(Tuning *tuning, const Kernel *kernel, const int items
         tuning->best.of[axis] = (forced - 1) % tuning->counts.of[axis];
     if (forced || (int64_t)items[0] * items[1] < LEAST_ITEMS)
         return true;
-    if (device_is_rehearsing(device)) { // the trials take the memory of every variant
-        tuning->best.of[0] = tuning->counts.of[0] - 1;
-        return true;
-    }
+    if (device_is_rehearsing(device))
+        return false;
     tuning->disk_key = disk_key(tuning, kernel);
     return load(tuning);
 }
@@ -115,9 +113,23 @@ static void next_candidate(Tuning *tuning) {
         cache_store(tuning->disk_key, (const unsigned char *)&tuning->best, sizeof tuning->best);
 }
 
+// A rehearsal must ask for the memory and the programs of all trials.
+static void next_program(Tuning *tuning) {
+    int *tried = tuning->tried.of;
+    for (int axis = 0; axis < BUILDING_AXES; tried[axis++] = 0)
+        if (++tried[axis] < tuning->counts.of[axis])
+            return;
+    tuning->axis = TUNING_AXES;
+    tuning->best.of[0] = tuning->counts.of[0] - 1;
+}
+
 void tuning_end(Tuning *tuning) {
     if (tuning_is_settled(tuning))
         return;
+    if (device_is_rehearsing(tuning->device)) {
+        next_program(tuning);
+        return;
+    }
     device_finish(tuning->device);
     tuning->tried_seconds = fmin(tuning->tried_seconds, clock_seconds() - tuning->started);
     if (++tuning->trials < TRIALS)

@@ -5,7 +5,8 @@
 
 #include "device/kernel.h"
 
-enum { TUNING_AXES = 4 };
+// Only the first two may choose among programs.
+enum { TUNING_AXES = 4, BUILDING_AXES = 2 };
 
 // An index along each axis.
 typedef struct {

@@ -67,8 +67,6 @@ Sweep pass_sweep(const Pass *pass) {
     return sweep;
 }
 
-#define ARG_IF_ANY(field) ARG_BUFFER((field) ? (field)->buffer : NULL)
-
 void pass_launch(const Pass *pass, Choice choice, const Field *links, const Field *extra,
                  HopScalars scalars) {
     const HopKind *kind = pass->dslash->kind;

@@ -10,20 +10,14 @@
 
 typedef struct Dirac Dirac;
 
-// M x = b, or M^+ x = b, for 64-bit fields.
-typedef struct {
-    Field *x;
-    const Field *b;
-    const SolverSettings *settings;
-    Adjoint adjoint;
-    Start start;
-} SchurSystem;
-
 // A solver that knows more of M than its Operator. It is collective, and fails as `solve` does.
 typedef struct {
     void *context;
-    bool (*solve)(void *context, const Dirac *dirac, SchurSystem system, SolveReport *report,
+    bool (*solve)(void *context, const Dirac *dirac, LinearSystem system, SolveReport *report,
                   Error *error);
+    // May be NULL, for multi-shift CG. It gets the operator behind each of the system's.
+    bool (*solve_shifted)(void *context, const Dirac *diracs, ShiftedSystem system,
+                          SolveReport *report, Error *error);
 } SchurSolver;
 
 // Copies share the cache of the original, which alone is destroyed.

@@ -8,6 +8,7 @@ typedef enum {
     FACTOR_PAIR,       // det(M M^+), at a shift
     FACTOR_RATIO,      // the same, over that at the next shift
     FACTOR_SINGLE,     // det(M M^+)^(1/2), where gamma5 M is Hermitian
+    FACTOR_POLES,      // the part of that which its poles from a shift to the next stand for
     FACTOR_ROOTED,     // det(M)^(flavours / 4), where M is positive
     FACTOR_EVEN_SITES, // |det A_ee|^flavours
 } FactorType;
@@ -15,7 +16,7 @@ typedef enum {
 typedef struct {
     FactorType type;
     int flavours;
-    double shift, next_shift; // Hasenbusch's, as the user gives them
+    double shift, next_shift; // as the user gives them
     double unit;              // from those to the shifts of dirac_shifted
     // For a rational approximation, a range of eigenvalues. That of a rooted factor bounds those of
     // the rescaled M on any links. Else it is where the range starts out, or NaN.

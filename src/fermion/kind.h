@@ -70,6 +70,8 @@ struct QuarkKind {
     void (*apply_direction)(const Dirac *dirac, Field *out, const Field *in, HopDirection term,
                             Adjoint adjoint);
     bool (*is_lighter)(const QuarkSettings *a, const QuarkSettings *b);
+    // The s for which D_a = s D_b + 1 - s, apart from their twists; 0 if there is none.
+    double (*hop_ratio)(const QuarkSettings *a, const QuarkSettings *b);
 };
 
 extern const QuarkKind WILSON_QUARK, STAGGERED_QUARK;

@@ -6,12 +6,14 @@
 #include "rational/approximation.h"
 
 // y[k] = (K + shifts[k])^-1 b, through M_k = M + shifts[k], or M + i sqrt(shifts[k]) gamma5.
-// Its operators refer to it, so it must not be copied.
+// It starts zeroed. Its operators refer to it, so it must not be copied.
 typedef struct {
     int count;
     Dirac diracs[MAX_DEGREE];
     Operator m[MAX_DEGREE];
     Field y[MAX_DEGREE];
+    bool wants_spectrum; // set by the caller
+    Spectrum spectrum;   // of K, or NaN if the solve has not shown it
 } Poles;
 
 // For rising shifts and one column. Fails as solve_shifted does.
@@ -21,5 +23,9 @@ bool poles_solve(Poles *poles, const Dirac *dirac, const double *shifts, int cou
 // Follows poles_solve, even a failed one.
 void poles_destroy(Poles *poles);
 
-// Given the solutions for the poles of R, adds the force of the action b^+ R(K) b.
+// Given the solutions for the poles of R, the action b^+ R(K) b. Its error is of second order in
+// their residuals.
+double poles_action(const Poles *poles, const RationalApprox *r, const Field *b);
+
+// Given the same, adds the force of that action.
 void poles_add_force(const Poles *poles, const RationalApprox *r, DiracForce *sum);

@@ -4,7 +4,7 @@
 #include "io/writer.h"
 #include "links/recipe.h"
 
-enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64 };
+enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64, MAX_POLE_SPLITS = 8 };
 
 typedef enum { QUARK_WILSON, QUARK_STAGGERED } QuarkAction;
 
@@ -24,6 +24,8 @@ typedef struct {
     int flavours;
     double *hasenbusch; // rising shifts, in the units of mu
     int hasenbusch_count;
+    double *pole_splits; // the same, between the groups of an odd flavour's poles
+    int pole_split_count;
     double spectrum[2]; // where the range of a rational approximation starts out; NaN if not given
 } QuarkSettings;
 

@@ -13,26 +13,11 @@ enum { MAX_PASSES = 4 };
 enum { MAX_SLICE_PASSES = 64 };
 static const double DEEPEST_FALL = 1e-10;
 
-bool dirac_solve_schur(const Dirac *dirac, Field *x, const Field *b, const SolverSettings *settings,
-                       SolveReport *report, Error *error) {
+bool dirac_solve_schur(const Dirac *dirac, LinearSystem system, SolveReport *report, Error *error) {
     const Operator m = dirac_schur(dirac);
     const SchurSolver own = dirac->solver;
-    return own.solve ? own.solve(own.context, dirac, (SchurSystem){x, b, settings}, report, error)
-                     : solve(&m, x, b, settings, report, error);
-}
-
-bool dirac_solve_normal(const Dirac *dirac, Field *y, Field *x, const Field *b, Start start,
-                        const SolverSettings *settings, SolveReport *report, Error *error) {
-    const Operator m = dirac_schur(dirac);
-    const SchurSolver own = dirac->solver;
-    if (!own.solve)
-        return solve_normal(&m, y, x, b, start, settings, report, error);
-    if (start == FROM_GUESS)
-        operator_apply(&m, x, y, ADJOINT);
-    return own.solve(own.context, dirac, (SchurSystem){x, b, settings, PLAIN, start}, report,
-                     error) &&
-           own.solve(own.context, dirac, (SchurSystem){y, x, settings, ADJOINT, start}, report,
-                     error);
+    return own.solve ? own.solve(own.context, dirac, system, report, error)
+                     : solve_system(&m, system, report, error);
 }
 
 typedef struct {
@@ -62,7 +47,7 @@ static bool solve_schur(const System *system, Field *x, const Field *b, PerColum
     for (int column = 0; column < system->columns; column++)
         settings.tolerance = fmin(settings.tolerance, allowed.of[column] / sqrt(norms.of[column]));
     settings.tolerance = fmax(settings.tolerance, deepest);
-    return dirac_solve_schur(system->dirac, x, b, &settings, system->report, error);
+    return dirac_solve_schur(system->dirac, (LinearSystem){x, b, &settings}, system->report, error);
 }
 
 // x = D^-1 b, for a source that may be a residual.

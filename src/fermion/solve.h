@@ -3,11 +3,8 @@
 
 #include "fermion/dirac.h"
 
-// Collective. As `solve` and `solve_normal` for M, but by the operator's own solver if it has one.
-bool dirac_solve_schur(const Dirac *dirac, Field *x, const Field *b, const SolverSettings *settings,
-                       SolveReport *report, Error *error);
-bool dirac_solve_normal(const Dirac *dirac, Field *y, Field *x, const Field *b, Start start,
-                        const SolverSettings *settings, SolveReport *report, Error *error);
+// Collective. As solve_system for M, but by the operator's own solver if it has one.
+bool dirac_solve_schur(const Dirac *dirac, LinearSystem system, SolveReport *report, Error *error);
 
 // Collective. Solves D x = b until every column of the full system meets the tolerance, and fails
 // as solvers do. It then goes on until every time slice meets the slice tolerance; to miss that is

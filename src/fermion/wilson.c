@@ -6,6 +6,13 @@
 
 #include "fermion/kind.h"
 
+static bool rise(const double *shifts, int count) {
+    for (int i = 1; i < count; i++)
+        if (shifts[i] <= shifts[i - 1])
+            return false;
+    return true;
+}
+
 static Fault resolve(QuarkSettings *quark) {
     if (!isnan(quark->mass))
         return (Fault){"mass", "is only for action = \"staggered\"; a Wilson quark has kappa"};
@@ -17,9 +24,12 @@ static Fault resolve(QuarkSettings *quark) {
                        "determinant, which only a partner with -mu makes real"};
     if (quark->flavours == 1 && quark->hasenbusch_count)
         return (Fault){"hasenbusch", "splits pairs of flavours, and this quark has only one"};
-    for (int i = 1; i < quark->hasenbusch_count; i++)
-        if (quark->hasenbusch[i] <= quark->hasenbusch[i - 1])
-            return (Fault){"hasenbusch", "the shifts must rise"};
+    if (!rise(quark->hasenbusch, quark->hasenbusch_count))
+        return (Fault){"hasenbusch", "the shifts must rise"};
+    if (quark->pole_split_count && quark->flavours % 2 == 0)
+        return (Fault){"pole_splits", "is only for an odd number of flavours"};
+    if (!rise(quark->pole_splits, quark->pole_split_count))
+        return (Fault){"pole_splits", "the shifts must rise"};
     if (quark->spectrum[0] > 0 && quark->flavours % 2 == 0)
         return (Fault){"spectrum", "is only for an odd number of flavours"};
     if (quark->spectrum[0] > 0 && quark->spectrum[0] >= quark->spectrum[1])
@@ -33,19 +43,30 @@ static const char *lacks(const QuarkSettings *quark, Feature feature) {
                : NULL;
 }
 
+// The poles between two splits, of which the first is number `group` - 1.
+static Factor pole_group(const QuarkSettings *quark, int group) {
+    return (Factor){.type = FACTOR_POLES,
+                    .shift = group ? quark->pole_splits[group - 1] : 0,
+                    .next_shift =
+                        group < quark->pole_split_count ? quark->pole_splits[group] : INFINITY,
+                    .unit = 2 * quark->kappa};
+}
+
 // The degree of an approximation grows only with the logarithm of its range, so a typical critical
 // kappa serves the forecast.
 static Factor single_flavour(const QuarkSettings *quark) {
     const double gap = 1 - pow(quark->kappa / (quark->csw != 0 ? 0.14 : 0.16), 2);
-    Factor factor = {
-        .type = FACTOR_SINGLE, .range = {NAN, NAN}, .typical = {pow(fmax(gap, 0.01), 2), 3}};
+    Factor factor = pole_group(quark, 0);
+    factor.type = FACTOR_SINGLE;
+    factor.typical = (Spectrum){pow(fmax(gap, 0.01), 2), 3};
+    factor.range = (Spectrum){NAN, NAN};
     if (quark->spectrum[0] > 0)
         factor.range = (Spectrum){quark->spectrum[0], quark->spectrum[1]};
     return factor;
 }
 
 // For each pair of flavours, its ratios from the lightest up and the determinant that is left. Then
-// an odd flavour, and the even sites of a clover term.
+// an odd flavour, the even sites of a clover term, and the odd flavour's further groups of poles.
 static void factorise(const QuarkSettings *quark, Factors *factors) {
     const double unit = copysign(2 * quark->kappa, quark->mu); // a shift adds to the twisted mass
     for (int pair = 0; pair < quark->flavours / 2; pair++) {
@@ -61,6 +82,8 @@ static void factorise(const QuarkSettings *quark, Factors *factors) {
         factors_add(factors, single_flavour(quark));
     if (quark->csw != 0)
         factors_add(factors, (Factor){.type = FACTOR_EVEN_SITES, .flavours = quark->flavours});
+    for (int group = 1; group <= quark->pole_split_count; group++)
+        factors_add(factors, pole_group(quark, group));
 }
 
 static Twist twist_of(const Dirac *dirac) {
@@ -156,13 +179,17 @@ static bool is_lighter(const QuarkSettings *a, const QuarkSettings *b) {
     return a->kappa > b->kappa || (a->kappa == b->kappa && fabs(a->mu) < fabs(b->mu));
 }
 
+static double hop_ratio(const QuarkSettings *a, const QuarkSettings *b) {
+    return a->csw == b->csw ? a->kappa / b->kappa : 0;
+}
+
 const QuarkKind WILSON_QUARK = {
     .title = "Wilson quarks",
     .spins = 4,
     .can_fuse = true,
     .couplings = (const Coupling[]){{"kappa"}, {"mu", .has_either_sign = true}, {"csw"}, {0}},
     // It has `mass` only to refuse it with advice.
-    .other_keys = (const char *const[]){"hasenbusch", "spectrum", "mass", NULL},
+    .other_keys = (const char *const[]){"hasenbusch", "spectrum", "pole_splits", "mass", NULL},
     .resolve = resolve,
     .lacks = lacks,
     .factorise = factorise,
@@ -178,4 +205,5 @@ const QuarkKind WILSON_QUARK = {
     .apply_direction = apply_direction,
     .twist = twist_of,
     .is_lighter = is_lighter,
+    .hop_ratio = hop_ratio,
 };

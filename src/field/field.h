@@ -48,3 +48,4 @@ Range field_range(const Field *field);
 // The second is for a field that is both read and written, which a profile counts twice.
 #define ARG_FIELD(field) ARG_BUFFER((field)->buffer)
 #define ARG_UPDATED(field) ((Argument){.buffer = (field)->buffer, .is_updated = true})
+#define ARG_IF_ANY(field) ARG_BUFFER((field) ? (field)->buffer : NULL)

@@ -5,20 +5,34 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "device/builders.h"
 
 // Of the smallest device.
 typedef struct {
     double memory, largest_buffer;
 } Capacity;
 
-MemoryUse footprint_measure(const Device *model, const Lattice *lattice, Work work) {
-    Device *device = device_open_rehearsal(model);
-    Domain *domain = domain_create(device, lattice);
+static void rehearse_on(Device *rehearsal, const Lattice *lattice, Work work) {
+    Domain *domain = domain_create(rehearsal, lattice);
     work.rehearse(domain, work.context);
     domain_destroy(domain);
-    const MemoryUse use = device_memory_use(device);
-    device_close(device);
+}
+
+MemoryUse footprint_measure(const Device *model, const Lattice *lattice, Work work) {
+    Device *rehearsal = device_open_rehearsal(model);
+    rehearse_on(rehearsal, lattice, work);
+    const MemoryUse use = device_memory_use(rehearsal);
+    device_close(rehearsal);
     return use;
+}
+
+void work_build_kernels(Device *device, const Lattice *lattice, Work work) {
+    Device *rehearsal = builders_open_rehearsal(device);
+    if (!rehearsal)
+        return;
+    rehearse_on(rehearsal, lattice, work);
+    builders_run(device, rehearsal);
+    device_close(rehearsal);
 }
 
 void footprint_log_actual(const Device *device, Log *log) {
@@ -39,6 +53,13 @@ double footprint_load(const Device *model, const Lattice *lattice, Work work) {
     const MemoryUse use = footprint_measure(model, lattice, work);
     return fmax((double)use.needed / capacity.memory,
                 (double)use.largest_buffer / capacity.largest_buffer);
+}
+
+bool footprint_fits_on_top(const Domain *domain, Work work) {
+    const double in_use = (double)device_bytes_in_use(domain->device);
+    const double load = in_use / capacity_of(domain->device).memory +
+                        footprint_load(domain->device, &domain->lattice, work);
+    return !comm_any(domain->comm, load > 1);
 }
 
 bool footprint_can_spare(Domain *domain, size_t bytes) {

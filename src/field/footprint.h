@@ -1,4 +1,5 @@
-// The device memory that some work takes, found by rehearsing it on a stand-in device.
+// The device memory and the kernels that some work takes, found by rehearsing it on a stand-in
+// device.
 #pragma once
 
 #include "field/domain.h"
@@ -12,11 +13,18 @@ typedef struct {
     const void *context;
 } Work;
 
+// Collective. Builds its kernels side by side, where there are cores for that. Only for `lqcd`
+// itself.
+void work_build_kernels(Device *device, const Lattice *lattice, Work work);
+
 // Collective. On a device like `model`. The lattice may be planned for more ranks than there are.
 MemoryUse footprint_measure(const Device *model, const Lattice *lattice, Work work);
 
 // Collective. The share of the smallest device, or of its largest buffer, that the work needs.
 double footprint_load(const Device *model, const Lattice *lattice, Work work);
+
+// Collective. Whether it would fit beside the buffers that are now in use, on every rank.
+bool footprint_fits_on_top(const Domain *domain, Work work);
 
 // Logs what this rank's work has taken so far.
 void footprint_log_actual(const Device *device, Log *log);

@@ -1,5 +1,5 @@
-// Streaming a 64-bit field off the device, a time slice at a time. The device puts the sites in
-// file order and checksums them, so that the host only has to write.
+// Streaming a 64-bit field off the device or onto it, a time slice at a time. The device puts the
+// sites in file order and checksums them, so that the host only has to write.
 #pragma once
 
 #include <complex.h>
@@ -19,3 +19,6 @@ typedef struct {
 
 // Collective. The sites at the local time t, valid until the device's staging memory is next used.
 Slice columns_download(Columns columns, int t);
+
+// Collective. The reverse, for all columns and times of a field on both parities.
+void field_upload_slices(Field *field, const double complex *host);

@@ -80,7 +80,7 @@ void sweep_launch(Sweep sweep, const Kernel *kernel, Choice choice, Argument *ar
     arguments[0] = ARG_BUFFER(list->buffer);
     Kernel limited = *kernel;
     limited.registers = choice.of[REGISTER_AXIS] ? sweep.few_registers : 0;
-    if (sites)
+    if (sites || device_is_rehearsing(sweep.domain->device))
         kernel_launch(sweep.domain->device, &limited, range, arguments, count);
 }
 

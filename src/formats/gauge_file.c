@@ -152,6 +152,12 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
     findings->checksum = (Checksum){0};
     if (!format->read(format, links, path, header, &findings->checksum, error))
         return FAIL_WITHIN(error, "%s", path);
+    return gauge_file_complete(links, path, header, findings, error);
+}
+
+bool gauge_file_complete(Links *links, const char *path, const GaugeHeader *header,
+                         GaugeFindings *findings, Error *error) {
+    const GaugeFormat *format = GAUGE_FORMATS[header->format];
     checksum_combine(links->comm, format->sum, &findings->checksum);
     findings->had_boundary_sign = format != &HDF5_GAUGE && remove_boundary_sign(links);
     return format != &OPENQCD_GAUGE || !boundary_has_determinant(links, 0) ||

@@ -32,7 +32,7 @@ typedef struct {
     int size[4], colours;
     bool lacks_extents; // so they are the user's
     Encoding encoding;
-    uint64_t offset;    // of the links, where they are one run of bytes
+    uint64_t offset;    // of the links, where they are one run of bytes; else 0
     int64_t trajectory; // -1 unless this program stored it; other codes' counters are unreliable
     bool has_checksum;
     Checksum checksum;

@@ -48,6 +48,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     reader_get_numbers(reader, "plaquette", VALUE_REAL, &header->plaquette, 1);
     header->has_checksum =
         reader_get_numbers(reader, FIELD_CHECKSUM, VALUE_WORD, header->checksum.sums, 2);
+    header->offset = reader_plain_offset(reader, "links", VALUE_COMPLEX);
     header->lineage = reader_get_lineage(reader);
     get_labels(reader, &header->labels);
     if (!reader_close(reader, error))
@@ -79,11 +80,26 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
     return comm_agree(links->comm, reader_close(reader, error), error);
 }
 
+static size_t site_bytes(const GaugeHeader *header) {
+    return 4 * sizeof(double complex) * header->colours * header->colours;
+}
+
+static void take_slice(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
+                       const char *bytes, Checksum *checksum) {
+    (void)format;
+    const size_t size = site_bytes(header) * lattice_slice_sites(links->lattice);
+    memcpy((char *)links->values + t * size, bytes, size);
+    const Sites sites = links_as_sites(links);
+    sites_take_slice(&sites, t, 0, checksum);
+}
+
 const GaugeFormat HDF5_GAUGE = {"HDF5",
                                 SUM_SCIDAC,
                                 .recognise = recognise,
                                 .inspect = inspect,
                                 .read = read_links,
+                                .site_bytes = site_bytes,
+                                .take_slice = take_slice,
                                 .endings = {"h5"},
                                 .holds_label = true,
                                 .holds_lfn = true};

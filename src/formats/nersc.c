@@ -118,7 +118,7 @@ const GaugeFormat NERSC_GAUGE = {.name = "NERSC",
                                  .plaquette_tolerance = 1e-5, // some codes print five digits
                                  .recognise = recognise,
                                  .inspect = inspect,
-                                 .read = packed_read,
+                                 PACKED_READING,
                                  .endings = {"nersc"},
                                  .written_as = {64, .big_endian = true, .rows = 3},
                                  .holds_label = true,

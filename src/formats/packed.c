@@ -22,6 +22,12 @@ static void add_site(Checksum *checksum, SumKind kind, Encoding encoding, const 
     }
 }
 
+void checksum_merge(SumKind kind, Checksum *checksum, Checksum other) {
+    for (int i = 0; i < 2; i++)
+        checksum->sums[i] = kind == SUM_NERSC ? checksum->sums[i] + other.sums[i]
+                                              : checksum->sums[i] ^ other.sums[i];
+}
+
 void checksum_combine(const Comm *comm, SumKind kind, Checksum *checksum) {
     if (kind != SUM_NERSC) {
         comm_xor(comm, checksum->sums, 2);
@@ -32,23 +38,30 @@ void checksum_combine(const Comm *comm, SumKind kind, Checksum *checksum) {
     checksum->sums[0] = (uint32_t)(uint64_t)sum;
 }
 
-bool packed_read(const GaugeFormat *format, Links *links, const char *path,
-                 const GaugeHeader *header, Checksum *checksum, Error *error) {
+size_t packed_site_bytes(const GaugeHeader *header) {
+    return 4 * encoded_link_bytes(header->encoding);
+}
+
+void packed_take_slice(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
+                       const char *bytes, Checksum *checksum) {
     const Lattice *lattice = links->lattice;
     const size_t link_bytes = encoded_link_bytes(header->encoding);
-    const FileBlock block = sites_block(lattice, 4 * link_bytes, header->offset);
+    SiteLinks *site = foreign_sites(links) + (size_t)t * lattice_slice_sites(lattice);
+    for (int place = 0; place < lattice_slice_sites(lattice); place++, site++) {
+        add_site(checksum, format->sum, header->encoding, bytes, site_number(lattice, t, place));
+        for (int mu = 0; mu < 4; mu++, bytes += link_bytes)
+            (*site)[mu] = decode_link(header->encoding, bytes);
+    }
+}
+
+bool packed_read(const GaugeFormat *format, Links *links, const char *path,
+                 const GaugeHeader *header, Checksum *checksum, Error *error) {
+    const FileBlock block = sites_block(links->lattice, packed_site_bytes(header), header->offset);
     BlockFile *file = blocks_open(links->comm, path, &block, FOR_READING);
     char *slice = allocate(block_slice_bytes(&block), 1);
-    SiteLinks *site = foreign_sites(links);
-    for (int t = 0; t < lattice->local[3]; t++) {
+    for (int t = 0; t < links->lattice->local[3]; t++) {
         blocks_read(file, t, slice);
-        for (int place = 0; place < lattice_slice_sites(lattice); place++, site++) {
-            const char *bytes = slice + place * block.site_bytes;
-            add_site(checksum, format->sum, header->encoding, bytes,
-                     site_number(lattice, t, place));
-            for (int mu = 0; mu < 4; mu++)
-                (*site)[mu] = decode_link(header->encoding, bytes + mu * link_bytes);
-        }
+        packed_take_slice(format, links, header, t, slice, checksum);
     }
     free(slice);
     return blocks_close(file, error);

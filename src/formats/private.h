@@ -42,6 +42,11 @@ struct GaugeFormat {
     // Collective. Gives the checksum of this rank's links alone.
     bool (*read)(const GaugeFormat *format, Links *links, const char *path,
                  const GaugeHeader *header, Checksum *checksum, Error *error);
+    // For links that are a run of sites from the header's offset on, and else NULL. The second
+    // takes the bytes of this rank's sites at a local time, in any thread.
+    size_t (*site_bytes)(const GaugeHeader *header);
+    void (*take_slice)(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
+                       const char *bytes, Checksum *checksum);
 
     const char *endings[2]; // without the dot; the rest is for formats that can be written
     Encoding written_as;
@@ -94,6 +99,19 @@ bool packed_read(const GaugeFormat *format, Links *links, const char *path,
                  const GaugeHeader *header, Checksum *checksum, Error *error);
 bool packed_write(const GaugeFormat *format, const Links *links, const char *path, uint64_t offset,
                   Checksum *checksum, Error *error);
+size_t packed_site_bytes(const GaugeHeader *header);
+void packed_take_slice(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
+                       const char *bytes, Checksum *checksum);
+
+#define PACKED_READING \
+    .read = packed_read, .site_bytes = packed_site_bytes, .take_slice = packed_take_slice
+
+// Collective. What gauge_file_read does once each rank has its links and their checksum.
+bool gauge_file_complete(Links *links, const char *path, const GaugeHeader *header,
+                         GaugeFindings *findings, Error *error);
+
+// Adds the checksum of other sites.
+void checksum_merge(SumKind kind, Checksum *checksum, Checksum other);
 
 // Collective. Turns each rank's checksum into that of the whole lattice.
 void checksum_combine(const Comm *comm, SumKind kind, Checksum *checksum);

@@ -2,26 +2,26 @@
 
 #include <string.h>
 
-#include "field/transfer.h"
+#include "field/slices.h"
 #include "formats/host.h"
 #include "gauge/polyakov.h"
 
-static bool read_links(Gauge *gauge, const char *path, const GaugeHeader *header,
+static bool read_links(Gauge *gauge, const char *path, const GaugeHeader *header, ReadAhead *ahead,
                        GaugeFindings *findings, Error *error) {
     Links links = links_create(gauge->domain->comm, &gauge->domain->lattice, gauge->colours);
-    const bool ok = gauge_file_read(&links, path, header, findings, error);
+    const bool ok = read_ahead_finish(ahead, &links, path, header, findings, error);
     if (ok) {
-        field_upload(&gauge->links, links.values);
+        field_upload_slices(&gauge->links, links.values);
         gauge_changed(gauge);
     }
     links_destroy(&links);
     return ok;
 }
 
-bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, StoredLoops *stored,
-                Log *log, Error *error) {
+bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, ReadAhead *ahead,
+                StoredLoops *stored, Log *log, Error *error) {
     GaugeFindings findings;
-    if (!read_links(gauge, path, header, &findings, error))
+    if (!read_links(gauge, path, header, ahead, &findings, error))
         return false;
     stored->loops = gauge_loops(gauge);
     findings.plaquette = stored->loops.plaquette;
@@ -67,7 +67,7 @@ bool gauge_load_tiled(Gauge *gauge, const char *path, const GaugeOptions *option
     const bool ok = comm_agree(
         comm, host_gauge_visit(comm_alone(comm), path, options, tile, &tiling, error), error);
     if (ok) {
-        field_upload(&gauge->links, tiling.links.values);
+        field_upload_slices(&gauge->links, tiling.links.values);
         gauge_changed(gauge);
     }
     links_destroy(&tiling.links);

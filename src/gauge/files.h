@@ -1,7 +1,7 @@
 // Gauge fields to and from files. All calls are collective, and fail with STATUS_FILE.
 #pragma once
 
-#include "formats/gauge_file.h"
+#include "formats/ahead.h"
 #include "gauge/action.h"
 #include "io/writer.h"
 
@@ -16,9 +16,10 @@ typedef struct {
 void stored_loops_put(const StoredLoops *stored, Writer *file);
 
 // Loads a file that has the gauge field's extents and colours, if gauge_file_judge accepts it.
-// Links that miss the group by more than rounding are projected after `stored` is measured.
-bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, StoredLoops *stored,
-                Log *log, Error *error);
+// Links that miss the group by more than rounding are projected after `stored` is measured. It
+// takes over `ahead`, which may be NULL.
+bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, ReadAhead *ahead,
+                StoredLoops *stored, Log *log, Error *error);
 
 // Fills the lattice with copies of a file whose extents divide its own. Each rank reads all of it.
 bool gauge_load_tiled(Gauge *gauge, const char *path, const GaugeOptions *options, Log *log,

@@ -6,27 +6,15 @@
 
 #include "base/clock.h"
 
-static void add_multigrid(Action *action, int term, int quark, const ActionSettings *settings) {
-    MultigridPlan plan;
-    const bool is_planned =
-        multigrid_plan(&plan, &settings->multigrid, &action->gauge->domain->lattice, &(Error){0});
-    action->multigrid =
-        is_planned ? multigrid_create(action->gauge, &plan, settings->solver.action.precision)
-                   : NULL;
-    action->multigrid_term = term;
-    action->multigrid_quark = quark;
-}
+enum { SETUP_WIDTH = 12 };
 
-static Term *create_term(const Action *action, const TermPlan *plan,
-                         const ActionSettings *settings) {
-    TermSetup setup = {.gauge = action->gauge, .settings = settings, .factor = plan->factor};
-    if (plan->quark >= 0)
-        setup.dirac = &action->diracs[plan->quark];
-    if (plan->by_multigrid && action->multigrid)
-        setup.solver = multigrid_solver(action->multigrid);
-    Term *term = plan->make(&setup);
-    memcpy(term->name, plan->name, MAX_TERM_NAME);
-    return term;
+static void add_standby(Action *action, const ActionSettings *settings) {
+    const int lightest = action_multigrid_quark(settings);
+    if (lightest >= 0)
+        action->standby = standby_create(&(StandbyPlan){
+            settings->multigrid_use, settings->multigrid, SETUP_WIDTH, action->diracs[lightest]});
+    for (int i = 0; i < settings->quark_count; i++)
+        action->diracs[i].solver = standby_solver(action->standby, i, &settings->quarks[i]);
 }
 
 Action action_create(Gauge *gauge, const ActionSettings *settings) {
@@ -36,11 +24,16 @@ Action action_create(Gauge *gauge, const ActionSettings *settings) {
                      .term_count = plan.count};
     for (int i = 0; i < settings->quark_count; i++)
         action.diracs[i] = dirac_create(action.hopping, &settings->quarks[i]);
+    add_standby(&action, settings);
+    TermSetup setup = {.gauge = gauge, .settings = settings};
     for (int i = 0; i < plan.count; i++) {
         const TermPlan *term = &plan.terms[i];
-        if (term->by_multigrid && !action.multigrid)
-            add_multigrid(&action, i, term->quark, settings);
-        action.terms[i] = create_term(&action, term, settings);
+        setup.dirac = term->quark >= 0 ? &action.diracs[term->quark] : NULL;
+        setup.factor = term->factor;
+        action.terms[i] = term->make(&setup);
+        memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
+        if (term->factor.type == FACTOR_SINGLE)
+            setup.whole = action.terms[i];
     }
     return action;
 }
@@ -55,21 +48,16 @@ void action_destroy(Action *action) {
     }
     for (int i = 0; i < MAX_QUARKS; i++)
         dirac_destroy(&action->diracs[i]);
-    multigrid_destroy(action->multigrid);
+    standby_destroy(action->standby);
     hopping_destroy(action->hopping);
 }
 
-bool action_begin(const Action *action, RandomStream stream, Error *error) {
-    if (!action->multigrid)
-        return true;
-    const double started = clock_seconds();
-    const bool ok = multigrid_set_up(action->multigrid, &action->diracs[action->multigrid_quark],
-                                     stream, error);
-    device_finish(action->gauge->domain->device);
-    TermUsage *usage = &action->terms[action->multigrid_term]->usage;
-    usage->seconds += clock_seconds() - started;
-    usage->solver_seconds += clock_seconds() - started;
-    return ok;
+void action_begin(const Action *action, RandomStream stream) {
+    standby_begin(action->standby, stream);
+}
+
+void action_end(const Action *action) {
+    standby_end(action->standby);
 }
 
 bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,

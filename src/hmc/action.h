@@ -3,7 +3,6 @@
 
 #include "fermion/dirac.h"
 #include "hmc/plan.h"
-#include "multigrid/multigrid.h"
 
 typedef struct {
     Gauge *gauge;
@@ -11,8 +10,7 @@ typedef struct {
     Dirac diracs[MAX_QUARKS];
     Term *terms[MAX_TERMS]; // in the order of the plan
     int term_count;
-    Multigrid *multigrid;                // NULL unless a term uses it
-    int multigrid_term, multigrid_quark; // of the first that does
+    Standby *standby; // may be NULL
 } Action;
 
 // The terms follow `gauge`, which must outlive them.
@@ -21,11 +19,12 @@ Action action_create(Gauge *gauge, const ActionSettings *settings);
 // Accepts a zeroed Action.
 void action_destroy(Action *action);
 
-// Collective, as are the next two. Must begin each trajectory: it sets up any multigrid afresh, so
-// that nothing of it need be saved. Fails with STATUS_PAUSED.
-bool action_begin(const Action *action, RandomStream stream, Error *error);
+// These must begin and end each trajectory. Any multigrid lives only between them, so that nothing
+// of it need be saved.
+void action_begin(const Action *action, RandomStream stream);
+void action_end(const Action *action);
 
-// Gives one term's action, after a refresh if there is a stream.
+// Collective, as is the next. Gives one term's action, after a refresh if there is a stream.
 // A failure names the term.
 bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,
                     Error *error);

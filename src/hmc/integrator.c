@@ -34,7 +34,13 @@ static bool kick(Field *momenta, const Field *force, double step, TermUsage *usa
            FAIL(error, STATUS_NUMERICAL, "the force is not finite; take smaller steps");
 }
 
-// Kicks some momenta with each term of a level.
+static bool find_force(Term *term, Field *force, bool is_rough, Error *error) {
+    const TermMethods *methods = term->methods;
+    return (is_rough && methods->rough_force ? methods->rough_force : methods->force)(term, force,
+                                                                                      error);
+}
+
+// Kicks some momenta with each term of a level. Only the trajectory's own need exact forces.
 static bool kick_level(Motion *motion, Field *momenta, int level, double step, Error *error) {
     for (int i = 0; i < motion->action->term_count; i++) {
         if (motion->integrator->level_of_term[i] != level)
@@ -42,7 +48,7 @@ static bool kick_level(Motion *motion, Field *momenta, int level, double step, E
         Term *term = motion->action->terms[i];
         const double started = clock_seconds();
         if (!pause_allows_more(momenta->domain->pause, error) ||
-            !term->methods->force(term, &motion->force, error) ||
+            !find_force(term, &motion->force, momenta != motion->momenta, error) ||
             !kick(momenta, &motion->force, step, &term->usage, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;

@@ -1,14 +1,15 @@
 #include "hmc/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "multigrid/choice.h"
 
 static TermMaker *const TERM_FOR[] = {
-    [FACTOR_PAIR] = pseudofermion_term,     [FACTOR_RATIO] = pseudofermion_term,
-    [FACTOR_SINGLE] = one_flavour_term,     [FACTOR_ROOTED] = rooted_term,
-    [FACTOR_EVEN_SITES] = determinant_term,
+    [FACTOR_PAIR] = pseudofermion_term, [FACTOR_RATIO] = pseudofermion_term,
+    [FACTOR_SINGLE] = one_flavour_term, [FACTOR_ROOTED] = rooted_term,
+    [FACTOR_POLES] = pole_group_term,   [FACTOR_EVEN_SITES] = determinant_term,
 };
 
 static void add_term(ActionPlan *plan, TermPlan term) {
@@ -29,27 +30,27 @@ static void add_quark(ActionPlan *plan, const QuarkSettings *quark, int index) {
     free(factors.items);
 }
 
-// The unshifted term of each pair of flavours, of the lightest quark that has pairs.
-static void assign_multigrid(ActionPlan *plan, const ActionSettings *settings) {
-    bool has_pairs[MAX_QUARKS] = {0};
-    for (int i = 0; i < settings->quark_count; i++)
-        has_pairs[i] = settings->quarks[i].flavours > 1;
-    const int lightest = lightest_quark(settings->quarks, settings->quark_count, has_pairs);
-    for (int i = 0; i < plan->count && i < MAX_TERMS; i++) {
-        TermPlan *term = &plan->terms[i];
-        term->by_multigrid =
-            term->make == pseudofermion_term && term->quark == lightest && term->factor.shift == 0;
-    }
-}
-
 ActionPlan action_plan(const ActionSettings *settings) {
     ActionPlan plan = {0};
     add_term(&plan, (TermPlan){.make = gauge_term, .name = "gauge", .quark = -1});
     for (int i = 0; i < settings->quark_count; i++)
         add_quark(&plan, &settings->quarks[i], i);
-    if (settings->solver.action.method == METHOD_MULTIGRID)
-        assign_multigrid(&plan, settings);
     return plan;
+}
+
+int action_multigrid_quark(const ActionSettings *settings) {
+    bool can[MAX_QUARKS] = {0}, has_pairs[MAX_QUARKS] = {0};
+    for (int i = 0; i < settings->quark_count; i++) {
+        can[i] = multigrid_can_solve(&settings->quarks[i]);
+        has_pairs[i] = can[i] && settings->quarks[i].flavours > 1;
+    }
+    const int paired = lightest_quark(settings->quarks, settings->quark_count, has_pairs);
+    return paired >= 0 ? paired : lightest_quark(settings->quarks, settings->quark_count, can);
+}
+
+static bool is_always_by_multigrid(const TermPlan *term, const ActionSettings *settings) {
+    return settings->multigrid_use == MULTIGRID_AS_ASKED && term->make == pseudofermion_term &&
+           term->quark == action_multigrid_quark(settings) && term->factor.shift == 0;
 }
 
 // The caller frees it.
@@ -61,7 +62,16 @@ static char *describe(const Factor *factor) {
         return text_format("two flavours, the ratio of the shifts %g and %g", factor->shift,
                            factor->next_shift);
     case FACTOR_SINGLE:
-        return text_format("one flavour, by a rational approximation");
+        return isinf(factor->next_shift)
+                   ? text_format("one flavour, by a rational approximation")
+                   : text_format(
+                         "one flavour, by a rational approximation, with the poles below %g",
+                         factor->next_shift);
+    case FACTOR_POLES:
+        return isinf(factor->next_shift)
+                   ? text_format("the poles of that flavour from %g on", factor->shift)
+                   : text_format("the poles of that flavour from %g to %g", factor->shift,
+                                 factor->next_shift);
     case FACTOR_ROOTED:
         return text_format("the staggered determinant to the power %d/4", factor->flavours);
     default:
@@ -75,8 +85,10 @@ void action_plan_log(const ActionSettings *settings, Log *log, const char *prefi
         char *text = describe(&term->factor);
         if (term->quark >= 0)
             log_line(log, "%sterm %s: %s", prefix, term->name, text);
-        if (term->by_multigrid)
+        if (is_always_by_multigrid(term, settings))
             log_line(log, "%sterm %s is solved by multigrid", prefix, term->name);
         free(text);
     }
+    if (settings->multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
+        log_line(log, "%sthe multigrid takes over any term for which it pays", prefix);
 }

@@ -11,7 +11,6 @@ typedef struct {
     char name[MAX_TERM_NAME];
     int quark; // -1 for none
     Factor factor;
-    bool by_multigrid;
 } TermPlan;
 
 // "gauge" comes first. Then each quark has the terms "<quark>.0", "<quark>.1", and so on, one for
@@ -23,6 +22,10 @@ typedef struct {
 } ActionPlan;
 
 ActionPlan action_plan(const ActionSettings *settings);
+
+// The quark for which a multigrid is set up: the lightest that it can solve, preferring those with
+// pairs of flavours. -1 if there is none.
+int action_multigrid_quark(const ActionSettings *settings);
 
 // Logs what each term stands for, after a prefix.
 void action_plan_log(const ActionSettings *settings, Log *log, const char *prefix);

@@ -16,13 +16,16 @@ typedef struct {
     HmcSolver solver;
     Field phi;
     Chronology past;
+    // x = M^-1 W phi and y = (M^+)^-1 x, from the last solve since the refresh, if there was one.
+    Field x, y;
+    bool has_solution, was_rough;
 } Pseudofermion;
 
-static bool invert(Pseudofermion *self, const Dirac *dirac, Field *x, const Field *b,
-                   Error *error) {
+static bool timed_solve(Pseudofermion *self, const Dirac *dirac, LinearSystem system,
+                        Error *error) {
     SolveReport report = {0};
-    const double started = usage_begin_solve(dirac, precision_bits(self->solver.action.precision));
-    const bool ok = dirac_solve_schur(dirac, x, b, &self->solver.action, &report, error);
+    const double started = usage_begin_solve(dirac, precision_bits(system.settings->precision));
+    const bool ok = dirac_solve_schur(dirac, system, &report, error);
     usage_add_solve(&self->term.usage, &report, started);
     return ok;
 }
@@ -38,58 +41,73 @@ static Field create_source(const Pseudofermion *self) {
     return source;
 }
 
-// phi = W^-1 M eta, with eta distributed as exp(-|eta|^2).
+// phi = W^-1 M eta, with eta distributed as exp(-|eta|^2). In a ratio, phi is near eta.
 static bool refresh(Term *term, RandomStream stream, double *value, Error *error) {
     Pseudofermion *self = (Pseudofermion *)term;
     const Operator m = dirac_schur(&self->dirac);
-    Field eta = field_like(&self->phi), image = field_like(&eta);
-    field_gaussian(&eta, stream, M_SQRT1_2);
-    *value = field_total_norm2(&eta);
-    operator_apply(&m, self->is_ratio ? &image : &self->phi, &eta, PLAIN);
-    const bool ok = !self->is_ratio || invert(self, &self->heavier, &self->phi, &image, error);
-    field_destroy(&image);
-    field_destroy(&eta);
-    return ok;
+    self->has_solution = self->was_rough = false;
+    field_gaussian(&self->phi, stream, M_SQRT1_2);
+    *value = field_total_norm2(&self->phi);
+    operator_apply(&m, &self->x, &self->phi, PLAIN);
+    if (self->is_ratio)
+        return timed_solve(self, &self->heavier,
+                           (LinearSystem){&self->phi, &self->x, &self->solver.action, FROM_GUESS},
+                           error);
+    field_swap(&self->phi, &self->x);
+    return true;
 }
 
+// Without the last solution, it starts from the chronology. In a ratio, x is near phi.
+static bool find_solution(Pseudofermion *self, const Field *source, SolverSettings solver,
+                          bool goes_on, Error *error) {
+    const Operator m = dirac_schur(&self->dirac);
+    LinearSystem system = {&self->x, source, &solver, FROM_GUESS, &self->y, FROM_GUESS};
+    if (!goes_on && chronology_guess(&self->past, &m, &self->y, source)) {
+        operator_apply(&m, &self->x, &self->y, ADJOINT);
+    } else if (!goes_on) {
+        field_copy(&self->x, &self->phi);
+        system.start = self->is_ratio ? FROM_GUESS : FROM_ZERO;
+        system.y_start = FROM_ZERO;
+    }
+    return self->has_solution = timed_solve(self, &self->dirac, system, error);
+}
+
+// A trajectory's last force was on these links.
 static bool action(Term *term, double *value, Error *error) {
     Pseudofermion *self = (Pseudofermion *)term;
-    Field source = create_source(self), x = field_like(&source);
-    const bool ok = invert(self, &self->dirac, &x, &source, error);
-    *value = field_total_norm2(&x);
-    field_destroy(&x);
-    field_destroy(&source);
-    return ok;
-}
-
-// x = M^-1 W phi and y = (M^+)^-1 x
-static bool solve_for_force(Pseudofermion *self, Field *y, Field *x, Error *error) {
     const Operator m = dirac_schur(&self->dirac);
-    const SolverSettings solver = solver_for_forces(&self->solver);
     Field source = create_source(self);
-    const double started = usage_begin_solve(&self->dirac, precision_bits(solver.precision));
-    const Start start = chronology_guess(&self->past, &m, y, &source) ? FROM_GUESS : FROM_ZERO;
-    SolveReport report = {0};
-    const bool ok = dirac_solve_normal(&self->dirac, y, x, &source, start, &solver, &report, error);
-    usage_add_solve(&self->term.usage, &report, started);
-    chronology_remember(&self->past, y);
+    const bool ok =
+        find_solution(self, &source, solver_for_actions(&self->solver), self->has_solution, error);
+    *value = operator_inverse_form(&m, &source, &self->y);
     field_destroy(&source);
     return ok;
 }
 
 // dS = -2 Re(y^+ dM x) + 2 Re(y^+ dW phi), and in a ratio dW = dM.
-static bool force(Term *term, Field *out, Error *error) {
-    Pseudofermion *self = (Pseudofermion *)term;
-    Field x = field_like(&self->phi), y = field_like(&x);
-    const bool ok = solve_for_force(self, &y, &x, error);
+static bool find_force(Pseudofermion *self, Field *out, bool is_rough, Error *error) {
+    Field work = create_source(self);
+    const bool ok = find_solution(self, &work, solver_for_forces(&self->solver, is_rough),
+                                  self->was_rough, error);
+    self->was_rough = ok && is_rough;
+    if (!is_rough)
+        chronology_remember(&self->past, &self->y);
+    field_copy(&work, &self->x);
     if (self->is_ratio)
-        field_axpy(&x, -1, &self->phi);
+        field_axpy(&work, -1, &self->phi);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
-    dirac_force_add_schur(&sum, -2, &y, &x);
+    dirac_force_add_schur(&sum, -2, &self->y, &work);
     dirac_force_end(&sum);
-    field_destroy(&x);
-    field_destroy(&y);
+    field_destroy(&work);
     return ok;
+}
+
+static bool force(Term *term, Field *out, Error *error) {
+    return find_force((Pseudofermion *)term, out, false, error);
+}
+
+static bool rough_force(Term *term, Field *out, Error *error) {
+    return find_force((Pseudofermion *)term, out, true, error);
 }
 
 static void forget(Term *term) {
@@ -97,13 +115,20 @@ static void forget(Term *term) {
 }
 
 static void destroy(Term *term) {
+    Pseudofermion *self = (Pseudofermion *)term;
     forget(term);
-    field_destroy(&((Pseudofermion *)term)->phi);
+    field_destroy(&self->phi);
+    field_destroy(&self->x);
+    field_destroy(&self->y);
     free(term);
 }
 
-static const TermMethods METHODS = {
-    .refresh = refresh, .action = action, .force = force, .destroy = destroy, .forget = forget};
+static const TermMethods METHODS = {.refresh = refresh,
+                                    .action = action,
+                                    .force = force,
+                                    .rough_force = rough_force,
+                                    .destroy = destroy,
+                                    .forget = forget};
 
 Term *pseudofermion_term(const TermSetup *setup) {
     const Factor *factor = &setup->factor;
@@ -115,7 +140,8 @@ Term *pseudofermion_term(const TermSetup *setup) {
                         .is_ratio = factor->type == FACTOR_RATIO,
                         .solver = setup->settings->solver,
                         .phi = dirac_field(setup->dirac, ODD, 1),
-                        .past = {.depth = setup->settings->solver.chronology}};
-    self->dirac.solver = setup->solver;
+                        .past = {.depth = setup->settings->solver.chronology},
+                        .x = dirac_field(setup->dirac, ODD, 1),
+                        .y = dirac_field(setup->dirac, ODD, 1)};
     return &self->term;
 }

@@ -1,5 +1,6 @@
 #include "hmc/rhmc.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
@@ -11,17 +12,17 @@ void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
                        .phi = dirac_field(dirac, ODD, 1)};
 }
 
-void rhmc_describe(RhmcTerm *self) {
+void rhmc_describe(RhmcTerm *self, const RationalApprox *in_forces) {
     Approximation *own = &self->approximation;
     own->error = self->exact.error;
     snprintf(own->description, sizeof own->description,
              "on [%.3e, %.3e], degree %d with error %.1e, and degree %d with %.1e for forces",
              own->range.lowest, own->range.highest, self->exact.degree, self->exact.error,
-             self->rough.degree, self->rough.error);
+             in_forces->degree, in_forces->error);
 }
 
-static bool solve_with(RhmcTerm *self, SolverSettings solver, Poles *poles, const double *shifts,
-                       int count, const Field *b, Error *error) {
+bool rhmc_solve(RhmcTerm *self, SolverSettings solver, Poles *poles, const double *shifts,
+                int count, const Field *b, Error *error) {
     SolveReport report = {0};
     const double started =
         usage_begin_solve(&self->dirac, solver.precision == PRECISION_DOUBLE ? 64 : 32);
@@ -30,35 +31,43 @@ static bool solve_with(RhmcTerm *self, SolverSettings solver, Poles *poles, cons
     return ok;
 }
 
-bool rhmc_solve(RhmcTerm *self, Poles *poles, const double *shifts, int count, const Field *b,
-                Error *error) {
-    return solve_with(self, self->solver.action, poles, shifts, count, b, error);
-}
-
-bool rhmc_action(Term *term, double *value, Error *error) {
-    RhmcTerm *self = (RhmcTerm *)term;
+bool rhmc_action_of(RhmcTerm *self, const Field *phi, double *value, Spectrum *spectrum,
+                    Error *error) {
     const RationalApprox *r = &self->exact;
-    Poles poles;
-    const bool ok = rhmc_solve(self, &poles, r->poles, r->degree, &self->phi, error);
-    *value = r->scale * r->constant * field_total_norm2(&self->phi);
-    for (int k = 0; ok && k < r->degree; k++)
-        *value += r->scale * r->residues[k] * field_real_dot(&self->phi, &poles.y[k]);
+    Poles poles = {.wants_spectrum = spectrum};
+    const bool ok = rhmc_solve(self, solver_for_actions(&self->solver), &poles, r->poles, r->degree,
+                               phi, error);
+    *value = ok ? poles_action(&poles, r, phi) : NAN;
+    if (spectrum)
+        *spectrum = poles.spectrum;
     poles_destroy(&poles);
     return ok;
 }
 
-bool rhmc_force(Term *term, Field *out, Error *error) {
+bool rhmc_action(Term *term, double *value, Error *error) {
     RhmcTerm *self = (RhmcTerm *)term;
+    return rhmc_action_of(self, &self->phi, value, NULL, error);
+}
+
+static bool find_force(RhmcTerm *self, Field *out, bool is_rough, Error *error) {
     const RationalApprox *r = &self->rough;
-    Poles poles;
-    const bool ok = solve_with(self, solver_for_forces(&self->solver), &poles, r->poles, r->degree,
-                               &self->phi, error);
+    Poles poles = {0};
+    const bool ok = rhmc_solve(self, solver_for_forces(&self->solver, is_rough), &poles, r->poles,
+                               r->degree, &self->phi, error);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     if (ok)
         poles_add_force(&poles, r, &sum);
     dirac_force_end(&sum);
     poles_destroy(&poles);
     return ok;
+}
+
+bool rhmc_force(Term *term, Field *out, Error *error) {
+    return find_force((RhmcTerm *)term, out, false, error);
+}
+
+bool rhmc_rough_force(Term *term, Field *out, Error *error) {
+    return find_force((RhmcTerm *)term, out, true, error);
 }
 
 void rhmc_destroy(Term *term) {

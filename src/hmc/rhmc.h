@@ -19,14 +19,20 @@ typedef struct {
 void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
                const TermSetup *setup);
 
-// Must follow each change of those two.
-void rhmc_describe(RhmcTerm *self);
+// Must follow each change of `exact`, or of the approximation that the forces together have.
+void rhmc_describe(RhmcTerm *self, const RationalApprox *in_forces);
 
-// Collective. As poles_solve, to the tolerance of actions, and it adds to the term's usage.
-bool rhmc_solve(RhmcTerm *self, Poles *poles, const double *shifts, int count, const Field *b,
-                Error *error);
+// Collective. As poles_solve, and it adds to the term's usage.
+bool rhmc_solve(RhmcTerm *self, SolverSettings solver, Poles *poles, const double *shifts,
+                int count, const Field *b, Error *error);
+
+// Collective. The action with another field for phi. Gives the spectrum of K as poles_solve does,
+// unless that is NULL.
+bool rhmc_action_of(RhmcTerm *self, const Field *phi, double *value, Spectrum *spectrum,
+                    Error *error);
 
 // Entries of TermMethods.
 bool rhmc_action(Term *term, double *value, Error *error);
 bool rhmc_force(Term *term, Field *out, Error *error);
+bool rhmc_rough_force(Term *term, Field *out, Error *error);
 void rhmc_destroy(Term *term);

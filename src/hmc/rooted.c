@@ -20,8 +20,8 @@ static bool refresh(Term *term, RandomStream stream, double *value, Error *error
     Field eta = field_like(&self->phi);
     field_gaussian(&eta, stream, M_SQRT1_2);
     *value = field_total_norm2(&eta);
-    Poles poles;
-    const bool ok = rhmc_solve(self, &poles, b->poles, b->degree, &eta, error);
+    Poles poles = {0};
+    const bool ok = rhmc_solve(self, self->solver.action, &poles, b->poles, b->degree, &eta, error);
     field_axpby(&self->phi, all_columns(b->scale), &eta, all_columns(0));
     for (int k = 0; ok && k < b->degree; k++)
         field_axpy(&self->phi, b->scale * b->residues[k], &poles.y[k]);
@@ -30,20 +30,23 @@ static bool refresh(Term *term, RandomStream stream, double *value, Error *error
     return ok;
 }
 
-static const TermMethods METHODS = {
-    .refresh = refresh, .action = rhmc_action, .force = rhmc_force, .destroy = rhmc_destroy};
+static const TermMethods METHODS = {.refresh = refresh,
+                                    .action = rhmc_action,
+                                    .force = rhmc_force,
+                                    .rough_force = rhmc_rough_force,
+                                    .destroy = rhmc_destroy};
 
 // The limits on a quark's mass leave no fit to fail.
 Term *rooted_term(const TermSetup *setup) {
     const Dirac rescaled = dirac_rescaled(setup->dirac);
     const Spectrum range = setup->factor.range;
     const double power = setup->factor.flavours / 4.0;
-    const double force_error = fmax(ACTION_ERROR, setup->settings->solver.force_tolerance);
+    const double force_error = fmax(ACTION_ERROR, solver_rational_error(&setup->settings->solver));
     Rooted *self = allocate(1, sizeof *self);
     rhmc_init(&self->rhmc, &METHODS, &rescaled, setup);
     rational_fit_power(&self->heatbath, power / 2, range.lowest, range.highest, ACTION_ERROR);
     rational_fit_power(&self->rhmc.exact, -power, range.lowest, range.highest, ACTION_ERROR);
     rational_fit_power(&self->rhmc.rough, -power, range.lowest, range.highest, force_error);
-    rhmc_describe(&self->rhmc);
+    rhmc_describe(&self->rhmc, &self->rhmc.rough);
     return &self->rhmc.term;
 }

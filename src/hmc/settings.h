@@ -3,20 +3,29 @@
 
 #include "fermion/quark.h"
 #include "gauge/action.h"
-#include "multigrid/settings.h"
-#include "solver/solver.h"
+#include "multigrid/standby.h"
 
 // The input's group `solver`.
 typedef struct {
     // For the heatbath and the accept step. It comes first, for the keys that it shares.
     SolverSettings action;
     double force_tolerance; // takes the place of its tolerance in molecular dynamics
-    int chronology;         // past solutions that molecular dynamics keeps for guesses
+    // For the first force of a force-gradient step, and of rational approximations in forces.
+    // Unless they are positive, they follow from the last.
+    double gradient_tolerance, rational_error;
+    int chronology; // past solutions that molecular dynamics keeps for guesses
 } HmcSolver;
 
 extern const Key HMC_SOLVER_KEYS[];
 
-SolverSettings solver_for_forces(const HmcSolver *solver);
+// For solves whose residual enters an action only in second order.
+SolverSettings solver_for_actions(const HmcSolver *solver);
+
+// A rough force is the first of a force-gradient step.
+SolverSettings solver_for_forces(const HmcSolver *solver, bool is_rough);
+
+// The relative error of a rational approximation in forces.
+double solver_rational_error(const HmcSolver *solver);
 
 typedef struct {
     GaugeSettings gauge;
@@ -25,4 +34,5 @@ typedef struct {
     double boundary[4];
     HmcSolver solver;
     MultigridSettings multigrid;
+    MultigridUse multigrid_use; // no key sets it; see src/run/forecast.h
 } ActionSettings;

@@ -13,6 +13,7 @@ void usage_add_solve(TermUsage *usage, const SolveReport *report, double started
     usage->iterations += report->iterations[0];
     usage->restarts += report->restarts;
     usage->fallbacks += report->fallbacks;
+    usage->multigrid_solves += report->multigrid_solves;
     usage->improvements += report->improvements;
     usage->retreats += report->retreats;
     usage->solver_seconds += clock_seconds() - started;

@@ -11,7 +11,7 @@ enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 // What a term has done in this trajectory. A force's size is sqrt(F_a F_a) of a link.
 typedef struct {
     int64_t iterations;
-    int restarts, fallbacks, improvements, retreats, forces;
+    int restarts, fallbacks, multigrid_solves, improvements, retreats, forces;
     double force_mean, force_max, seconds, solver_seconds;
     bool widened; // its range did not cover the spectrum
 } TermUsage;
@@ -30,6 +30,9 @@ typedef struct {
     bool (*action)(Term *term, double *action, Error *error);
     // Overwrites an algebra field with -dS/d omega_a, where U changes to exp(omega_a T_a) U.
     bool (*force)(Term *term, Field *force, Error *error);
+    // The same, more cheaply and less exactly. The next force is on links nearby, and may start
+    // from the solutions of this one.
+    bool (*rough_force)(Term *term, Field *force, Error *error);
     // Frees the term, if free() is not enough.
     void (*destroy)(Term *term);
     // Drops what its forces have learnt from earlier ones.
@@ -57,6 +60,7 @@ struct Term {
     char name[MAX_TERM_NAME];
     TermUsage usage;
     bool was_negative;            // after the last trajectory
+    bool was_by_multigrid;        // in it
     Approximation *approximation; // NULL if it is exact
 };
 
@@ -67,10 +71,11 @@ typedef struct {
     // The rest is only for a quark's term.
     const Dirac *dirac;
     Factor factor;
-    SchurSolver solver; // if set, for the systems at the factor's own shift
+    const Term *whole; // for a FACTOR_POLES, the term of its FACTOR_SINGLE
 } TermSetup;
 
 // Each has a file of its own, and src/hmc/plan.c says where it is used.
 typedef Term *TermMaker(const TermSetup *setup);
 
-TermMaker gauge_term, pseudofermion_term, one_flavour_term, rooted_term, determinant_term;
+TermMaker gauge_term, pseudofermion_term, one_flavour_term, pole_group_term, rooted_term,
+    determinant_term;

@@ -45,8 +45,8 @@ static bool propose(Proposal *proposal, RandomStream stream, double *dH, Error *
     for (bool widened = true; widened;) {
         algebra_gaussian(proposal->action->gauge, &proposal->momenta,
                          stream_for(stream, RANDOM_MOMENTA, 0));
-        if (!action_begin(proposal->action, stream, error) ||
-            !measure_energy(proposal, &stream, &proposal->before, error) ||
+        action_begin(proposal->action, stream);
+        if (!measure_energy(proposal, &stream, &proposal->before, error) ||
             !move(proposal, dH, error) || !action_cover_spectra(proposal->action, &widened, error))
             return false;
         if (widened)
@@ -96,6 +96,7 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     const bool ok = propose(&proposal, task.stream, &trajectory->dH, error) &&
                     (!task.check_reversibility ||
                      check_reversibility(&proposal, &trajectory->irreversibility, error));
+    action_end(action);
     trajectory->accepted = ok && (task.thermalising || metropolis(task.stream, trajectory->dH));
     if (!trajectory->accepted)
         gauge_set_copy(gauge, &proposal.old_links);

@@ -211,6 +211,22 @@ static bool holds(hid_t array, ValueType type) {
     return ok;
 }
 
+uint64_t reader_plain_offset(Reader *reader, const char *name, ValueType type) {
+    if (!may_read(reader))
+        return 0;
+    const hid_t array = H5Dopen2(reader->file, name, H5P_DEFAULT);
+    const hid_t stored = H5Dget_type(array), wanted = hdf5_type(type);
+    H5L_info_t link; // any but a hard one may lead to another file
+    const bool is_plain = H5Tequal(stored, wanted) > 0 &&
+                          H5Lget_info(reader->file, name, &link, H5P_DEFAULT) >= 0 &&
+                          link.type == H5L_TYPE_HARD;
+    const haddr_t offset = is_plain ? H5Dget_offset(array) : HADDR_UNDEF;
+    H5Tclose(wanted);
+    H5Tclose(stored);
+    H5Dclose(array);
+    return offset == HADDR_UNDEF ? 0 : offset;
+}
+
 bool reader_has_shape(Reader *reader, const char *name, const Shape *shape) {
     if (!may_read(reader))
         return false;

@@ -40,6 +40,9 @@ bool reader_has_checksum(Reader *reader, const char *name);
 // small to hold that many values, so the caller may allocate them.
 int reader_extents(Reader *reader, const char *name, size_t extents[MAX_AXES]);
 
+// Where an array begins in the file, if it lies there just as it would in memory; else 0.
+uint64_t reader_plain_offset(Reader *reader, const char *name, ValueType type);
+
 // Whether there is an array with just these extents, and complex numbers if the shape has them.
 bool reader_has_shape(Reader *reader, const char *name, const Shape *shape);
 

@@ -36,10 +36,11 @@ static void choose_batch(const Domain *domain, HadronPlan *plan) {
 }
 
 static HadronPlan by_krylov(const Domain *domain, const HadronSettings *settings, int colours) {
-    HadronPlan plan = {.settings = settings,
-                       .colours = colours,
-                       .channels = channels_in_group(settings->channels, colours),
-                       .solves = {.quarks = &settings->quarks, .batch = 1}};
+    HadronPlan plan = {
+        .settings = settings,
+        .colours = colours,
+        .channels = channels_in_group(settings->channels, colours),
+        .solves = {.quarks = &settings->quarks, .batch = 1, .last_resort = &settings->multigrid}};
     const double numbers = correlator_numbers(settings, &plan.channels, domain->lattice.size[3]);
     if (may_keep_to_pions(settings) &&
         (numbers > MAX_CORRELATOR_NUMBERS || load_of(domain, &plan) > 1))
@@ -63,9 +64,9 @@ HadronPlan hadrons_plan(const Domain *domain, const HadronSettings *settings, in
         !multigrid_plan(&plan.solves.multigrid, &settings->multigrid, &domain->lattice,
                         &(Error){0}))
         return krylov;
-    if (!is_asked &&
-        !(method == METHOD_AUTO &&
-          multigrid_is_candidate(domain, &plan.solves.multigrid, &settings->quarks.solver)))
+    if (!is_asked && !(method == METHOD_AUTO &&
+                       multigrid_is_candidate(domain->device, &domain->lattice,
+                                              &plan.solves.multigrid, &settings->quarks.solver)))
         return krylov;
     bool may_shrink = is_asked;
     while (may_shrink && load_of(domain, &plan) > MOST_LOAD)

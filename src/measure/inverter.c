@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "multigrid/choice.h"
+#include "multigrid/standby.h"
 
 // It is valid until the next one is made on the same hopping.
 static Dirac create_operator(Hopping *hopping, const Quarks *quarks, int quark) {
@@ -64,14 +65,25 @@ bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
     return ok;
 }
 
+// It serves one propagator, so that a job that is resumed makes the same choices.
+static Standby *create_last_resort(const InverterPlan *plan, const Dirac *dirac) {
+    const bool is_wanted = plan->last_resort && plan->quarks->solver.method == METHOD_AUTO;
+    return is_wanted ? standby_create(&(StandbyPlan){MULTIGRID_AS_LAST_RESORT, *plan->last_resort,
+                                                     plan->batch, *dirac})
+                     : NULL;
+}
+
 bool inverter_solve(Inverter *inverter, int quark, const PropagatorTask *task,
                     PropagatorResult *result, Error *error) {
     const InverterPlan *plan = &inverter->plan;
     Dirac dirac = create_operator(inverter->hopping, plan->quarks, quark);
-    if (plan->by_multigrid[quark])
-        dirac.solver = multigrid_solver(inverter->multigrid);
+    Standby *standby = plan->by_multigrid[quark] ? NULL : create_last_resort(plan, &dirac);
+    dirac.solver = plan->by_multigrid[quark] ? multigrid_solver(inverter->multigrid)
+                                             : standby_solver(standby, 0, &dirac.quark);
+    standby_begin(standby, (RandomStream){0});
     const bool ok =
         propagator_compute(&dirac, &plan->quarks->solver, plan->batch, task, result, error);
+    standby_destroy(standby);
     dirac_destroy(&dirac);
     return ok;
 }

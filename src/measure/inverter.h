@@ -11,6 +11,7 @@ typedef struct {
     int batch; // the most columns that are solved together
     MultigridPlan multigrid;
     bool by_multigrid[MAX_QUARKS];
+    const MultigridSettings *last_resort; // for the other quarks; may be NULL
 } InverterPlan;
 
 // Keeps the multigrid only for the quarks that it speeds up on these links, and tells whether it

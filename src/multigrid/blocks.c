@@ -24,7 +24,7 @@ static bool leaves(const int block[4], const int inside[4], int dir) {
 static void list_block(const Tables *tables, int number) {
     const int *block = tables->block;
     int corner[4], next[2][STENCIL_POINTS];
-    lattice_coordinates(tables->coarse, ALL_SITES, number, corner);
+    lattice_coordinates(tables->coarse, (Subset)(number % 2), number / 2, corner);
     for (int dir = 0; dir < STENCIL_POINTS; dir++)
         next[EVEN][dir] = next[ODD][dir] = number * member_count(block, dir);
     for (int inside[4] = {0}; inside[3] < block[3];) {

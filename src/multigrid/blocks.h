@@ -10,7 +10,8 @@ typedef struct {
     int count;
 } Members;
 
-// Blocks are numbered as the sites of the coarse lattice, over both parities.
+// A block's number is twice its site of the coarse lattice, plus the parity of that. So neighbours
+// in memory have neighbouring numbers.
 typedef struct {
     // By parity and signed direction, the sites on that face of the block; all sites for ON_SITE.
     Members members[2][STENCIL_POINTS];

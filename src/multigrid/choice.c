@@ -4,6 +4,7 @@
 
 #include "fermion/kind.h"
 #include "field/random.h"
+#include "multigrid/dense.h"
 
 enum { FEWEST_SITES = 16 * 16 * 16 * 32, SMALLEST_BLOCK = 3 * 3 * 3 * 3 };
 
@@ -12,6 +13,10 @@ static const double PROBE_TOLERANCE = 1e-6, PROBE_DIGITS = 6;
 
 // Of one digit by the multigrid, and of an iteration of CG.
 static const double DIGIT_COST = 12, CG_COST = 0.8;
+
+// On a large lattice with a dense coarsest level. The coarse levels take a fixed time, as much as
+// so many sites would. Iterating on the coarsest costs a factor more.
+static const double THRESHOLD = 35, SITES_OF_LATENCY = 1e5, ITERATIVE_COST = 2;
 
 bool multigrid_can_solve(const QuarkSettings *quark) {
     return quark_kind(quark)->apply_direction;
@@ -33,12 +38,22 @@ bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, in
                                                   colours);
 }
 
-bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
+bool multigrid_is_candidate(const Device *device, const Lattice *lattice, const MultigridPlan *plan,
                             const SolverSettings *solver) {
-    const DeviceInfo *device = device_info(domain->device);
-    return device->is_gpu && !device->is_shared && domain->lattice.local_volume >= FEWEST_SITES &&
+    const DeviceInfo *info = device_info(device);
+    return info->is_gpu && !info->is_shared && lattice->local_volume >= FEWEST_SITES &&
            block_volume(plan->steps[0].block) >= SMALLEST_BLOCK &&
            solver->precision == PRECISION_MIXED;
+}
+
+double multigrid_threshold(const Domain *domain, const MultigridPlan *plan) {
+    Lattice coarsest = domain->lattice;
+    for (int step = 0; step < plan->coarse_levels; step++)
+        coarsest = coarse_lattice(&coarsest, plan->steps[step].block);
+    const bool is_dense = dense_is_affordable(domain->device, &coarsest,
+                                              plan->steps[plan->coarse_levels - 1].vectors);
+    return THRESHOLD * (1 + SITES_OF_LATENCY / domain->lattice.local_volume) *
+           (is_dense ? 1 : ITERATIVE_COST);
 }
 
 bool multigrid_saving(const Dirac *dirac, const SolverSettings *solver, double *saving,

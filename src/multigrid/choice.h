@@ -1,4 +1,4 @@
-// When the multigrid pays for propagators; docs/performance.md has the measurements behind this.
+// When the multigrid pays; docs/performance.md has the measurements behind this.
 #pragma once
 
 #include "fermion/dirac.h"
@@ -15,8 +15,12 @@ bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, in
 
 // Whether it is worth considering at all: in mixed precision, with sizeable blocks, and where each
 // rank has the memory of a GPU to itself.
-bool multigrid_is_candidate(const Domain *domain, const MultigridPlan *plan,
+bool multigrid_is_candidate(const Device *device, const Lattice *lattice, const MultigridPlan *plan,
                             const SolverSettings *solver);
+
+// The iterations of CG for each digit of a solve of M M^+ y = b at which the multigrid, once it is
+// set up, costs the same.
+double multigrid_threshold(const Domain *domain, const MultigridPlan *plan);
 
 // Costs are in iterations of BiCGStab on a propagator.
 enum { MULTIGRID_SETUP_COST = 300 };

@@ -41,10 +41,12 @@ static Buffer *list_neighbours(Space space, Subset parity) {
 }
 
 Coarse coarse_create(Space space) {
+    Device *device = space.domain->device;
+    const size_t bytes = HALF_COMPLEX_BYTES * space_block_entries(space) * space_sites(space);
     Coarse coarse = {space};
     for (Subset parity = EVEN; parity <= ODD; parity++) {
-        coarse.matrices[parity] =
-            buffer_acquire(space.domain->device, 2 * sizeof(uint16_t) * coarse_entries(space));
+        coarse.matrices[parity] = buffer_acquire(device, STENCIL_POINTS * bytes);
+        coarse.inverses[parity] = buffer_acquire(device, bytes);
         coarse.neighbours[parity] = list_neighbours(space, parity);
     }
     return coarse;
@@ -53,8 +55,15 @@ Coarse coarse_create(Space space) {
 void coarse_destroy(Coarse *coarse) {
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         buffer_release(coarse->matrices[parity]);
+        buffer_release(coarse->inverses[parity]);
         buffer_release(coarse->neighbours[parity]);
     }
+}
+
+static Kernel stencil_kernel(Space space, const Field *like, const char *name, bool divides) {
+    Kernel kernel = coarse_kernel(space, like->layout.columns, "multigrid/coarse.cl", name);
+    kernel_define(&kernel, "DIVIDES", divides);
+    return kernel;
 }
 
 static Field exchange(Space space, const Field *in) {
@@ -62,7 +71,7 @@ static Field exchange(Space space, const Field *in) {
     const Layout by_sites = {32, in->layout.columns * space.cells, space.components};
     Field ghosts = halo_field(halo, by_sites), packed = halo_field(halo, by_sites);
     if (ghosts.sites) {
-        const Kernel kernel = coarse_kernel(space, in, "multigrid/coarse.cl", "pack_cells");
+        const Kernel kernel = stencil_kernel(space, in, "pack_cells", true);
         const Range range = {{ghosts.sites * space.cells, in->layout.columns}, {GROUP, 1}};
         LAUNCH(space.domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(in),
                ARG_BUFFER(halo->sources), ARG_INT(ghosts.sites));
@@ -73,36 +82,41 @@ static Field exchange(Space space, const Field *in) {
     return ghosts;
 }
 
-// weights[0] (the matrices of some stencil points) in + weights[1] first + weights[2] second
+// weights[0] X^-1 ((the matrices of some stencil points) in - source) + weights[1] first +
+// weights[2] second
 typedef struct {
     int dirs[2]; // the first, and the one after the last
-    const Field *in, *first, *second;
+    const Field *in, *source, *first, *second;
+    bool divides; // else there is no X^-1
     float weights[4];
 } Product;
 
 static void apply_product(const Coarse *coarse, Field *out, Product product) {
     const Space space = coarse->space;
+    const Subset here = out->subset;
     Field ghosts = product.dirs[0] == ON_SITE ? (Field){0} : exchange(space, product.in);
-    const Kernel kernel = coarse_kernel(space, out, "multigrid/coarse.cl", "coarse_hop");
+    const Kernel kernel = stencil_kernel(space, out, "coarse_hop", product.divides);
     const Range range = {{SLICES * out->sites, 1}, {SLICES * space.cells, 1}};
-    LAUNCH(space.domain->device, kernel, range, ARG_FIELD(out), ARG_FIELD(product.in),
-           ARG_FIELD(&ghosts), ARG_BUFFER(coarse->matrices[out->subset]),
-           ARG_BUFFER(coarse->neighbours[out->subset]), ARG_VALUE(product.dirs),
-           ARG_BUFFER(product.first ? product.first->buffer : NULL),
-           ARG_BUFFER(product.second ? product.second->buffer : NULL), ARG_VALUE(product.weights));
+    LAUNCH(space.domain->device, kernel, range, ARG_FIELD(out), ARG_IF_ANY(product.in),
+           ARG_FIELD(&ghosts), ARG_BUFFER(coarse->matrices[here]),
+           ARG_BUFFER(coarse->inverses[here]), ARG_BUFFER(coarse->neighbours[here]),
+           ARG_VALUE(product.dirs), ARG_IF_ANY(product.source), ARG_IF_ANY(product.first),
+           ARG_IF_ANY(product.second), ARG_VALUE(product.weights));
     field_destroy(&ghosts);
 }
 
-void coarse_divide(const Coarse *coarse, Field *out, const Field *in) {
+void coarse_multiply(const Coarse *coarse, Field *out, const Field *in) {
     apply_product(coarse, out, (Product){{ON_SITE, STENCIL_POINTS}, in, .weights = {1}});
 }
 
-void coarse_subtract_hop(const Coarse *coarse, Field *out, const Field *source, const Field *in) {
-    apply_product(coarse, out, (Product){{0, ON_SITE}, in, source, .weights = {-1, 1}});
+void coarse_solve_sites(const Coarse *coarse, Field *out, const Field *source, const Field *in) {
+    apply_product(
+        coarse, out,
+        (Product){{in ? 0 : ON_SITE, ON_SITE}, in, source, .divides = true, .weights = {-1}});
 }
 
 static void complete_even(const void *context, Field *even, const Field *odd) {
-    coarse_subtract_hop(context, even, NULL, odd);
+    coarse_solve_sites(context, even, NULL, odd);
 }
 
 // A product whose input is the even part that goes with its odd field `first`.
@@ -110,6 +124,7 @@ static void apply_through_even(const Coarse *coarse, Field *out, Product product
     Field even = field_on_other_parity(product.first);
     complete_even(coarse, &even, product.first);
     product.in = &even;
+    product.divides = true;
     apply_product(coarse, out, product);
     field_destroy(&even);
 }
@@ -135,12 +150,15 @@ static bool apply_schur_fused(const void *context, Field *out, const Field *in, 
 }
 
 static void apply(const void *context, Spinor *out, const Spinor *in) {
-    for (Subset here = EVEN; here <= ODD; here++)
-        apply_product(context, &out->parity[here],
-                      (Product){{0, ON_SITE},
-                                &in->parity[other_parity(here)],
-                                &in->parity[here],
-                                .weights = {1, 1}});
+    for (Subset here = EVEN; here <= ODD; here++) {
+        Field own = field_like(&in->parity[here]);
+        coarse_multiply(context, &own, &in->parity[here]);
+        apply_product(
+            context, &out->parity[here],
+            (Product){
+                {0, ON_SITE}, &in->parity[other_parity(here)], .first = &own, .weights = {1, 1}});
+        field_destroy(&own);
+    }
 }
 
 static void apply_direction(const void *context, Field *out, const Field *in, int dir,

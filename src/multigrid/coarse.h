@@ -1,33 +1,30 @@
-// The Galerkin operator P^+ D P = X + Y, where X stays on a site and Y hops. It is kept as
-// 1 + X^-1 Y, which is the matrix of its level. All but creation and destruction is collective.
+// The Galerkin operator P^+ D P = X + Y, where X stays on a site and Y hops. Another quark mass
+// only adds a multiple of 1 and of gamma5 to X. All but creation and destruction is collective.
 #pragma once
 
 #include "multigrid/matrix.h"
 #include "multigrid/transfer.h"
 
+// For each parity, as in kernels/multigrid/coarse.cl.
 typedef struct {
     Space space;
-    Buffer *matrices[2], *neighbours[2]; // of kernels/multigrid/coarse.cl, for each parity
+    Buffer *matrices[2], *inverses[2], *neighbours[2];
 } Coarse;
-
-// The complex numbers in the matrices of one parity.
-static inline size_t coarse_entries(Space space) {
-    return (size_t)lattice_sites(&space.domain->lattice, EVEN) * STENCIL_POINTS * 4 * space.cells *
-           space.cells;
-}
 
 Coarse coarse_create(Space space);
 void coarse_destroy(Coarse *coarse);
 
-// Computes it from the finer matrix, `width` columns at a time. X gets i twist gamma5 added.
-void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *fine, double twist,
-                  int width);
+// Computes X and Y from the finer matrix, `width` columns at a time.
+void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *fine, int width);
 
-// It refers to `coarse`, which must outlive it.
+// Must follow that. From now on, X^-1 stands for the inverse of X + mass + i twist gamma5.
+void coarse_invert_sites(Coarse *coarse, double mass, double twist);
+
+// Its Schur complement is that of 1 + X^-1 Y. It refers to `coarse`, which must outlive it.
 LevelMatrix coarse_matrix(const Coarse *coarse);
 
-// out = X^-1 in, on one parity.
-void coarse_divide(const Coarse *coarse, Field *out, const Field *in);
+// out = X in, on one parity.
+void coarse_multiply(const Coarse *coarse, Field *out, const Field *in);
 
-// out = source - X^-1 Y in
-void coarse_subtract_hop(const Coarse *coarse, Field *out, const Field *source, const Field *in);
+// out = X^-1 (source - Y in), where either field may be NULL for 0.
+void coarse_solve_sites(const Coarse *coarse, Field *out, const Field *source, const Field *in);

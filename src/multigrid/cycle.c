@@ -1,3 +1,4 @@
+#include "multigrid/dense.h"
 #include "multigrid/level.h"
 
 // A coarse solve by a cycle of its own needs few iterations, and the coarsest many cheap ones.
@@ -34,34 +35,40 @@ static Fgmres rough_solver(const GridLevel *level) {
 static void solve_coarse(const GridLevel *level, Spinor *vector) {
     const Coarse *coarse = &level->coarse;
     Field *even = &vector->parity[EVEN], *odd = &vector->parity[ODD];
-    Spinor divided = spinor_like(vector);
-    coarse_divide(coarse, &divided.parity[EVEN], even);
-    coarse_divide(coarse, &divided.parity[ODD], odd);
-    Field source = field_like(odd);
-    coarse_subtract_hop(coarse, &source, &divided.parity[ODD], &divided.parity[EVEN]);
+    Field divided = field_like(even), source = field_like(odd);
+    coarse_solve_sites(coarse, &divided, even, NULL);
+    coarse_solve_sites(coarse, &source, odd, &divided);
     const Fgmres solver = rough_solver(level);
-    fgmres_solve(&solver, odd, &source, FROM_ZERO, &(SolveReport){0});
-    coarse_subtract_hop(coarse, even, &divided.parity[EVEN], odd);
+    if (level->inverse)
+        dense_solve(level->inverse, level->space, odd, &source);
+    else
+        fgmres_solve(&solver, odd, &source, FROM_ZERO, &(SolveReport){0});
+    coarse_solve_sites(coarse, &divided, even, odd);
+    field_swap(even, &divided);
     field_destroy(&source);
-    spinor_destroy(&divided);
+    field_destroy(&divided);
 }
 
-// M z = r is D z = r with nothing on the even sites, so only odd ones need transfers.
+// M z = r is D z = r with nothing on the even sites, so only odd ones need transfers. A coarse
+// level's M has X^-1 in front.
+static void restrict_residual(const GridLevel *level, Spinor *coarse, const Field *r) {
+    Field multiplied = level->finer ? field_like(r) : (Field){0};
+    if (level->finer)
+        coarse_multiply(&level->coarse, &multiplied, r);
+    const float factor = 1 / level->ratio;
+    transfer_restrict(&level->transfer, coarse, level->finer ? &multiplied : r,
+                      (PerChirality){{factor, level->flips ? -factor : factor}});
+    field_destroy(&multiplied);
+}
+
 static void cycle(const void *context, Field *z, const Field *r) {
     const GridLevel *level = context;
-    Field narrow = {0};
-    if (level->bits < r->layout.bits) {
-        narrow = field_like(z);
-        field_copy(&narrow, r);
-        r = &narrow;
-    }
     Spinor coarse = space_spinor(level->coarser->space, r->layout.columns);
-    transfer_restrict(&level->transfer, &coarse, r, level->flips);
+    restrict_residual(level, &coarse, r);
     solve_coarse(level->coarser, &coarse);
-    transfer_prolong(&level->transfer, z, &coarse, level->flips);
+    transfer_prolong(&level->transfer, z, &coarse, (PerChirality){{1, level->flips ? -1 : 1}});
     spinor_destroy(&coarse);
     level_relax(level, z, r, level->finer ? COARSE_SMOOTHING : level->plan->smoothing);
-    field_destroy(&narrow);
 }
 
 Preconditioner level_cycle(const GridLevel *level) {

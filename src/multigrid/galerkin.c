@@ -7,7 +7,7 @@
 typedef struct {
     const Transfer *transfer;
     const LevelMatrix *fine;
-    Buffer *raw[2];
+    Buffer *const *matrices;
     Spinor coarse, basis, image; // the last two are fine
 } Builder;
 
@@ -15,13 +15,14 @@ static void prolong_units(Builder *builder, int first) {
     const Space space = builder->transfer->coarse;
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         Field *units = &builder->coarse.parity[parity];
-        const Kernel kernel = coarse_kernel(space, units, FILE_NAME, "unit_columns");
+        const Kernel kernel =
+            coarse_kernel(space, units->layout.columns, FILE_NAME, "unit_columns");
         LAUNCH(space.domain->device, kernel, field_range(units), ARG_FIELD(units), ARG_INT(first),
                ARG_INT(units->sites / space.cells));
     }
     for (Subset parity = EVEN; parity <= ODD; parity++)
         transfer_prolong(builder->transfer, &builder->basis.parity[parity], &builder->coarse,
-                         false);
+                         UNSCALED);
 }
 
 static void find_image(Builder *builder, int dir) {
@@ -42,41 +43,39 @@ static void store_image(const Builder *builder, int dir, int first) {
     const Space space = builder->transfer->coarse;
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         const Field *image = &builder->coarse.parity[parity];
-        const Kernel kernel = coarse_kernel(space, image, FILE_NAME, "store_columns");
-        LAUNCH(space.domain->device, kernel, field_range(image), ARG_BUFFER(builder->raw[parity]),
-               ARG_FIELD(image), ARG_INT(dir), ARG_INT(first), ARG_INT(image->sites / space.cells));
+        const Kernel kernel =
+            coarse_kernel(space, image->layout.columns, FILE_NAME, "store_columns");
+        LAUNCH(space.domain->device, kernel, field_range(image),
+               ARG_BUFFER(builder->matrices[parity]), ARG_FIELD(image), ARG_INT(dir),
+               ARG_INT(first), ARG_INT(image->sites / space.cells));
     }
 }
 
-void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *fine, double twist,
-                  int width) {
-    const Space space = coarse->space;
-    Device *device = space.domain->device;
-    const size_t bytes = sizeof(float complex) * coarse_entries(space);
+void coarse_build(Coarse *coarse, const Transfer *transfer, const LevelMatrix *fine, int width) {
     Builder builder = {transfer,
                        fine,
-                       {buffer_acquire(device, bytes), buffer_acquire(device, bytes)},
-                       space_spinor(space, width),
+                       coarse->matrices,
+                       space_spinor(coarse->space, width),
                        space_spinor(transfer->fine, width),
                        space_spinor(transfer->fine, width)};
-    for (int first = 0; first < 2 * space.cells; first += width) {
+    for (int first = 0; first < 2 * coarse->space.cells; first += width) {
         prolong_units(&builder, first);
         for (int dir = 0; dir < STENCIL_POINTS; dir++) {
             find_image(&builder, dir);
             store_image(&builder, dir, first);
         }
     }
-    const Kernel kernel =
-        coarse_kernel(space, &builder.coarse.parity[EVEN], FILE_NAME, "precondition");
-    const Range range = {{DENSE_ITEMS * lattice_sites(&space.domain->lattice, EVEN), 1},
-                         {DENSE_ITEMS, 1}};
-    const float added = (float)twist;
-    for (Subset parity = EVEN; parity <= ODD; parity++) {
-        LAUNCH(device, kernel, range, ARG_BUFFER(coarse->matrices[parity]),
-               ARG_BUFFER(builder.raw[parity]), ARG_VALUE(added));
-        buffer_release(builder.raw[parity]);
-    }
     spinor_destroy(&builder.coarse);
     spinor_destroy(&builder.basis);
     spinor_destroy(&builder.image);
+}
+
+void coarse_invert_sites(Coarse *coarse, double mass, double twist) {
+    const Space space = coarse->space;
+    const Kernel kernel = coarse_kernel(space, 1, FILE_NAME, "invert_sites");
+    const Range range = {{DENSE_ITEMS * space_sites(space), 1}, {DENSE_ITEMS, 1}};
+    const float shift[] = {(float)mass, (float)twist};
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        LAUNCH(space.domain->device, kernel, range, ARG_BUFFER(coarse->inverses[parity]),
+               ARG_BUFFER(coarse->matrices[parity]), ARG_VALUE(shift));
 }

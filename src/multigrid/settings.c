@@ -10,9 +10,9 @@ enum {
     FEWEST_VECTORS = 8,
     FINE_ROWS = 6,       // of a site of the quark field, in one chirality
     LEAST_REDUCTION = 3, // of the unknowns, by a step that the program chooses
-    // A third level has been seen to pay from so many coarse sites, in blocks of so many.
-    SITES_FOR_A_THIRD_LEVEL = 512,
-    BLOCK_FOR_A_THIRD_LEVEL = 8,
+    // A further level has been seen to pay from so many coarse sites, in blocks of so many.
+    SITES_FOR_ANOTHER_LEVEL = 512,
+    BLOCK_FOR_ANOTHER_LEVEL = 8,
 };
 
 const Key MULTIGRID_KEYS[] = {
@@ -32,6 +32,9 @@ const Key MULTIGRID_KEYS[] = {
      .fallback = "0.15", .help = "the relative residual of coarse solves"},
     {KEY(MultigridSettings, twist_factor, KEY_REAL), .min = 1, .max = 1e3, .optional = true,
      .help = "multiplies the twisted mass on the coarsest level; chosen if absent"},
+    {KEY(MultigridSettings, threshold, KEY_REAL), .max = 1e6, .optional = true,
+     .help =
+         "in hmc, the CG iterations for each digit above which it takes over; chosen if absent"},
     {0},
 };
 
@@ -53,7 +56,8 @@ static bool divides(int block, int extent) {
 }
 
 static int best_block(int step, int extent) {
-    static const int PREFERRED[MAX_COARSE_LEVELS][8] = {{4, 3, 5, 6, 2, 7, 1}, {2, 3, 1}};
+    static const int PREFERRED[MAX_COARSE_LEVELS][8] = {
+        {4, 3, 5, 6, 2, 7, 1}, {2, 3, 1}, {2, 3, 1}};
     const int *block = PREFERRED[step];
     while (!divides(*block, extent))
         block++;
@@ -96,6 +100,23 @@ static bool plan_step(Coarsening *coarsening, const MultigridSettings *settings,
                 block[3]);
 }
 
+// Adds the steps that the input asks for, and then those that pay.
+static bool plan_steps(MultigridPlan *plan, const MultigridSettings *settings, int needed,
+                       Lattice lattice, Error *error) {
+    for (int step = 0; step < MAX_COARSE_LEVELS; plan->coarse_levels = ++step) {
+        Coarsening *next = &plan->steps[step];
+        const bool is_needed = step < needed;
+        if (!is_needed && (settings->levels || lattice.volume < SITES_FOR_ANOTHER_LEVEL))
+            break;
+        if (!plan_step(next, settings, step, &lattice, step ? next[-1].vectors : FINE_ROWS, error))
+            return !is_needed;
+        if (!is_needed && block_volume(next->block) < BLOCK_FOR_ANOTHER_LEVEL)
+            break;
+        lattice = coarse_lattice(&lattice, next->block);
+    }
+    return true;
+}
+
 bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, const Lattice *lattice,
                     Error *error) {
     *plan = (MultigridPlan){.smoothing = settings->smoothing,
@@ -105,20 +126,10 @@ bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, cons
                             .width = 12};
     const int listed = MAX(settings->block_count, settings->vector_count);
     if (settings->levels && listed >= settings->levels)
-        return FAIL(error, STATUS_INPUT, "two levels have only one entry of blocks and vectors");
-    if (!plan_step(&plan->steps[0], settings, 0, lattice, FINE_ROWS, error))
-        return false;
-    const Lattice coarse = coarse_lattice(lattice, plan->steps[0].block);
-    const bool is_needed = settings->levels == 3 || listed == 2;
-    const bool is_wanted =
-        is_needed || (!settings->levels && coarse.volume >= SITES_FOR_A_THIRD_LEVEL);
-    const bool has_third = is_wanted && plan_step(&plan->steps[1], settings, 1, &coarse,
-                                                  plan->steps[0].vectors, error);
-    if (is_needed && !has_third)
-        return false;
-    plan->coarse_levels = 1 + (is_needed || (has_third && block_volume(plan->steps[1].block) >=
-                                                              BLOCK_FOR_A_THIRD_LEVEL));
-    return true;
+        return FAIL(error, STATUS_INPUT, "%s of blocks and vectors",
+                    settings->levels == 2 ? "two levels have only one entry"
+                                          : "three levels have only two entries");
+    return plan_steps(plan, settings, MAX(1, MAX(listed, settings->levels - 1)), *lattice, error);
 }
 
 bool multigrid_check(const MultigridSettings *settings, bool is_needed, const Lattice *lattice,

@@ -4,7 +4,7 @@
 #include "config/input.h"
 #include "lattice/lattice.h"
 
-enum { MAX_COARSE_LEVELS = 2, MAX_VECTORS = 32 };
+enum { MAX_COARSE_LEVELS = 3, MAX_VECTORS = 32 };
 
 // Zeros, and NaN, leave the choice to the program.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     const int *vectors;
     int block_count, vector_count;
     int smoothing, passes;
-    double coarse_tolerance, twist_factor;
+    double coarse_tolerance, twist_factor, threshold;
 } MultigridSettings;
 
 extern const Key MULTIGRID_KEYS[];
@@ -32,7 +32,8 @@ typedef struct {
     Coarsening steps[MAX_COARSE_LEVELS];
     int smoothing, passes;
     double coarse_tolerance, twist_factor;
-    int width; // the columns that its setup takes at once, at most 12
+    int width;    // the columns that its setup takes at once, at most 12
+    double slack; // how far the entries of the links may move before it follows them
 } MultigridPlan;
 
 // Fails with STATUS_INPUT and the cause, without a place in the input.

@@ -4,13 +4,14 @@
 #include <sys/param.h>
 
 #include "field/columns.h"
+#include "multigrid/dense.h"
 #include "multigrid/level.h"
 
 enum {
     POWER_STEPS = 8,
     MOST_HALVINGS = 3,
     FIRST_STEPS = 24,
-    FOLLOWING_STEPS = 8,
+    FOLLOWING_STEPS = 16,
     MOST_COARSE_PASSES = 3
 };
 
@@ -32,7 +33,7 @@ static Field create_noise(const GridLevel *level, RandomStream stream, int index
     }
     Field fine = create_noise(level->finer, stream, index + MAX_VECTORS);
     Spinor noise = space_spinor(level->space, width);
-    transfer_restrict(&level->finer->transfer, &noise, &fine, false);
+    transfer_restrict(&level->finer->transfer, &noise, &fine, UNSCALED);
     field_destroy(&fine);
     field_destroy(&noise.parity[EVEN]);
     return noise.parity[ODD];
@@ -98,44 +99,44 @@ static void take_batch(GridLevel *level, int first, const Field *narrow) {
 
 // Over the whole lattice. Without it, all would turn towards the few lowest modes.
 static void orthonormalise(GridLevel *level) {
+    Field rest = field_like(level->vectors);
     for (int i = 0; i < vector_count(level); i++) {
         Field *vector = &level->vectors[i];
-        double norm2 = field_total_norm2(vector);
-        if (i > 0) {
-            PerBasis weights = {0};
-            basis_overlaps(vector, level->vectors, i, &weights);
-            norm2 = basis_combine(vector, all_columns(-1), level->vectors, i, &weights).of[0];
-        }
-        field_scale(vector, 1 / sqrt(norm2));
+        PerBasis weights = {0};
+        PerColumn norm2;
+        basis_overlaps(vector, level->vectors, i, &weights);
+        basis_combine(&rest, (Combination){all_columns(-1), vector, level->vectors, i, &weights},
+                      &norm2);
+        field_axpby(vector, all_columns(-1 / sqrt(norm2.of[0])), &rest, all_columns(0));
     }
+    field_destroy(&rest);
 }
 
-// A coarse level's matrix has X^-1 in front, which enlarges a twist by about this much.
-static double twist_gain(const GridLevel *level) {
-    Field vectors = create_batch(level, 0), divided = field_like(&vectors);
-    coarse_divide(&level->coarse, &divided, &vectors);
-    const double gain = sqrt(field_total_norm2(&divided) / field_total_norm2(&vectors));
-    field_destroy(&divided);
-    field_destroy(&vectors);
-    return gain;
-}
-
-static void build_coarser(GridLevel *level, double twist) {
+static void shift_coarser(GridLevel *level, MassShift shift) {
     GridLevel *coarser = level->coarser;
-    if (level->finer && twist != 0)
-        twist *= twist_gain(level);
-    coarse_build(&coarser->coarse, &level->transfer, &level->matrix, coarser->coarser ? 0 : twist,
-                 level->plan->width);
-    level->flips = false;
+    coarse_invert_sites(&coarser->coarse, shift.mass,
+                        coarser->coarser ? shift.twist : shift.coarsest_twist);
+    if (coarser->inverse)
+        dense_invert(coarser->inverse, &coarser->coarse);
 }
 
-void level_rebuild(GridLevel *level, double twist) {
+static void build_coarser(GridLevel *level, MassShift shift) {
+    coarse_build(&level->coarser->coarse, &level->transfer, &level->matrix, level->plan->width);
+    shift_coarser(level, shift);
+}
+
+void level_shift(GridLevel *level, MassShift shift) {
     for (; level->coarser; level = level->coarser)
-        build_coarser(level, twist);
+        shift_coarser(level, shift);
+}
+
+void level_rebuild(GridLevel *level, MassShift shift) {
+    for (; level->coarser; level = level->coarser)
+        build_coarser(level, shift);
 }
 
 // The next level is not ready again until it has adopted its own.
-static void adopt_vectors(GridLevel *level, double twist) {
+static void adopt_vectors(GridLevel *level, MassShift shift) {
     orthonormalise(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         const Field odd = create_batch(level, first);
@@ -145,34 +146,39 @@ static void adopt_vectors(GridLevel *level, double twist) {
         spinor_destroy(&whole);
     }
     transfer_orthonormalise(&level->transfer);
-    build_coarser(level, twist);
+    build_coarser(level, shift);
     level->is_ready = true;
     level->coarser->is_ready = false;
 }
 
-// Takes over the batch.
-static void take_smoothed(GridLevel *level, int first, Field batch, int steps) {
-    Field x = field_in_precision(&batch, level->bits);
-    field_copy(&x, &batch);
+// These two take over the batch. The first gives it the smoother's precision.
+static Field narrowed(const GridLevel *level, Field batch) {
+    Field narrow = field_in_precision(&batch, level->bits);
+    field_copy(&narrow, &batch);
     field_destroy(&batch);
+    return narrow;
+}
+
+static void take_smoothed(GridLevel *level, int first, Field batch, int steps) {
+    Field x = narrowed(level, batch);
     level_relax(level, &x, NULL, steps);
     take_batch(level, first, &x);
     field_destroy(&x);
 }
 
 // The coarser vectors stay of use, since the prolongator changes smoothly with its own.
-void level_follow(GridLevel *level, double twist) {
+void level_follow(GridLevel *level, MassShift shift) {
     for (; level->coarser; level = level->coarser) {
         for (int first = 0; first < vector_count(level); first += level->plan->width)
             take_smoothed(level, first, create_batch(level, first), FOLLOWING_STEPS);
-        adopt_vectors(level, twist);
+        adopt_vectors(level, shift);
     }
 }
 
 static void iterate_inversely(GridLevel *level) {
     const Preconditioner cycle = level_cycle(level);
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
-        Field batch = create_batch(level, first), image = field_in_precision(&batch, level->bits);
+        Field batch = narrowed(level, create_batch(level, first)), image = field_like(&batch);
         cycle.apply(cycle.context, &image, &batch);
         take_batch(level, first, &image);
         field_destroy(&image);
@@ -180,22 +186,23 @@ static void iterate_inversely(GridLevel *level) {
     }
 }
 
-bool level_improve(GridLevel *level, int passes, RandomStream stream, double twist, Error *error) {
+bool level_improve(GridLevel *level, int passes, RandomStream stream, MassShift shift,
+                   Error *error) {
     for (int pass = 0; pass < passes; pass++) {
         if (!pause_allows_more(level->space.domain->pause, error))
             return false;
         iterate_inversely(level);
-        adopt_vectors(level, twist);
+        adopt_vectors(level, shift);
     }
-    return !level->coarser->coarser || level_set_up(level->coarser, stream, twist, error);
+    return !level->coarser->coarser || level_set_up(level->coarser, stream, shift, error);
 }
 
-bool level_set_up(GridLevel *level, RandomStream stream, double twist, Error *error) {
+bool level_set_up(GridLevel *level, RandomStream stream, MassShift shift, Error *error) {
     find_relaxation(level, stream);
     for (int first = 0; first < vector_count(level); first += level->plan->width)
         take_smoothed(level, first, create_noise(level, stream, first), FIRST_STEPS);
-    adopt_vectors(level, twist);
+    adopt_vectors(level, shift);
     const int passes = level->plan->passes;
     return level_improve(level, level->finer ? MIN(passes, MOST_COARSE_PASSES) : passes, stream,
-                         twist, error);
+                         shift, error);
 }

@@ -1,5 +1,7 @@
 #include "multigrid/transfer.h"
 
+#include <math.h>
+
 static int rows_of(Space space) {
     return space.cells * space.components;
 }
@@ -9,7 +11,7 @@ Transfer transfer_create(Space fine, Space coarse, const int block[4]) {
     const size_t rows = (size_t)lattice_sites(&fine.domain->lattice, EVEN) * rows_of(fine);
     for (Subset parity = EVEN; parity <= ODD; parity++)
         transfer.prolongator[parity] =
-            buffer_acquire(fine.domain->device, sizeof(float complex) * rows * coarse.cells);
+            buffer_acquire(fine.domain->device, HALF_COMPLEX_BYTES * rows * coarse.cells);
     return transfer;
 }
 
@@ -20,9 +22,10 @@ void transfer_destroy(Transfer *transfer) {
 }
 
 static Kernel transfer_kernel(const Transfer *transfer, const Field *fine, const char *name) {
-    Kernel kernel = coarse_kernel(transfer->coarse, fine, "multigrid/transfer.cl", name);
+    Kernel kernel =
+        coarse_kernel(transfer->coarse, fine->layout.columns, "multigrid/transfer.cl", name);
     kernel_define(&kernel, "FINE_BITS", fine->layout.bits);
-    kernel_define(&kernel, "CELLS", transfer->fine.cells);
+    kernel_define(&kernel, "FINE_ROWS", rows_of(transfer->fine));
     kernel_define(&kernel, "COMPONENTS", transfer->fine.components);
     return kernel;
 }
@@ -34,12 +37,15 @@ static Range by_columns(const Field *fine) {
 }
 
 void transfer_set_vectors(Transfer *transfer, int first, const Spinor *vectors) {
+    const double numbers =
+        (double)transfer->fine.domain->lattice.volume / 2 * rows_of(transfer->fine);
+    const float factor = (float)sqrt(numbers); // halves have a narrow range
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         const Field *fine = &vectors->parity[parity];
         const Kernel kernel = transfer_kernel(transfer, fine, "set_vectors");
         LAUNCH(fine->domain->device, kernel, by_columns(fine),
-               ARG_BUFFER(transfer->prolongator[parity]), ARG_FIELD(fine), ARG_INT(first),
-               ARG_INT(fine->sites));
+               ARG_BUFFER(transfer->prolongator[parity]), ARG_FIELD(fine), ARG_VALUE(factor),
+               ARG_INT(first), ARG_INT(fine->sites));
     }
 }
 
@@ -47,7 +53,7 @@ static Kernel factor_kernel(const Transfer *transfer, const char *name) {
     return (Kernel){"multigrid/orthonormalise.cl", name,
                     .defines = {{"BITS", 64},
                                 {"VECTORS", transfer->coarse.cells},
-                                {"CHIRAL_ROWS", rows_of(transfer->fine) / 2}}};
+                                {"FINE_ROWS", rows_of(transfer->fine)}}};
 }
 
 void transfer_orthonormalise(Transfer *transfer) {
@@ -55,7 +61,7 @@ void transfer_orthonormalise(Transfer *transfer) {
     const Blocks *blocks = &transfer->blocks;
     const Members *even = &blocks->members[EVEN][ON_SITE], *odd = &blocks->members[ODD][ON_SITE];
     const int vectors = transfer->coarse.cells, sites = lattice_sites(&domain->lattice, EVEN);
-    Buffer *factors = buffer_acquire(domain->device, sizeof(double complex) * blocks->count *
+    Buffer *factors = buffer_acquire(domain->device, sizeof(float complex) * blocks->count *
                                                          vectors * (vectors + 1));
     const Kernel find = factor_kernel(transfer, "find_factors"),
                  divide = factor_kernel(transfer, "divide_by_factors");
@@ -71,7 +77,7 @@ void transfer_orthonormalise(Transfer *transfer) {
 }
 
 static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Field *fine, int dir,
-                            bool adds, float sign) {
+                            bool adds, PerChirality factors) {
     const Members *members = &transfer->blocks.members[fine->subset][dir];
     const int items = SLICES * transfer->coarse.cells;
     const Kernel kernel = transfer_kernel(transfer, fine, "restrict_to_blocks");
@@ -79,24 +85,25 @@ static void restrict_parity(const Transfer *transfer, Spinor *coarse, const Fiel
     LAUNCH(fine->domain->device, kernel, range, ARG_FIELD(&coarse->parity[EVEN]),
            ARG_FIELD(&coarse->parity[ODD]), ARG_FIELD(fine),
            ARG_BUFFER(transfer->prolongator[fine->subset]), ARG_BUFFER(members->sites),
-           ARG_VALUE(members->count), ARG_INT(adds), ARG_VALUE(sign));
+           ARG_VALUE(members->count), ARG_INT(adds), ARG_VALUE(factors));
 }
 
-void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine, bool flips) {
-    restrict_parity(transfer, coarse, fine, ON_SITE, false, flips ? -1 : 1);
+void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine,
+                       PerChirality factors) {
+    restrict_parity(transfer, coarse, fine, ON_SITE, false, factors);
 }
 
 void transfer_restrict_face(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int dir) {
-    restrict_parity(transfer, coarse, &fine->parity[EVEN], dir, false, 1);
-    restrict_parity(transfer, coarse, &fine->parity[ODD], dir, true, 1);
+    restrict_parity(transfer, coarse, &fine->parity[EVEN], dir, false, UNSCALED);
+    restrict_parity(transfer, coarse, &fine->parity[ODD], dir, true, UNSCALED);
 }
 
-void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips) {
+void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse,
+                      PerChirality factors) {
+    const Members *members = &transfer->blocks.members[fine->subset][ON_SITE];
     const Kernel kernel = transfer_kernel(transfer, fine, "prolong");
-    const float sign = flips ? -1 : 1;
-    const Range range = {{fine->sites * fine->layout.columns, 1}, {192, 1}};
+    const Range range = {{transfer->blocks.count * PROLONG_ITEMS, 1}, {PROLONG_ITEMS, 1}};
     LAUNCH(fine->domain->device, kernel, range, ARG_FIELD(fine), ARG_FIELD(&coarse->parity[EVEN]),
            ARG_FIELD(&coarse->parity[ODD]), ARG_BUFFER(transfer->prolongator[fine->subset]),
-           ARG_BUFFER(transfer->blocks.block_of[fine->subset]), ARG_INT(transfer->blocks.count / 2),
-           ARG_VALUE(sign), ARG_INT(fine->sites));
+           ARG_BUFFER(members->sites), ARG_VALUE(members->count), ARG_VALUE(factors));
 }

@@ -11,21 +11,30 @@ typedef struct {
     Buffer *prolongator[2]; // for each parity
 } Transfer;
 
+typedef struct {
+    float of[2];
+} PerChirality;
+
+#define UNSCALED ((PerChirality){{1, 1}})
+
 Transfer transfer_create(Space fine, Space coarse, const int block[4]);
 void transfer_destroy(Transfer *transfer);
 
 // Takes the columns of a 32-bit field as the vectors from `first` on, as far as there are any.
+// Their odd parts must have the norm 1.
 void transfer_set_vectors(Transfer *transfer, int first, const Spinor *vectors);
 
 // Once all are set, makes P^+ P = 1.
 void transfer_orthonormalise(Transfer *transfer);
 
-// coarse = P^+ fine, for a field of one parity. If `flips`, the result is multiplied by gamma5.
-void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine, bool flips);
+// coarse = factors P^+ fine, for a field of one parity.
+void transfer_restrict(const Transfer *transfer, Spinor *coarse, const Field *fine,
+                       PerChirality factors);
 
 // The same for both parities, of only the sites on each block's face in the signed direction `dir`,
 // or of all sites for ON_SITE.
 void transfer_restrict_face(const Transfer *transfer, Spinor *coarse, const Spinor *fine, int dir);
 
-// fine = P coarse on one parity. If `flips`, with gamma5 between them.
-void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse, bool flips);
+// fine = P factors coarse, on one parity.
+void transfer_prolong(const Transfer *transfer, Field *fine, const Spinor *coarse,
+                      PerChirality factors);

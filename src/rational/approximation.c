@@ -1,6 +1,7 @@
 #include "rational/approximation.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MEANS = 12 }; // of the arithmetic-geometric mean, which converges quadratically
 
@@ -57,16 +58,40 @@ static RationalApprox of_degree(int degree, double lowest, double highest) {
     return fit;
 }
 
+static void expand_in_fractions(RationalApprox *fit) {
+    for (int k = 0; k < fit->degree; k++) {
+        fit->residues[k] = residue(fit->zeros, fit->poles, fit->degree, k, 1);
+        fit->roots[k] = residue(fit->poles, fit->zeros, fit->degree, k, 0.5L);
+    }
+}
+
+RationalApprox rational_part(const RationalApprox *whole, double lowest, double highest) {
+    RationalApprox part = {.scale = lowest == 0 ? whole->scale : 1, .constant = 1};
+    for (int k = 0; k < whole->degree; k++) {
+        if (whole->poles[k] < lowest || whole->poles[k] >= highest)
+            continue;
+        part.zeros[part.degree] = whole->zeros[k];
+        part.poles[part.degree++] = whole->poles[k];
+    }
+    expand_in_fractions(&part);
+    return part;
+}
+
+RationalApprox rational_reciprocal(const RationalApprox *r) {
+    RationalApprox reciprocal = {r->degree, 1 / r->scale, .constant = 1};
+    memcpy(reciprocal.zeros, r->poles, sizeof r->poles);
+    memcpy(reciprocal.poles, r->zeros, sizeof r->zeros);
+    expand_in_fractions(&reciprocal);
+    return reciprocal;
+}
+
 bool rational_fit_inverse_root(RationalApprox *fit, double lowest, double highest,
                                double tolerance) {
     int degree = 1;
     do
         *fit = of_degree(degree, lowest, highest);
     while (!(fit->error <= tolerance) && ++degree <= MAX_DEGREE);
-    for (int k = 0; k < fit->degree; k++) {
-        fit->residues[k] = residue(fit->zeros, fit->poles, fit->degree, k, 1);
-        fit->roots[k] = residue(fit->poles, fit->zeros, fit->degree, k, 0.5L);
-    }
+    expand_in_fractions(fit);
     return fit->error <= tolerance;
 }
 

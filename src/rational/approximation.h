@@ -10,7 +10,7 @@ typedef struct {
     int degree;
     double scale, error; // the largest relative one in the range
     double constant, zeros[MAX_DEGREE], poles[MAX_DEGREE], residues[MAX_DEGREE];
-    // Only from rational_fit_inverse_root: prod_k (q + i sqrt(poles[k])) / (q + i sqrt(zeros[k])) =
+    // Not from rational_fit_power: prod_k (q + i sqrt(poles[k])) / (q + i sqrt(zeros[k])) =
     // 1 + i sum_k roots[k] / (q + i sqrt(zeros[k])), whose squared modulus is scale / R(q^2).
     double roots[MAX_DEGREE];
 } RationalApprox;
@@ -25,3 +25,10 @@ bool rational_fit_inverse_root(RationalApprox *fit, double lowest, double highes
 // exact. That is close to the least error. For a power of -1 it is the single pole at 0.
 bool rational_fit_power(RationalApprox *fit, double power, double lowest, double highest,
                         double tolerance);
+
+// The product of the factors whose poles lie from `lowest` up to just below `highest`. It has the
+// scale only if `lowest` is 0, so that adjoining parts multiply to the whole. Its degree may be 0.
+RationalApprox rational_part(const RationalApprox *whole, double lowest, double highest);
+
+// 1 / R
+RationalApprox rational_reciprocal(const RationalApprox *r);

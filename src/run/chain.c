@@ -104,6 +104,17 @@ static void watch_signs(const Chain *chain, Log *log) {
     }
 }
 
+static void watch_solvers(const Chain *chain, Log *log) {
+    for (int i = 0; i < chain->action.term_count; i++) {
+        Term *term = chain->action.terms[i];
+        const bool by_multigrid = term->usage.multigrid_solves > 0;
+        if (by_multigrid != term->was_by_multigrid)
+            log_line(log, "term %s: %s the multigrid from trajectory %" PRId64 " on", term->name,
+                     by_multigrid ? "uses" : "does without", chain->done);
+        term->was_by_multigrid = by_multigrid;
+    }
+}
+
 bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
     const int64_t number = chain->done + 1;
     const TrajectoryTask task = chain_task(chain, number);
@@ -113,6 +124,7 @@ bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
         return FAIL_WITHIN(error, "trajectory %" PRId64, number);
     chain->done = number;
     watch_signs(chain, log);
+    watch_solvers(chain, log);
     log_trouble(chain, log, ", so the trajectory was repeated");
     if (task.check_reversibility)
         log_line(log, "reversibility of trajectory %" PRId64 ": dH %.2e, links %.2e", number,

@@ -117,7 +117,7 @@ static bool load_ranges(const Comm *comm, const char *path, const Action *action
 
 bool checkpoint_load(Chain *chain, State state, const GaugeHeader *header, Log *log, Error *error) {
     char *path = checkpoint_path(chain->settings->output.directory, state);
-    const bool ok = gauge_load(chain->gauge, path, header, &(StoredLoops){0}, log, error) &&
+    const bool ok = gauge_load(chain->gauge, path, header, NULL, &(StoredLoops){0}, log, error) &&
                     load_ranges(chain->gauge->domain->comm, path, &chain->action, error);
     if (ok)
         chain->done = state.trajectory;

@@ -1,6 +1,9 @@
 #include "run/forecast.h"
 
+#include <math.h>
+
 #include "measure/propagator.h"
+#include "multigrid/choice.h"
 #include "run/chain.h"
 
 // In the history and the log together, for each trajectory.
@@ -51,6 +54,29 @@ static void rehearse(Domain *domain, const void *settings) {
 
 Work forecast_work(const RunSettings *settings) {
     return (Work){rehearse, settings};
+}
+
+static MultigridUse multigrid_use(const Device *device, const Lattice *lattice,
+                                  const RunSettings *settings) {
+    const ActionSettings *action = &settings->action;
+    const SolverSettings *solver = &action->solver.action;
+    MultigridPlan plan;
+    if (action_multigrid_quark(action) < 0 || action->gauge.colours != MULTIGRID_COLOURS ||
+        !multigrid_plan(&plan, &action->multigrid, lattice, &(Error){0}))
+        return MULTIGRID_NEVER;
+    if (solver->method != METHOD_AUTO)
+        return solver->method == METHOD_MULTIGRID ? MULTIGRID_AS_ASKED : MULTIGRID_NEVER;
+    RunSettings with_it = *settings;
+    with_it.action.multigrid_use = MULTIGRID_WHERE_IT_PAYS;
+    const bool is_candidate = !isnan(action->multigrid.threshold) ||
+                              multigrid_is_candidate(device, lattice, &plan, solver);
+    return is_candidate && footprint_load(device, lattice, forecast_work(&with_it)) <= MOST_LOAD
+               ? MULTIGRID_WHERE_IT_PAYS
+               : MULTIGRID_AS_LAST_RESORT;
+}
+
+void forecast_multigrid(const Device *device, const Lattice *lattice, RunSettings *settings) {
+    settings->action.multigrid_use = multigrid_use(device, lattice, settings);
 }
 
 double forecast_state_bytes(const RunSettings *settings) {

@@ -4,6 +4,9 @@
 #include "field/footprint.h"
 #include "run/settings.h"
 
+// Collective. Settles what use the run makes of the multigrid on such a device. It comes first.
+void forecast_multigrid(const Device *device, const Lattice *lattice, RunSettings *settings);
+
 // Its work, for the memory that it takes. The settings must outlive the result.
 Work forecast_work(const RunSettings *settings);
 

@@ -20,6 +20,14 @@ static void record_term(History *history, const Term *term) {
     history_set_for_term(history, term->name, "approximation_error", VALUE_REAL, own->error);
 }
 
+static void record_multigrid(History *history, const Term *term) {
+    const TermUsage *usage = &term->usage;
+    history_set_for_term(history, term->name, "multigrid_solves", VALUE_LONG,
+                         usage->multigrid_solves);
+    history_set_for_term(history, term->name, "multigrid_refreshes", VALUE_LONG,
+                         usage->improvements);
+}
+
 int64_t record_trajectory(History *history, const Chain *chain, const Trajectory *trajectory) {
     const TrajectoryTask task = chain_task(chain, chain->done);
     history_add_row(history, chain->done);
@@ -40,9 +48,8 @@ int64_t record_trajectory(History *history, const Chain *chain, const Trajectory
     int64_t iterations = 0;
     for (int i = 0; i < chain->action.term_count; i++) {
         record_term(history, chain->action.terms[i]);
-        if (chain->action.multigrid)
-            history_set_for_term(history, chain->action.terms[i]->name, "multigrid_refreshes",
-                                 VALUE_LONG, chain->action.terms[i]->usage.improvements);
+        if (chain->settings->action.multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
+            record_multigrid(history, chain->action.terms[i]);
         iterations += chain->action.terms[i]->usage.iterations;
     }
     return iterations;

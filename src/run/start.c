@@ -106,7 +106,7 @@ bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, 
         if (!inspect_file(gauge->domain->comm, settings, input, &header, error))
             return false;
         return memcmp(header.size, settings->lattice.size, sizeof header.size) == 0
-                   ? gauge_load(gauge, chain->start, &header, &(StoredLoops){0}, log, error)
+                   ? gauge_load(gauge, chain->start, &header, NULL, &(StoredLoops){0}, log, error)
                    : gauge_load_tiled(gauge, chain->start, &header.options, log, error);
     }
     return true;

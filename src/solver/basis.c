@@ -2,7 +2,9 @@
 
 #include <sys/param.h>
 
+#include "field/linear.h"
 #include "field/sums.h"
+#include "solver/weights.h"
 
 enum { AT_ONCE = 4, MAX_LAUNCHES = MAX_BASIS / AT_ONCE };
 
@@ -13,9 +15,12 @@ static int items_for(const Field *y) {
     return MIN(y->sites, MOST_GROUPS / y->layout.columns * GROUP);
 }
 
-static Kernel basis_kernel(const Field *y, const Field *basis, const char *name) {
-    Kernel kernel = layout_kernel(y->layout, "solver/basis.cl", name);
+static Kernel basis_kernel(const Field *out, const Field *basis, const char *name) {
+    Layout layout = out->layout;
+    layout.bits = 32;
+    Kernel kernel = layout_kernel(layout, "solver/basis.cl", name);
     kernel_define(&kernel, "X_BITS", basis->layout.bits);
+    kernel_define(&kernel, "Y_BITS", out->layout.bits);
     return kernel;
 }
 
@@ -50,33 +55,39 @@ void basis_overlaps(const Field *w, const Field *basis, int count, PerBasis *ove
                 totals[(j / AT_ONCE * columns + column) * AT_ONCE + j % AT_ONCE];
 }
 
-static Buffer *upload_weights(Device *device, PerColumn keep, int count, const PerBasis *weights) {
-    float complex table[MAX_LAUNCHES][MAX_COLUMNS][1 + AT_ONCE] = {0};
-    for (int j = 0; j < count; j++) {
-        for (int column = 0; column < MAX_COLUMNS; column++) {
-            table[j / AT_ONCE][column][0] = j < AT_ONCE ? (float)keep.of[column] : 1;
-            table[j / AT_ONCE][column][1 + j % AT_ONCE] = (float complex)weights->of[j][column];
+// Of the vectors from `first` on, as many as one launch takes.
+static void combine_some(Field *out, Combination sum, int first, const Sums *norms) {
+    const int columns = out->layout.columns;
+    Weights weights = {0};
+    for (int column = 0; column < columns; column++) {
+        weights.of[column][0][0] = (float)sum.keep.of[column];
+        for (int j = 0; j < MIN(COMBINED_AT_ONCE, sum.count - first); j++) {
+            weights.of[column][1 + j][0] = (float)creal(sum.weights->of[first + j][column]);
+            weights.of[column][1 + j][1] = (float)cimag(sum.weights->of[first + j][column]);
         }
     }
-    Buffer *buffer = buffer_acquire(device, sizeof table);
-    buffer_write(buffer, 0, sizeof table, table);
-    return buffer;
+    const Kernel kernel = basis_kernel(out, sum.basis, "combine");
+    LAUNCH(out->domain->device, kernel, summing_range(items_for(out), columns),
+           ARG_BUFFER(norms->partials), ARG_FIELD(out), ARG_IF_ANY(sum.y),
+           ARG_BASIS(sum.basis, sum.count, first), ARG_BASIS(sum.basis, sum.count, first + AT_ONCE),
+           ARG_VALUE(weights), ARG_INT(out->sites));
 }
 
-PerColumn basis_combine(Field *y, PerColumn keep, const Field *basis, int count,
-                        const PerBasis *weights) {
-    Device *device = y->domain->device;
-    const Kernel kernel = basis_kernel(y, basis, "add_combination");
-    Buffer *table = upload_weights(device, keep, count, weights);
-    Sums sums = sums_create(y->domain, items_for(y), y->layout.columns);
-    for (int first = 0; first < count; first += AT_ONCE)
-        LAUNCH(device, kernel, summing_range(items_for(y), y->layout.columns),
-               ARG_BUFFER(sums.partials), ARG_UPDATED(y), ARG_BASIS(basis, count, first),
-               ARG_BUFFER(table), ARG_INT(first / AT_ONCE * MAX_COLUMNS * (1 + AT_ONCE)),
-               ARG_INT(y->sites));
-    PerColumn norm2 = {0};
-    sums_global(&sums, 1, norm2.of);
-    sums_destroy(&sums);
-    buffer_release(table);
-    return norm2;
+void basis_combine(Field *out, Combination sum, PerColumn *norm2) {
+    Sums norms = sums_create(out->domain, items_for(out), out->layout.columns);
+    Field so_far = {0};
+    int first = 0;
+    for (; first + COMBINED_AT_ONCE < sum.count; first += COMBINED_AT_ONCE) {
+        Field next = field_in_precision(out, 32);
+        combine_some(&next, sum, first, &norms);
+        field_destroy(&so_far);
+        so_far = next;
+        sum.y = &so_far;
+        sum.keep = all_columns(1);
+    }
+    combine_some(out, sum, first, &norms);
+    if (norm2)
+        sums_global(&norms, 1, norm2->of);
+    field_destroy(&so_far);
+    sums_destroy(&norms);
 }

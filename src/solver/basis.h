@@ -14,7 +14,14 @@ typedef struct {
 // overlaps[j] = basis[j]^+ w
 void basis_overlaps(const Field *w, const Field *basis, int count, PerBasis *overlaps);
 
-// y = keep y + sum_j weights[j] basis[j], for a basis in 32 or 16 bit and a count of at least 1.
-// Where `keep` is 0, y need not be initialised. Returns |y|^2.
-PerColumn basis_combine(Field *y, PerColumn keep, const Field *basis, int count,
-                        const PerBasis *weights);
+// keep y + sum_j weights[j] basis[j], for a basis in 32 or 16 bit. y may be NULL for 0.
+typedef struct {
+    PerColumn keep;
+    const Field *y, *basis;
+    int count;
+    const PerBasis *weights;
+} Combination;
+
+// Stores it in another field, in 32 or 16 bit. Gives its squared norm unless `norm2` is NULL, which
+// spares the host a wait.
+void basis_combine(Field *out, Combination sum, PerColumn *norm2);

@@ -2,6 +2,9 @@
 // kernels/solver/cg.cl has the formulas.
 #include "solver/krylov.h"
 
+// Up to so many sites and columns on a rank, launches take longer than the work in them.
+enum { MOST_SITES_FOR_FEW_LAUNCHES = 1 << 13 };
+
 static void resume(Krylov *k) {
     VECTOR_STEP(k, "cg_compare", ARG_BUFFER(k->sums.partials), ARG_FIELD(&k->vectors[0]),
                 ARG_FIELD(&k->r), ARG_FIELD(&k->p));
@@ -14,8 +17,26 @@ static void step(Krylov *k) {
     VECTOR_STEP(k, "cg_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->p), ARG_FIELD(&k->r));
 }
 
+static void iterate_in_few_launches(Krylov *k, bool adjoint_first) {
+    Field *halfway = &k->vectors[0], image = field_like(halfway);
+    krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FUSED_NONE, NULL);
+    krylov_apply(k, &image, halfway, adjoint_first ? PLAIN : ADJOINT, FUSED_CONJUGATE, &k->r);
+    const Partials total = sums_share(&k->sums, 4);
+    Buffer *next = buffer_acquire(image.domain->device, MAX_COLUMNS * sizeof(ColumnState));
+    VECTOR_STEP(k, "cg_advance", ARG_BUFFER(next), ARG_BUFFER(total.buffer),
+                ARG_VALUE(total.groups), ARG_UPDATED(&k->x), ARG_UPDATED(&k->r), ARG_UPDATED(&k->p),
+                ARG_FIELD(&image));
+    buffer_release(k->states);
+    k->states = next;
+    field_destroy(&image);
+}
+
 static void iterate(Krylov *k) {
     const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
+    if (!k->shifts && k->r.sites * k->r.layout.columns <= MOST_SITES_FOR_FEW_LAUNCHES) {
+        iterate_in_few_launches(k, adjoint_first);
+        return;
+    }
     Field *halfway = &k->vectors[0];
     krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FUSED_NORM, NULL);
     krylov_coefficients(k, "cg_alpha", 1);

@@ -6,8 +6,11 @@
 #include "base/memory.h"
 #include "field/linear.h"
 
-// Beyond this fall of the residual, a cycle would only follow the rounding of 32 bit.
-static const double DEEPEST_FALL = 1e-5;
+// Beyond these falls of the residual, a cycle would only follow the rounding of its basis.
+static const double DEEPEST_FALL = 1e-5, DEEPEST_FALL_IN_16_BIT = 6e-5;
+
+// A difference of squared norms in 32 bit is no more exact than this share of them.
+static const double LEAST_REST = 1e-6;
 
 // One column's least-squares problem, which Givens rotations keep triangular.
 typedef struct {
@@ -23,7 +26,7 @@ typedef struct {
 typedef struct {
     const Fgmres *fgmres;
     Field basis[MAX_BASIS + 1], preconditioned[MAX_BASIS];
-    Column columns[MAX_COLUMNS];
+    Column *columns;
     int steps;
 } Cycle;
 
@@ -49,23 +52,41 @@ static void extend(Column *column, double norm) {
     column->is_active = cabs(column->right[step + 1]) > column->goal;
 }
 
-// By classical Gram-Schmidt. Columns that have stopped become zero.
-static void orthogonalise(Cycle *cycle, Field *w) {
+// Turns the overlaps of w with the basis into a column's next step of the Hessenberg matrix, and
+// then into the weights that remove them from `keep` w. Returns the squared norm that they had.
+static double take_overlaps(Column *column, int c, int count, double keep, PerBasis *weights) {
+    double removed2 = 0;
+    for (int i = 0; i < count; i++) {
+        const double inverse = column->is_active ? 1 / column->norms[i] : 0;
+        const double complex h = column->triangle[count - 1][i] =
+            weights->of[i][c] * keep * inverse;
+        weights->of[i][c] = -h * inverse;
+        removed2 += creal(h * conj(h));
+    }
+    return removed2;
+}
+
+// Makes the next vector of the basis from w, which stands in its place, by classical Gram-Schmidt.
+// Columns that have stopped become zero. A rough solve gets the norm by Pythagoras, with no wait.
+static void orthogonalise(Cycle *cycle) {
     const int count = cycle->steps + 1;
-    PerBasis weights = {0};
-    PerColumn keep = {0};
-    basis_overlaps(w, cycle->basis, count, &weights);
-    for (int c = 0; c < w->layout.columns; c++) {
+    const bool is_rough = cycle->fgmres->is_rough;
+    Field w = cycle->basis[count];
+    PerBasis weights;
+    PerColumn keep = {0}, norm2 = {0};
+    basis_overlaps(&w, cycle->basis, count + is_rough, &weights);
+    for (int c = 0; c < w.layout.columns; c++) {
         Column *column = &cycle->columns[c];
         keep.of[c] = column->is_active ? 1 / column->norms[cycle->steps] : 0;
-        for (int i = 0; i < count; i++) {
-            const double inverse = column->is_active ? 1 / column->norms[i] : 0;
-            column->triangle[cycle->steps][i] = weights.of[i][c] * keep.of[c] * inverse;
-            weights.of[i][c] = -column->triangle[cycle->steps][i] * inverse;
-        }
+        const double whole2 = is_rough ? creal(weights.of[count][c]) * pow(keep.of[c], 2) : 0;
+        norm2.of[c] = fmax(LEAST_REST * whole2,
+                           whole2 - take_overlaps(column, c, count, keep.of[c], &weights));
     }
-    const PerColumn norm2 = basis_combine(w, keep, cycle->basis, count, &weights);
-    for (int c = 0; c < w->layout.columns; c++)
+    cycle->basis[count] = field_like(cycle->basis);
+    basis_combine(&cycle->basis[count], (Combination){keep, &w, cycle->basis, count, &weights},
+                  is_rough ? NULL : &norm2);
+    field_destroy(&w);
+    for (int c = 0; c < w.layout.columns; c++)
         if (cycle->columns[c].is_active)
             extend(&cycle->columns[c], sqrt(norm2.of[c]));
 }
@@ -76,7 +97,7 @@ static void iterate(Cycle *cycle) {
     Field *w = &cycle->basis[cycle->steps + 1], widened = {0};
     if (k->apply) {
         Field *z = &cycle->preconditioned[cycle->steps];
-        *z = field_in_precision(direction, k->bits);
+        *z = field_like(direction);
         k->apply(k->context, z, direction);
         direction = z;
     }
@@ -88,7 +109,7 @@ static void iterate(Cycle *cycle) {
     *w = field_like(direction);
     operator_apply(cycle->fgmres->m, w, direction, PLAIN);
     field_destroy(&widened);
-    orthogonalise(cycle, w);
+    orthogonalise(cycle);
     cycle->steps++;
 }
 
@@ -106,11 +127,14 @@ static void add_solution(Cycle *cycle, Field *x, PerColumn size) {
             weights.of[i][c] = y[i] / column->norms[i];
         }
     }
-    Field *correction = &cycle->basis[cycle->steps];
-    basis_combine(correction, all_columns(0),
-                  cycle->fgmres->preconditioner.apply ? cycle->preconditioned : cycle->basis,
-                  cycle->steps, &weights);
-    field_axpby(x, size, correction, all_columns(1));
+    const Field *directions =
+        cycle->fgmres->preconditioner.apply ? cycle->preconditioned : cycle->basis;
+    Field correction = field_in_precision(x, 32);
+    basis_combine(&correction,
+                  (Combination){.basis = directions, .count = cycle->steps, .weights = &weights},
+                  NULL);
+    field_axpby(x, size, &correction, all_columns(1));
+    field_destroy(&correction);
 }
 
 typedef struct {
@@ -146,6 +170,8 @@ static bool goes_on(const Solve *solve, Cycle *cycle) {
 
 // Starts a cycle from the residual r, and returns the norms that it divided that by.
 static PerColumn begin(const Solve *solve, Cycle *cycle, const Field *r) {
+    const Preconditioner *k = &solve->fgmres->preconditioner;
+    const int bits = k->apply ? k->bits : 32;
     PerColumn size = {0}, inverse = {0};
     for (int c = 0; c < r->layout.columns; c++) {
         Column *column = &cycle->columns[c];
@@ -154,19 +180,20 @@ static PerColumn begin(const Solve *solve, Cycle *cycle, const Field *r) {
         if (!column->is_active)
             continue;
         const double residual = solve->report->residual.of[c];
-        column->goal = fmax(DEEPEST_FALL, 0.98 * solve->fgmres->tolerance / residual);
+        column->goal = fmax(bits == 16 ? DEEPEST_FALL_IN_16_BIT : DEEPEST_FALL,
+                            0.98 * solve->fgmres->tolerance / residual);
         size.of[c] = residual * solve->source_norm.of[c];
         inverse.of[c] = 1 / size.of[c];
     }
-    cycle->basis[0] = field_in_precision(r, 32);
+    cycle->basis[0] = field_in_precision(r, bits);
     field_axpby(&cycle->basis[0], inverse, r, all_columns(0));
     return size;
 }
 
 // Takes over r, which is NULL for the source itself. Leaves the iterated residuals in the report.
 static void run_cycle(const Solve *solve, Field *r) {
-    Cycle *cycle = allocate(1, sizeof *cycle);
-    cycle->fgmres = solve->fgmres;
+    Cycle *cycle = &(Cycle){solve->fgmres,
+                            .columns = allocate((size_t)solve->x->layout.columns, sizeof(Column))};
     const PerColumn size = begin(solve, cycle, r->buffer ? r : solve->b);
     field_destroy(r);
     while (goes_on(solve, cycle))
@@ -182,7 +209,7 @@ static void run_cycle(const Solve *solve, Field *r) {
         field_destroy(&cycle->basis[i]);
     for (int i = 0; i < cycle->steps; i++)
         field_destroy(&cycle->preconditioned[i]);
-    free(cycle);
+    free(cycle->columns);
 }
 
 // b - M x, whose norms it reports.

@@ -8,18 +8,18 @@
 
 typedef struct {
     const void *context;
-    // Collective. z = roughly M^-1 r, for a 32-bit r. NULL for no preconditioner.
+    // Collective. z = roughly M^-1 r. NULL for no preconditioner.
     void (*apply)(const void *context, Field *z, const Field *r);
-    int bits; // of z: 32 or 16
+    int bits; // of z and r, and so of the basis: 32 or 16
 } Preconditioner;
 
 typedef struct {
     const Operator *m;
     Preconditioner preconditioner;
-    int restart; // at most MAX_BASIS
+    int restart; // below MAX_BASIS
     double tolerance;
     int max_iterations; // counting those already in the report
-    bool is_rough;      // the iterated residual is good enough to end with
+    bool is_rough;      // the iterated residual is good enough to end with; only in 32 bit
 } Fgmres;
 
 // Collective. Solves M x = b for every column, and returns whether all met the tolerance. It gives

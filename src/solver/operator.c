@@ -1,5 +1,7 @@
 #include "solver/operator.h"
 
+#include "field/linear.h"
+
 void operator_apply_fused(const Operator *m, Field *out, const Field *in, Adjoint adjoint,
                           FusedReduction fused) {
     if (m->apply_fused && m->apply_fused(m->context, out, in, adjoint, fused))
@@ -16,6 +18,14 @@ void operator_apply_fused(const Operator *m, Field *out, const Field *in, Adjoin
 void operator_apply_normal(const Operator *m, Field *out, Field *halfway, const Field *in) {
     operator_apply(m, halfway, in, ADJOINT);
     operator_apply(m, out, halfway, PLAIN);
+}
+
+double operator_inverse_form(const Operator *m, const Field *b, const Field *y) {
+    Field image = field_like(y);
+    operator_apply(m, &image, y, m->is_positive ? PLAIN : ADJOINT);
+    const double form = field_real_dot(m->is_positive ? y : &image, &image);
+    field_destroy(&image);
+    return 2 * field_real_dot(b, y) - form;
 }
 
 static void apply_adjoint(const void *m, Field *out, const Field *in, Adjoint adjoint) {

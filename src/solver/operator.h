@@ -25,9 +25,8 @@ typedef struct {
     float _Complex relaxation;
 } FusedReduction;
 
-#define ARG_FUSED(fused)                                          \
-    ARG_INT((fused).kind), ARG_BUFFER((fused).states),            \
-        ARG_BUFFER((fused).other ? (fused).other->buffer : NULL), \
+#define ARG_FUSED(fused)                                                          \
+    ARG_INT((fused).kind), ARG_BUFFER((fused).states), ARG_IF_ANY((fused).other), \
         ARG_BUFFER((fused).sums ? (fused).sums->partials : NULL), ARG_VALUE((fused).relaxation)
 
 typedef struct {
@@ -53,6 +52,11 @@ void operator_apply_fused(const Operator *m, Field *out, const Field *in, Adjoin
 
 // Collective. out = M M^+ in, and halfway = M^+ in.
 void operator_apply_normal(const Operator *m, Field *out, Field *halfway, const Field *in);
+
+// Collective. b^+ A^-1 b from a rough solution y of A y = b, where A is a positive M, or else M
+// M^+. As 2 Re b^+ y - y^+ A y, it falls short by r^+ A^-1 r, which is of second order in the
+// residual r.
+double operator_inverse_form(const Operator *m, const Field *b, const Field *y);
 
 // M^+ as an operator. It refers to `m`, which must outlive it.
 Operator operator_adjoint(const Operator *m);

@@ -54,6 +54,13 @@ static double worst_residual(const SolveReport *report) {
     return worst;
 }
 
+int solver_most_iterations(const SolveReport *report) {
+    int most = 0;
+    for (int column = 0; column < MAX_COLUMNS; column++)
+        most = MAX(most, report->iterations[column]);
+    return most;
+}
+
 bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport *report,
                               Error *error) {
     return FAIL(error, STATUS_NUMERICAL,
@@ -125,9 +132,10 @@ static bool solve_from(Start start, const Operator *m, Field *x, const Field *b,
         if (!merits_fallback(outcome))
             return conclude(outcome, settings, report, error);
         report->fallbacks++;
+        start = FROM_ZERO;
     }
     const KrylovMethod *cg = m->is_positive ? &CG_POSITIVE : &CG_LEAST_SQUARES;
-    const Outcome outcome = run_cg(attempt_of(cg, settings, FROM_ZERO), m, x, b, report);
+    const Outcome outcome = run_cg(attempt_of(cg, settings, start), m, x, b, report);
     return conclude(outcome, settings, report, error);
 }
 
@@ -136,38 +144,48 @@ bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *se
     return solve_from(FROM_ZERO, m, x, b, settings, report, error);
 }
 
-bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
-                  const SolverSettings *settings, SolveReport *report, Error *error) {
-    if (settings->method != METHOD_BICGSTAB && settings->method != METHOD_MR) {
-        const Outcome outcome = run_cg(attempt_of(&CG, settings, start), m, y, b, report);
+bool solve_system(const Operator *m, LinearSystem system, SolveReport *report, Error *error) {
+    const SolverSettings *settings = system.settings;
+    Field *x = system.x, *y = system.y;
+    if (y && settings->method != METHOD_BICGSTAB && settings->method != METHOD_MR) {
+        const Outcome outcome =
+            run_cg(attempt_of(&CG, settings, system.y_start), m, y, system.b, report);
         operator_apply(m, x, y, ADJOINT);
         return conclude(outcome, settings, report, error);
     }
     const Operator adjoint = operator_adjoint(m);
-    if (start == FROM_GUESS)
-        operator_apply(m, x, y, ADJOINT);
-    return solve_from(start, m, x, b, settings, report, error) &&
-           solve_from(start, &adjoint, y, x, settings, report, error);
+    return solve_from(system.start, m, x, system.b, settings, report, error) &&
+           (!y || solve_from(system.y_start, &adjoint, y, x, settings, report, error));
 }
 
-bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
-                   const SolverSettings *settings, SolveReport *report, Error *error) {
-    const KrylovMethod *cg = m->is_positive ? &CG_POSITIVE : &CG;
-    Attempt attempt = attempt_of(cg, settings, FROM_ZERO);
-    if (count > 1) // no reliable update reaches the other shifts
-        attempt.bits = MAX(attempt.bits, 32);
-    double *above_first = allocate((size_t)count, sizeof *above_first);
-    for (int k = 1; k < count; k++)
-        above_first[k - 1] = shifts[k] - shifts[0];
-    Shifts others =
-        count > 1 ? shifts_create(b, attempt.bits, above_first, count - 1) : (Shifts){0};
-    attempt.shifts = count > 1 ? &others : NULL;
-    Outcome outcome = run_cg(attempt, m, y, b, report);
-    for (int k = 1; k < count && outcome == OUTCOME_CONVERGED; k++) {
-        shifts_get_solution(&others, k - 1, &y[k]);
-        outcome = run_cg(attempt_of(cg, settings, FROM_GUESS), &m[k], &y[k], b, report);
+// All but the first, which is CG's own.
+static Shifts create_others(ShiftedSystem system, int bits) {
+    double *above_first = allocate((size_t)system.count, sizeof *above_first);
+    for (int k = 1; k < system.count; k++)
+        above_first[k - 1] = system.shifts[k] - system.shifts[0];
+    const Shifts others =
+        shifts_create(system.b, bits, above_first, system.count - 1, system.spectrum);
+    free(above_first);
+    return others;
+}
+
+bool solve_shifted(ShiftedSystem system, SolveReport *report, Error *error) {
+    const KrylovMethod *cg = system.m->is_positive ? &CG_POSITIVE : &CG;
+    Attempt attempt = attempt_of(cg, system.settings, FROM_ZERO);
+    Shifts others = {0};
+    if (system.count > 1) {
+        attempt.bits = MAX(attempt.bits, 32); // no reliable update reaches the other shifts
+        others = create_others(system, attempt.bits);
+        attempt.shifts = &others;
+    }
+    Outcome outcome = run_cg(attempt, system.m, system.y, system.b, report);
+    if (others.steps && outcome == OUTCOME_CONVERGED)
+        shifts_find_spectrum(&others, system.shifts[0], system.spectrum);
+    for (int k = 1; k < system.count && outcome == OUTCOME_CONVERGED; k++) {
+        shifts_get_solution(&others, k - 1, &system.y[k]);
+        outcome = run_cg(attempt_of(cg, system.settings, FROM_GUESS), &system.m[k], &system.y[k],
+                         system.b, report);
     }
     shifts_destroy(&others);
-    free(above_first);
-    return conclude(outcome, settings, report, error);
+    return conclude(outcome, system.settings, report, error);
 }

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "config/schema.h"
-#include "solver/operator.h"
+#include "solver/spectrum.h"
 
 // The Krylov solvers take the last for the first.
 typedef enum { METHOD_AUTO, METHOD_CG, METHOD_BICGSTAB, METHOD_MR, METHOD_MULTIGRID } SolverMethod;
@@ -23,6 +23,8 @@ typedef struct {
     int max_iterations;
     // On |b - D x| / |x| in each time slice of a full solve; 0 for none, NaN for the default.
     double slice_tolerance;
+    // If not 0, a multigrid that was not asked for takes this in place of a looser tolerance.
+    double standby_tolerance;
 } SolverSettings;
 
 // With the default resolved, and infinite for none.
@@ -53,8 +55,9 @@ typedef struct {
     double first_residual;    // the largest before the last solve; only from fgmres_solve
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
-    int improvements;         // of a multigrid's subspace
-    int retreats;             // from a multigrid to a Krylov method
+    int multigrid_solves;
+    int improvements; // of a multigrid's subspace
+    int retreats;     // from a multigrid to a Krylov method
 } SolveReport;
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.
@@ -63,7 +66,11 @@ void solver_log_trouble(Log *log, const char *label, int restarts, int fallbacks
 // Shows that a solve lives, if the job has been silent for long.
 void solver_log_progress(const Domain *domain, int iterations, double residual);
 
-// Records that failure, with the report's largest residual, and returns false.
+// Those of the column that took longest.
+int solver_most_iterations(const SolveReport *report);
+
+// Records the failure to converge within the settings' iterations, with the report's largest
+// residual, and returns false.
 bool solver_out_of_iterations(const SolverSettings *settings, const SolveReport *report,
                               Error *error);
 
@@ -75,12 +82,33 @@ bool solve(const Operator *m, Field *x, const Field *b, const SolverSettings *se
 
 typedef enum { FROM_ZERO, FROM_GUESS } Start;
 
-// Collective. Solves M M^+ y = b in the same way, or from the guess in y, and also gives x = M^+ y.
-bool solve_normal(const Operator *m, Field *y, Field *x, const Field *b, Start start,
-                  const SolverSettings *settings, SolveReport *report, Error *error);
+// M x = b. With a y, also M^+ y = x, so that M M^+ y = b.
+typedef struct {
+    Field *x;
+    const Field *b;
+    const SolverSettings *settings;
+    Start start;
+    Field *y;
+    Start y_start;
+} LinearSystem;
 
-// Collective. Solves m[k] m[k]^+ y[k] = b, or m[k] y[k] = b for positive operators, for one column,
-// by multi-shift CG. The matrices differ as the rising `shifts` do, by multiples of 1. Several
-// iterate in at least 32 bit. Each solution is checked, and refined by itself if need be.
-bool solve_shifted(const Operator *m, const double *shifts, int count, Field *y, const Field *b,
-                   const SolverSettings *settings, SolveReport *report, Error *error);
+// Collective. Solves it in the same way. CG iterates on y if there is one, and so ignores x's
+// guess.
+bool solve_system(const Operator *m, LinearSystem system, SolveReport *report, Error *error);
+
+// m[k] m[k]^+ y[k] = b, or m[k] y[k] = b for positive operators, for one column. The matrices
+// differ as the rising `shifts` do, by multiples of 1.
+typedef struct {
+    const Operator *m;
+    const double *shifts;
+    int count;
+    Field *y;
+    const Field *b;
+    const SolverSettings *settings;
+    // May be NULL. It gets the ends of the spectrum without any shift, if the solve has shown them.
+    Spectrum *spectrum;
+} ShiftedSystem;
+
+// Collective. Solves it by multi-shift CG. Several shifts iterate in at least 32 bit. Each solution
+// is checked, and refined by itself if need be.
+bool solve_shifted(ShiftedSystem system, SolveReport *report, Error *error);

@@ -83,3 +83,16 @@ bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise
            FAIL(error, STATUS_NUMERICAL,
                 "the estimate of the spectrum did not converge in %d iterations", count);
 }
+
+bool spectrum_of_cg(Spectrum *spectrum, const CgStep *steps, int count) {
+    Row *rows = allocate((size_t)count + 1, sizeof *rows);
+    double residual2 = 1;
+    for (int i = 0; i < count; i++) {
+        const double beta = i ? steps[i].beta : 0, before = i ? steps[i - 1].alpha : 1;
+        rows[i] = (Row){1 / steps[i].alpha + beta / before, beta / (before * before)};
+        residual2 *= i ? beta : 1;
+    }
+    *spectrum = (Spectrum){eigenvalue(rows, count, 0), eigenvalue(rows, count, count - 1)};
+    free(rows);
+    return residual2 > 0 && residual2 <= RESIDUAL * RESIDUAL;
+}

@@ -12,3 +12,7 @@ typedef struct {
 // with STATUS_NUMERICAL.
 bool spectrum_estimate(Spectrum *spectrum, const Operator *m, const Field *noise,
                        int max_iterations, Error *error);
+
+// The same from the steps of a CG solve, which is Lanczos in other terms (Saad, Iterative Methods
+// for Sparse Linear Systems, section 6.7.3). False if the solve did not go far enough to tell.
+bool spectrum_of_cg(Spectrum *spectrum, const CgStep *steps, int count);

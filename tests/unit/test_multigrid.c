@@ -59,7 +59,8 @@ static Spinor random_vector(const GridLevel *level) {
 static Spinor prolonged(const GridLevel *level, const Spinor *coarse, bool flips) {
     Spinor fine = space_spinor(level->space, WIDTH);
     for (Subset parity = EVEN; parity <= ODD; parity++)
-        transfer_prolong(&level->transfer, &fine.parity[parity], coarse, flips);
+        transfer_prolong(&level->transfer, &fine.parity[parity], coarse,
+                         (PerChirality){{1, flips ? -1 : 1}});
     return fine;
 }
 
@@ -86,13 +87,14 @@ static double distance(Spinor found, Spinor expected) {
     return worst;
 }
 
+// To the precision of the halves in which they are stored.
 static void prolongators_are_orthonormal(void **state) {
     rig_smooth_links(*state);
     Hierarchy hierarchy = hierarchy_create(*state, &WILSON, 6);
     for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
         Spinor coarse = random_vector(level->coarser), fine = prolonged(level, &coarse, false);
-        assert_close(spinor_norm2(&fine).of[3], spinor_norm2(&coarse).of[3], 1e-5);
-        assert_at_most(distance(restricted(level, fine), coarse), 1e-5);
+        assert_close(spinor_norm2(&fine).of[3], spinor_norm2(&coarse).of[3], 1e-4);
+        assert_at_most(distance(restricted(level, fine), coarse), 5e-4);
     }
     hierarchy_destroy(&hierarchy);
 }
@@ -131,22 +133,18 @@ static Spinor matrix_times(const Rig *rig, const QuarkSettings *quark, const Gri
     return out;
 }
 
-// X^-1 P^+ D P = 1 + X^-1 Y, to the precision of the halves in which the matrices are stored.
+// P^+ D P = X + Y, to the precision of the halves in which the matrices are stored.
 static void coarse_operators_are_galerkin_products(void **state) {
     rig_smooth_links(*state);
     const QuarkSettings *quarks[] = {&WILSON, &TWISTED_CLOVER};
     for (int i = 0; i < 2; i++) {
         Hierarchy hierarchy = hierarchy_create(*state, quarks[i], 6);
         for (const GridLevel *level = hierarchy.level; level->coarser; level = level->coarser) {
-            Spinor in = random_vector(level->coarser), divided = spinor_like(&in);
+            Spinor in = random_vector(level->coarser);
             Spinor image = restricted(
                 level, matrix_times(*state, quarks[i], level, prolonged(level, &in, false)));
-            for (Subset parity = EVEN; parity <= ODD; parity++)
-                coarse_divide(&level->coarser->coarse, &divided.parity[parity],
-                              &image.parity[parity]);
-            assert_at_most(distance(matrix_times(*state, quarks[i], level->coarser, in), divided),
+            assert_at_most(distance(matrix_times(*state, quarks[i], level->coarser, in), image),
                            5e-4);
-            spinor_destroy(&image);
         }
         hierarchy_destroy(&hierarchy);
     }
@@ -162,11 +160,13 @@ static double compare_solves(Rig *rig, const Dirac *dirac) {
     Field b = field_like(&found.parity[ODD]);
     field_gaussian(&b, test_stream(3), 1);
     SolveReport own = {0}, krylov = {0};
-    assert_ok(rig, dirac_solve_normal(dirac, &found.parity[ODD], &expected.parity[ODD], &b,
-                                      FROM_ZERO, &settings, &own, &rig->error));
+    assert_ok(rig, dirac_solve_schur(dirac,
+                                     (LinearSystem){&expected.parity[ODD], &b, &settings,
+                                                    .y = &found.parity[ODD]},
+                                     &own, &rig->error));
     Field y = field_like(&b), x = field_like(&b);
-    assert_ok(rig,
-              dirac_solve_normal(&plain, &y, &x, &b, FROM_ZERO, &settings, &krylov, &rig->error));
+    assert_ok(rig, dirac_solve_schur(&plain, (LinearSystem){&x, &b, &settings, .y = &y}, &krylov,
+                                     &rig->error));
     assert_at_most(mismatch(gathered(&found.parity[ODD]), gathered(&y)), 1e-10);
     assert_at_most(mismatch(gathered(&expected.parity[ODD]), gathered(&x)), 1e-10);
     assert_int_equal(own.retreats + own.improvements, 0);
@@ -195,7 +195,8 @@ static SolveReport solve_noise(Rig *rig, const Dirac *dirac) {
     Field b = spinor_field(rig->gauge, ODD, WIDTH), x = field_like(&b);
     field_gaussian(&b, test_stream(3), 1);
     SolveReport report = {0};
-    assert_ok(rig, dirac_solve_schur(dirac, &x, &b, &settings, &report, &rig->error));
+    assert_ok(rig,
+              dirac_solve_schur(dirac, (LinearSystem){&x, &b, &settings}, &report, &rig->error));
     field_destroy(&x);
     field_destroy(&b);
     return report;
@@ -267,9 +268,9 @@ static void a_shared_gpu_has_no_room_for_it(void **state) {
         .device = device_open_typical(rig->domain->comm, &(DeviceSettings){.memory = NAN}),
         .lattice.local_volume = 1 << 21};
     const MultigridPlan plan = {1, {{{4, 4, 4, 4}, 24}}};
-    assert_true(multigrid_is_candidate(&large, &plan, &(SolverSettings){0}));
+    assert_true(multigrid_is_candidate(large.device, &large.lattice, &plan, &(SolverSettings){0}));
     ((DeviceInfo *)device_info(large.device))->is_shared = true;
-    assert_false(multigrid_is_candidate(&large, &plan, &(SolverSettings){0}));
+    assert_false(multigrid_is_candidate(large.device, &large.lattice, &plan, &(SolverSettings){0}));
     device_close(large.device);
 }
 

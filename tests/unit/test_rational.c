@@ -120,7 +120,8 @@ static int check_shifts(Rig *rig, int count, SolverPrecision precision, double t
     }
     const SolverSettings settings = {.precision = precision, tolerance, .max_iterations = 5000};
     SolveReport report = {0};
-    assert_ok(rig, solve_shifted(m, SHIFTS, count, y, &b, &settings, &report, &rig->error));
+    assert_ok(rig, solve_shifted((ShiftedSystem){m, SHIFTS, count, y, &b, &settings}, &report,
+                                 &rig->error));
     const Operator plain = dirac_schur(&dirac);
     for (int k = 0; k < count; k++) {
         assert_at_most(shifted_residual(&plain, SHIFTS[k], &y[k], &b), 1.01 * tolerance);

@@ -1,0 +1,39 @@
+// A multigrid on standby. Systems go to the Krylov methods until one of them takes too many
+// iterations. The multigrid is then set up, and takes that system and the lighter ones of its
+// quark. Only iterations count, never seconds, so a repeated job chooses alike.
+#pragma once
+
+#include "multigrid/multigrid.h"
+
+typedef enum {
+    MULTIGRID_NEVER,
+    MULTIGRID_AS_LAST_RESORT, // and only if it then finds room
+    MULTIGRID_WHERE_IT_PAYS,
+    MULTIGRID_AS_ASKED, // the same, but the lightest quark's unshifted systems go to it at once
+} MultigridUse;
+
+typedef struct {
+    MultigridUse use;
+    MultigridSettings settings;
+    int width;      // of MultigridPlan
+    Dirac lightest; // for which it is set up; its original must outlive the standby
+} StandbyPlan;
+
+typedef struct Standby Standby;
+
+// NULL if it is never to be used, or cannot be for this quark, group and lattice.
+Standby *standby_create(const StandbyPlan *plan);
+
+// Accepts NULL, as do the next three.
+void standby_destroy(Standby *standby);
+
+// For the operators of the quark with this index, below MAX_QUARKS. It is zeroed where there is no
+// multigrid for them.
+SchurSolver standby_solver(Standby *standby, int index, const QuarkSettings *quark);
+
+// Must precede the solves, and forgets all earlier ones. Whether the multigrid pays is decided on
+// the present links alone. Its setup draws from the stream.
+void standby_begin(Standby *standby, RandomStream stream);
+
+// Frees the multigrid's memory.
+void standby_end(Standby *standby);
