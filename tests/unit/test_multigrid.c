@@ -4,6 +4,7 @@
 #include "fixture.h"
 #include "gauge/heatbath.h"
 #include "multigrid/choice.h"
+#include "multigrid/dense.h"
 #include "multigrid/multigrid.h"
 
 enum { WIDTH = 12 };
@@ -150,6 +151,23 @@ static void coarse_operators_are_galerkin_products(void **state) {
     }
 }
 
+static void the_coarsest_level_is_inverted_outright(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
+    const GridLevel *level = hierarchy.level->coarser->coarser;
+    assert_int_equal(level->inverse != NULL, comm_size(rig->domain->comm) == 1);
+    if (level->inverse) {
+        Spinor expected = random_vector(level), found = random_vector(level);
+        Field image = field_like(&found.parity[ODD]);
+        operator_apply(&level->matrix.schur, &image, &expected.parity[ODD], PLAIN);
+        dense_solve(level->inverse, level->space, &found.parity[ODD], &image);
+        assert_at_most(distance(found, expected), 1e-5);
+        field_destroy(&image);
+    }
+    hierarchy_destroy(&hierarchy);
+}
+
 // Returns the multigrid's iterations over those of BiCGStab.
 static double compare_solves(Rig *rig, const Dirac *dirac) {
     const SolverSettings settings = {METHOD_BICGSTAB, PRECISION_MIXED, 1e-12,
@@ -200,6 +218,32 @@ static SolveReport solve_noise(Rig *rig, const Dirac *dirac) {
     field_destroy(&x);
     field_destroy(&b);
     return report;
+}
+
+// X^-1 (P^+ D' P v / s - Y v) = v for the other quark's D', though X and Y stay as they are.
+static void another_mass_only_shifts_the_coarse_operator(void **state) {
+    Rig *rig = *state;
+    rig_smooth_links(rig);
+    Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
+    const GridLevel *level = hierarchy.level, *coarser = level->coarser;
+    Spinor unshifted = matrix_times(rig, NULL, coarser, random_vector(coarser));
+    const QuarkSettings heavier = {.kappa = 0.11, .mu = -0.3, .csw = TWISTED_CLOVER.csw};
+    Dirac other = dirac_create(rig->hopping, &heavier);
+    other.solver = hierarchy.dirac.solver;
+    solve_noise(rig, &other);
+    Spinor in = random_vector(coarser), found = spinor_like(&in);
+    Spinor image =
+        restricted(level, matrix_times(rig, &heavier, level, prolonged(level, &in, false)));
+    for (Subset here = EVEN; here <= ODD; here++) {
+        field_scale(&image.parity[here], TWISTED_CLOVER.kappa / heavier.kappa);
+        coarse_solve_sites(&coarser->coarse, &found.parity[here], &image.parity[here],
+                           &in.parity[other_parity(here)]);
+    }
+    assert_at_most(distance(found, in), 1e-3);
+    assert_true(distance(matrix_times(rig, NULL, coarser, random_vector(coarser)), unshifted) == 0);
+    spinor_destroy(&image);
+    dirac_destroy(&other);
+    hierarchy_destroy(&hierarchy);
 }
 
 static void thermalise(Rig *rig, double beta) {
@@ -282,6 +326,8 @@ Suite MULTIGRID_TESTS = {
     TEST(prolongators_are_orthonormal),
     TEST(the_prolongator_keeps_chirality),
     TEST(coarse_operators_are_galerkin_products),
+    TEST(the_coarsest_level_is_inverted_outright),
+    TEST(another_mass_only_shifts_the_coarse_operator),
     TEST(one_setup_solves_other_quarks_and_adjoints),
     {0},
 };
