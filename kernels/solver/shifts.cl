@@ -15,8 +15,8 @@ kernel void shift_coefficients(global ShiftState *shifts, global const ColumnSta
     }
     const double zeta = state->zeta, previous = state->previous_zeta;
     // The margin spares most shifts a refinement.
-    state->active =
-        base->status == COLUMN_ACTIVE && zeta * zeta * base->residual2 > base->target2 / 4;
+    const double target2 = state->leeway * state->leeway * base->target2 / 4;
+    state->active = base->status == COLUMN_ACTIVE && zeta * zeta * base->residual2 > target2;
     if (!state->active)
         return;
     const double alpha = base->alpha.re, beta = state->steps++ ? base->beta.re : 0;

@@ -40,7 +40,8 @@ typedef struct {
 
 // The same for one shifted system of a multi-shift CG.
 typedef struct {
-    double shift, zeta, previous_zeta, alpha, beta;
+    double shift, leeway; // its target over CG's own
+    double zeta, previous_zeta, alpha, beta;
     double base_alpha; // CG's own in the iteration before
     int steps, active;
     int base_steps; // CG's own, which go on when this system has converged

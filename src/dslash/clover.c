@@ -13,8 +13,8 @@ enum { INVERSE = 2, KINDS };
 struct Clover {
     Gauge *gauge;
     double weight, twist;
-    Field wide[KINDS], narrow[KINDS]; // in 64 bit, and in the precision that was last asked for
-    uint64_t version, narrow_versions[KINDS];
+    Field wide[KINDS], narrow[KINDS][2]; // in 64 bit, and in 16 and 32 once they are asked for
+    uint64_t version, narrow_versions[KINDS][2];
     Sums log_determinant;
 };
 
@@ -40,7 +40,8 @@ void clover_destroy(Clover *clover) {
         return;
     for (int kind = 0; kind < KINDS; kind++) {
         field_destroy(&clover->wide[kind]);
-        field_destroy(&clover->narrow[kind]);
+        field_destroy(&clover->narrow[kind][0]);
+        field_destroy(&clover->narrow[kind][1]);
     }
     sums_destroy(&clover->log_determinant);
     free(clover);
@@ -81,13 +82,13 @@ static const Field *in_precision(Clover *clover, int kind, int bits) {
     update(clover);
     if (bits == 64)
         return &clover->wide[kind];
-    Field *narrow = &clover->narrow[kind];
-    if (clover->narrow_versions[kind] != clover->version || narrow->layout.bits != bits) {
-        field_destroy(narrow);
+    Field *narrow = &clover->narrow[kind][bits / 32];
+    uint64_t *version = &clover->narrow_versions[kind][bits / 32];
+    if (!narrow->buffer)
         *narrow = field_in_precision(&clover->wide[kind], bits);
+    if (*version != clover->version)
         field_copy(narrow, &clover->wide[kind]);
-        clover->narrow_versions[kind] = clover->version;
-    }
+    *version = clover->version;
     return narrow;
 }
 

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+void poles_weigh(Poles *poles, const RationalApprox *r, double power) {
+    for (int k = 0; k < r->degree; k++)
+        poles->weights[k] = pow(fabs(r->scale * r->residues[k]), power);
+}
+
 bool poles_solve(Poles *poles, const Dirac *dirac, const double *shifts, int count, const Field *b,
                  const SolverSettings *solver, SolveReport *report, Error *error) {
     const bool is_positive = dirac_schur(dirac).is_positive;
@@ -18,7 +23,8 @@ bool poles_solve(Poles *poles, const Dirac *dirac, const double *shifts, int cou
                                   poles->y,
                                   b,
                                   solver,
-                                  poles->wants_spectrum ? &poles->spectrum : NULL};
+                                  poles->wants_spectrum ? &poles->spectrum : NULL,
+                                  poles->is_weighted ? poles->weights : NULL};
     const SchurSolver own = dirac->solver;
     return !count ||
            (own.solve_shifted ? own.solve_shifted(own.context, poles->diracs, system, report, error)

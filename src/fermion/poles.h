@@ -12,9 +12,14 @@ typedef struct {
     Dirac diracs[MAX_DEGREE];
     Operator m[MAX_DEGREE];
     Field y[MAX_DEGREE];
-    bool wants_spectrum; // set by the caller
-    Spectrum spectrum;   // of K, or NaN if the solve has not shown it
+    // The caller sets these three. The weights are those of a ShiftedSystem.
+    double weights[MAX_DEGREE];
+    bool is_weighted, wants_spectrum;
+    Spectrum spectrum; // of K, or NaN if the solve has not shown it
 } Poles;
+
+// Sets the weights to a power of the residues.
+void poles_weigh(Poles *poles, const RationalApprox *r, double power);
 
 // For rising shifts and one column. Fails as solve_shifted does.
 bool poles_solve(Poles *poles, const Dirac *dirac, const double *shifts, int count, const Field *b,

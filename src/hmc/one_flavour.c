@@ -5,6 +5,7 @@
 // pseudofermions of their own (Luescher and Schaefer, arXiv:1206.2809). If their product is H, this
 // term keeps R / H, so that all terms together are exact whatever the forces' degree.
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "hmc/rhmc.h"
@@ -39,6 +40,7 @@ static bool apply_root(RhmcTerm *self, const RationalApprox *r, Field *v, Error 
     if (!r->degree)
         return true;
     Poles poles = {0};
+    memcpy(poles.weights, r->roots, sizeof poles.weights);
     const bool ok = rhmc_solve(self, self->solver.action, &poles, r->zeros, r->degree, v, error);
     Field sum = field_like(v), image = field_like(v);
     field_zero(&sum);

@@ -23,6 +23,7 @@ void rhmc_describe(RhmcTerm *self, const RationalApprox *in_forces) {
 
 bool rhmc_solve(RhmcTerm *self, SolverSettings solver, Poles *poles, const double *shifts,
                 int count, const Field *b, Error *error) {
+    poles->is_weighted = self->solver.weigh_poles;
     SolveReport report = {0};
     const double started =
         usage_begin_solve(&self->dirac, solver.precision == PRECISION_DOUBLE ? 64 : 32);
@@ -35,6 +36,7 @@ bool rhmc_action_of(RhmcTerm *self, const Field *phi, double *value, Spectrum *s
                     Error *error) {
     const RationalApprox *r = &self->exact;
     Poles poles = {.wants_spectrum = spectrum};
+    poles_weigh(&poles, r, 0.5); // the error is of second order
     const bool ok = rhmc_solve(self, solver_for_actions(&self->solver), &poles, r->poles, r->degree,
                                phi, error);
     *value = ok ? poles_action(&poles, r, phi) : NAN;
@@ -52,6 +54,7 @@ bool rhmc_action(Term *term, double *value, Error *error) {
 static bool find_force(RhmcTerm *self, Field *out, bool is_rough, Error *error) {
     const RationalApprox *r = &self->rough;
     Poles poles = {0};
+    poles_weigh(&poles, r, 1);
     const bool ok = rhmc_solve(self, solver_for_forces(&self->solver, is_rough), &poles, r->poles,
                                r->degree, &self->phi, error);
     DiracForce sum = dirac_force_begin(&self->dirac, out);

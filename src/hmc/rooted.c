@@ -21,6 +21,7 @@ static bool refresh(Term *term, RandomStream stream, double *value, Error *error
     field_gaussian(&eta, stream, M_SQRT1_2);
     *value = field_total_norm2(&eta);
     Poles poles = {0};
+    poles_weigh(&poles, b, 1);
     const bool ok = rhmc_solve(self, self->solver.action, &poles, b->poles, b->degree, &eta, error);
     field_axpby(&self->phi, all_columns(b->scale), &eta, all_columns(0));
     for (int k = 0; ok && k < b->degree; k++)

@@ -5,11 +5,11 @@
 #include "solver/chronology.h"
 
 // A rough force only says where the second is taken, which is a small step away.
-static const double ROUGH_FACTOR = 100, ROUGHEST_TOLERANCE = 1e-4;
+static const double ROUGH_FACTOR = 1000, ROUGHEST_TOLERANCE = 1e-4;
 
 // A multigrid's solution depends on earlier links, so that a trajectory is only as reversible as
 // its forces are exact.
-static const double REVERSIBLE_TOLERANCE = 1e-9;
+static const double REVERSIBLE_TOLERANCE = 5e-10;
 
 // The residual whose square is beyond the rounding of most actions.
 static const double ENOUGH_FOR_ACTIONS = 1e-9;
@@ -25,6 +25,8 @@ const Key HMC_SOLVER_KEYS[] = {
      .help = "that in the first force of a force-gradient step; chosen if absent"},
     {KEY(HmcSolver, rational_error, KEY_REAL), TOLERANCE_RULES, .optional = true,
      .help = "of rational approximations in forces; the force tolerance if absent"},
+    {KEY(HmcSolver, weigh_poles, KEY_BOOL), .fallback = "false",
+     .help = "whether a pole whose residue is below 1 has its tolerance divided by that"},
     {KEY(HmcSolver, chronology, KEY_INT), .max = MAX_CHRONOLOGY, .fallback = "0",
      .help = "past solutions of the trajectory from which a force's solve starts"},
     {ITERATIONS_KEY},

@@ -13,7 +13,8 @@ typedef struct {
     // For the first force of a force-gradient step, and of rational approximations in forces.
     // Unless they are positive, they follow from the last.
     double gradient_tolerance, rational_error;
-    int chronology; // past solutions that molecular dynamics keeps for guesses
+    bool weigh_poles; // whether a small residue loosens its pole's tolerance
+    int chronology;   // past solutions that molecular dynamics keeps for guesses
 } HmcSolver;
 
 extern const Key HMC_SOLVER_KEYS[];

@@ -7,7 +7,8 @@
 #include "base/memory.h"
 #include "multigrid/hierarchy.h"
 
-enum { RESTART = 8, PATIENCE = 80, PASSES_AFTER_FAILURE = 2 };
+// Several columns restart sooner, for the sake of memory.
+enum { RESTART = 8, RESTART_OF_ONE_COLUMN = 12, PATIENCE = 80, PASSES_AFTER_FAILURE = 2 };
 
 // In iterations for each tenfold fall of the residual: what counts as slow in any case, and how
 // much worse than after the setup it may get as the links move.
@@ -108,7 +109,8 @@ static bool attempt(const Solve *solve) {
     const int done = solver_most_iterations(solve->report);
     const Fgmres outer = {.m = &finest->matrix.schur,
                           .preconditioner = level_cycle(finest),
-                          .restart = RESTART,
+                          .restart =
+                              system->b->layout.columns > 1 ? RESTART : RESTART_OF_ONE_COLUMN,
                           .tolerance = system->settings->tolerance,
                           .max_iterations = MIN(done + PATIENCE, system->settings->max_iterations)};
     if (!fgmres_solve(&outer, system->x, system->b, system->start, solve->report))
@@ -179,7 +181,9 @@ static bool solve_both(void *context, const Dirac *dirac, LinearSystem system, S
                          .report = report};
     Solve for_y = for_x;
     for_y.adjoint = ADJOINT;
-    for_y.system = (LinearSystem){system.y, system.x, system.settings, system.y_start};
+    for_y.system =
+        (LinearSystem){system.y, system.x, system.y_settings ? system.y_settings : system.settings,
+                       system.y_start};
     return solve_one(for_x, error) && (!system.y || solve_one(for_y, error));
 }
 

@@ -7,6 +7,7 @@
 enum {
     MAX_BLOCK = 16,
     USUAL_VECTORS = 24,
+    LARGE_COARSE_BLOCK = 32, // from so many sites on, more vectors pay
     FEWEST_VECTORS = 8,
     FINE_ROWS = 6,       // of a site of the quark field, in one chirality
     LEAST_REDUCTION = 3, // of the unknowns, by a step that the program chooses
@@ -87,8 +88,10 @@ static bool plan_step(Coarsening *coarsening, const MultigridSettings *settings,
         return false;
     const int room = rows * block_volume(block);
     const bool is_given = step < settings->vector_count;
+    const int wanted =
+        step && block_volume(block) >= LARGE_COARSE_BLOCK ? MAX_VECTORS : USUAL_VECTORS;
     coarsening->vectors =
-        is_given ? settings->vectors[step] : MIN(USUAL_VECTORS, room / LEAST_REDUCTION / 2 * 2);
+        is_given ? settings->vectors[step] : MIN(wanted, room / LEAST_REDUCTION / 2 * 2);
     if (is_given && (coarsening->vectors % 2 || 2 * coarsening->vectors > room))
         return FAIL(error, STATUS_INPUT, "on level %d, the vectors must be an even number up to %d",
                     step + 1, MIN(MAX_VECTORS, room / 4 * 2));

@@ -12,7 +12,6 @@ enum {
     MOST_HALVINGS = 3,
     FIRST_STEPS = 24,
     FOLLOWING_STEPS = 16,
-    MOST_COARSE_PASSES = 3
 };
 
 // The smoother's step, times the largest eigenvalue of M. On the finest level M has a spectrum
@@ -180,6 +179,8 @@ static void iterate_inversely(GridLevel *level) {
     for (int first = 0; first < vector_count(level); first += level->plan->width) {
         Field batch = narrowed(level, create_batch(level, first)), image = field_like(&batch);
         cycle.apply(cycle.context, &image, &batch);
+        if (level->finer) // whose cycle smooths too little
+            level_relax(level, &image, NULL, FOLLOWING_STEPS);
         take_batch(level, first, &image);
         field_destroy(&image);
         field_destroy(&batch);
@@ -202,7 +203,5 @@ bool level_set_up(GridLevel *level, RandomStream stream, MassShift shift, Error 
     for (int first = 0; first < vector_count(level); first += level->plan->width)
         take_smoothed(level, first, create_noise(level, stream, first), FIRST_STEPS);
     adopt_vectors(level, shift);
-    const int passes = level->plan->passes;
-    return level_improve(level, level->finer ? MIN(passes, MOST_COARSE_PASSES) : passes, stream,
-                         shift, error);
+    return level_improve(level, level->plan->passes, stream, shift, error);
 }

@@ -133,12 +133,19 @@ static SolverSettings with_fresh_limit(const SolverSettings *settings, const Sol
     return fresh;
 }
 
-static bool by_multigrid(Standby *standby, const Dirac *dirac, LinearSystem system,
-                         SolveReport *report, Error *error) {
-    SolverSettings settings = *system.settings;
+static SolverSettings tightened(SolverSettings settings) {
     if (settings.standby_tolerance > 0)
         settings.tolerance = fmin(settings.tolerance, settings.standby_tolerance);
+    return settings;
+}
+
+static bool by_multigrid(Standby *standby, const Dirac *dirac, LinearSystem system,
+                         SolveReport *report, Error *error) {
+    const SolverSettings settings = tightened(*system.settings);
+    SolverSettings for_y = system.y_settings ? tightened(*system.y_settings) : settings;
+    for_y.max_iterations = settings.max_iterations;
     system.settings = &settings;
+    system.y_settings = &for_y;
     if (!standby->multigrid) {
         standby->multigrid =
             multigrid_create(dirac_gauge(dirac), &standby->multigrid_plan, settings.precision);
@@ -189,9 +196,10 @@ static bool solve_plain(void *context, const Dirac *dirac, LinearSystem system, 
     if (finds_room(standby, system.b, system.settings))
         verdict->heaviest_shift = fabs(dirac->shift);
     const SolverSettings fresh = with_fresh_limit(system.settings, report);
-    const LinearSystem anew = {system.x, system.b, &fresh, .y = system.y};
-    return standby->lacks_room ? solve_system(&m, anew, report, error)
-                               : by_multigrid(standby, dirac, anew, report, error);
+    system.settings = &fresh;
+    system.start = system.y_start = FROM_ZERO;
+    return standby->lacks_room ? solve_system(&m, system, report, error)
+                               : by_multigrid(standby, dirac, system, report, error);
 }
 
 // Those whose shift alone does not keep CG below the threshold.
@@ -207,14 +215,19 @@ static bool solve_apart(Standby *standby, const Dirac *diracs, ShiftedSystem sys
                         SolveReport *report, Error *error) {
     Field x = field_like(system.b);
     bool ok = true;
-    for (int k = 0; ok && k < light; k++)
+    for (int k = 0; ok && k < light; k++) {
+        const SolverSettings own = shifted_settings(&system, k);
         ok = by_multigrid(standby, &diracs[k],
-                          (LinearSystem){&x, system.b, system.settings, .y = &system.y[k]}, report,
-                          error);
+                          (LinearSystem){&x, system.b, &own, .y = &system.y[k]}, report, error);
+    }
     field_destroy(&x);
-    const ShiftedSystem rest = {
-        system.m + light, system.shifts + light, system.count - light, system.y + light,
-        system.b,         system.settings};
+    const ShiftedSystem rest = {system.m + light,
+                                system.shifts + light,
+                                system.count - light,
+                                system.y + light,
+                                system.b,
+                                system.settings,
+                                .weights = system.weights ? system.weights + light : NULL};
     return ok && (!rest.count || solve_shifted(rest, report, error));
 }
 

@@ -7,7 +7,7 @@
 #include "field/linear.h"
 
 // Beyond these falls of the residual, a cycle would only follow the rounding of its basis.
-static const double DEEPEST_FALL = 1e-5, DEEPEST_FALL_IN_16_BIT = 6e-5;
+static const double DEEPEST_FALL = 1e-5, DEEPEST_FALL_IN_16_BIT = 3e-5;
 
 // A difference of squared norms in 32 bit is no more exact than this share of them.
 static const double LEAST_REST = 1e-6;

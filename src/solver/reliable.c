@@ -15,7 +15,7 @@ static const double SOURCE_NORM = 0x1p20;
 // after its iterated residual has met the target and the true one has not.
 enum { MAX_FUTILE_RESTARTS = 3, MAX_NEAR_MISSES = 2 };
 
-enum { MAX_BETWEEN_LOOKS = 12 };
+enum { MAX_BETWEEN_LOOKS = 12, MAX_FORESEEN = 32, MOST_TINY_SITES = 4096 };
 
 // CG's residual can rise by the root of its matrix's condition number, and BiCGStab's has spikes,
 // but neither comes back from this height.
@@ -47,6 +47,7 @@ typedef struct {
     ColumnState states[MAX_COLUMNS];
     Watch watches[MAX_COLUMNS];
     PerColumn scale, unscale;
+    ColumnState marks[2]; // of the first column, after the last two updates; the older comes first
     SolveReport *report;
 } Solve;
 
@@ -56,11 +57,18 @@ static void finish_column(Solve *solve, int column, Outcome outcome) {
     solve->states[column].status = COLUMN_CONVERGED;
 }
 
+// Then a launch takes the same time in any precision, and an update costs several iterations.
+static bool is_tiny(const Field *vector) {
+    return device_info(vector->domain->device)->is_gpu &&
+           vector->sites * vector->layout.columns <= MOST_TINY_SITES;
+}
+
 // The bounds on the fall of the residual between two updates.
-static void set_falls(ColumnState *state, const Attempt *attempt) {
+static void set_falls(ColumnState *state, const Attempt *attempt, bool is_rare) {
     // Least squares finds its residual by subtracting, which loses digits in any precision.
     const double in_64_bit = state->least_squares ? 1e-5 : 0;
-    const double least = attempt->bits == 16 ? 0.1 : attempt->bits == 32 ? 1e-2 : in_64_bit;
+    const double in_32_bit = is_rare && !state->least_squares ? 1e-4 : 1e-2;
+    const double least = attempt->bits == 16 ? 0.1 : attempt->bits == 32 ? in_32_bit : in_64_bit;
     const double most = attempt->bits == 16 && !state->least_squares ? 1e-3 : least;
     state->fall2 = state->least_fall2 = least * least;
     state->most_fall2 = most * most;
@@ -78,7 +86,7 @@ static void begin_column(Solve *solve, int column, double source_norm) {
                       .iterations = iterations,
                       .max_iterations = attempt->max_iterations,
                       .least_squares = attempt->method->system == SYSTEM_LEAST_SQUARES};
-    set_falls(&solve->states[column], attempt);
+    set_falls(&solve->states[column], attempt, is_tiny(&solve->krylov.r));
     solve->watches[column] = (Watch){source_norm,
                                      .lowest = 1,
                                      .best = 1,
@@ -129,13 +137,28 @@ static bool wants_update(Solve *solve, int column) {
             (residual > DIVERGED || is_out_of_patience(solve, column)));
 }
 
+// Until the first column stops for an update, at its pace since the last but one. 0 if unknown.
+static int foresee_iterations(const Solve *solve) {
+    const ColumnState *now = solve->states, *then = solve->marks;
+    const bool is_updated = now->iterations == solve->marks[1].iterations;
+    const double goal2 =
+        fmax(now->target2, now->fall2 * (is_updated ? now->residual2 : now->peak2));
+    const double pace =
+        (now->iterations - then->iterations) / log(then->residual2 / now->residual2);
+    return pace > 0 ? (int)fmax(2, fmin(MAX_FORESEEN, ceil(pace * log(now->residual2 / goal2))))
+                    : 0;
+}
+
 // Looking at the states empties a GPU's queue, which matters when iterations are short. Exchanges
 // empty it anyway. With several columns the interval affects rounding, so it is never tuned.
 static int iterations_between_looks(const Solve *solve) {
     const Domain *domain = solve->krylov.r.domain;
+    if (!device_info(domain->device)->is_gpu || comm_size(domain->comm) > 1)
+        return 1;
     const int64_t work = domain->lattice.volume * solve->columns;
-    const bool is_worthwhile = device_info(domain->device)->is_gpu && comm_size(domain->comm) == 1;
-    return is_worthwhile ? (int)MAX(1, MIN(MAX_BETWEEN_LOOKS, (1 << 22) / work)) : 1;
+    const int usual = (int)MAX(1, MIN(MAX_BETWEEN_LOOKS, (1 << 22) / work));
+    const int foreseen = solve->columns == 1 && usual > 2 ? foresee_iterations(solve) : 0;
+    return foreseen ? foreseen : usual;
 }
 
 static bool must_pause(Solve *solve) {
@@ -159,6 +182,8 @@ static void show_life(const Solve *solve) {
 static void iterate_until_update(Solve *solve) {
     Krylov *krylov = &solve->krylov;
     const size_t bytes = (size_t)solve->columns * sizeof(ColumnState);
+    solve->marks[0] = solve->marks[1].residual2 > 0 ? solve->marks[1] : solve->states[0];
+    solve->marks[1] = solve->states[0];
     buffer_write(krylov->states, 0, bytes, solve->states);
     solve->attempt.method->resume(krylov);
     for (bool running = true, update = false; running && !update && !must_pause(solve);) {
@@ -302,6 +327,8 @@ static void run(Solve *solve, Field *x, const Field *b) {
 
 Outcome reliable_solve(Attempt attempt, const Operator *m, Field *x, const Field *b,
                        SolveReport *report) {
+    if (is_tiny(b))
+        attempt.bits = MAX(attempt.bits, 32);
     Solve solve = {attempt, krylov_create(attempt.method, m, b, attempt.bits), b->layout.columns,
                    .report = report};
     solve.krylov.shifts = attempt.shifts;

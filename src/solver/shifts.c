@@ -5,13 +5,14 @@
 #include "base/memory.h"
 #include "solver/state.h"
 
-Shifts shifts_create(const Field *b, int bits, const double *shifts, int count, bool records) {
+Shifts shifts_create(const Field *b, int bits, const OtherShift *shifts, int count, bool records) {
     Device *device = b->domain->device;
     Shifts self = {count, (b->sites + TILE - 1) / TILE * TILE,
                    .layout = {bits, 1, b->layout.components}};
     ShiftState *states = allocate((size_t)count, sizeof *states);
     for (int k = 0; k < count; k++)
-        states[k] = (ShiftState){shifts[k], .zeta = 1, .previous_zeta = 1, .base_alpha = 1};
+        states[k] = (ShiftState){shifts[k].shift, shifts[k].leeway, .zeta = 1, .previous_zeta = 1,
+                                 .base_alpha = 1};
     self.states = buffer_acquire(device, count * sizeof *states);
     buffer_write(self.states, 0, count * sizeof *states, states);
     free(states);

@@ -12,8 +12,13 @@ typedef struct {
     double unscale; // from the solver's units to the source's; the solver sets it
 } Shifts;
 
-// For A + shifts[k], with positive shifts, and Krylov vectors like `b` in this precision.
-Shifts shifts_create(const Field *b, int bits, const double *shifts, int count, bool records);
+// The system of A + shift, with a positive shift, and a tolerance of `leeway` times CG's own.
+typedef struct {
+    double shift, leeway;
+} OtherShift;
+
+// With Krylov vectors like `b` in this precision.
+Shifts shifts_create(const Field *b, int bits, const OtherShift *shifts, int count, bool records);
 void shifts_destroy(Shifts *shifts);
 
 // Queues one iteration, given CG's state once it has its alpha, and its residual before the step.

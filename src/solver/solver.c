@@ -9,6 +9,9 @@
 #include "base/progress.h"
 #include "solver/reliable.h"
 
+// No weight raises a tolerance beyond this.
+static const double LOOSEST_WEIGHTED = 1e-2;
+
 const char *const SOLVER_METHODS[] = {"auto", "cg", "bicgstab", "mr", "multigrid", NULL};
 const char *const SOLVER_PRECISIONS[] = {"mixed", "double", "single", NULL};
 
@@ -158,24 +161,38 @@ bool solve_system(const Operator *m, LinearSystem system, SolveReport *report, E
            (!y || solve_from(system.y_start, &adjoint, y, x, settings, report, error));
 }
 
+SolverSettings shifted_settings(const ShiftedSystem *system, int k) {
+    SolverSettings own = *system->settings;
+    const double weight = system->weights ? fabs(system->weights[k]) : 1;
+    const double factor = fmax(1, fmin(1 / weight, LOOSEST_WEIGHTED / own.tolerance));
+    own.tolerance *= factor;
+    own.standby_tolerance *= factor;
+    return own;
+}
+
+static Attempt attempt_on_shift(const ShiftedSystem *system, int k, Start start) {
+    const SolverSettings own = shifted_settings(system, k);
+    return attempt_of(system->m->is_positive ? &CG_POSITIVE : &CG, &own, start);
+}
+
 // All but the first, which is CG's own.
-static Shifts create_others(ShiftedSystem system, int bits) {
-    double *above_first = allocate((size_t)system.count, sizeof *above_first);
+static Shifts create_others(ShiftedSystem system, const Attempt *first) {
+    OtherShift *others = allocate((size_t)system.count, sizeof *others);
     for (int k = 1; k < system.count; k++)
-        above_first[k - 1] = system.shifts[k] - system.shifts[0];
-    const Shifts others =
-        shifts_create(system.b, bits, above_first, system.count - 1, system.spectrum);
-    free(above_first);
-    return others;
+        others[k - 1] = (OtherShift){system.shifts[k] - system.shifts[0],
+                                     shifted_settings(&system, k).tolerance / first->tolerance};
+    const Shifts shifts =
+        shifts_create(system.b, first->bits, others, system.count - 1, system.spectrum);
+    free(others);
+    return shifts;
 }
 
 bool solve_shifted(ShiftedSystem system, SolveReport *report, Error *error) {
-    const KrylovMethod *cg = system.m->is_positive ? &CG_POSITIVE : &CG;
-    Attempt attempt = attempt_of(cg, system.settings, FROM_ZERO);
+    Attempt attempt = attempt_on_shift(&system, 0, FROM_ZERO);
     Shifts others = {0};
     if (system.count > 1) {
         attempt.bits = MAX(attempt.bits, 32); // no reliable update reaches the other shifts
-        others = create_others(system, attempt.bits);
+        others = create_others(system, &attempt);
         attempt.shifts = &others;
     }
     Outcome outcome = run_cg(attempt, system.m, system.y, system.b, report);
@@ -183,7 +200,7 @@ bool solve_shifted(ShiftedSystem system, SolveReport *report, Error *error) {
         shifts_find_spectrum(&others, system.shifts[0], system.spectrum);
     for (int k = 1; k < system.count && outcome == OUTCOME_CONVERGED; k++) {
         shifts_get_solution(&others, k - 1, &system.y[k]);
-        outcome = run_cg(attempt_of(cg, system.settings, FROM_GUESS), &system.m[k], &system.y[k],
+        outcome = run_cg(attempt_on_shift(&system, k, FROM_GUESS), &system.m[k], &system.y[k],
                          system.b, report);
     }
     shifts_destroy(&others);

@@ -90,6 +90,7 @@ typedef struct {
     Start start;
     Field *y;
     Start y_start;
+    const SolverSettings *y_settings; // for a multigrid, which solves for y apart; may be NULL
 } LinearSystem;
 
 // Collective. Solves it in the same way. CG iterates on y if there is one, and so ignores x's
@@ -107,7 +108,11 @@ typedef struct {
     const SolverSettings *settings;
     // May be NULL. It gets the ends of the spectrum without any shift, if the solve has shown them.
     Spectrum *spectrum;
+    const double *weights; // may be NULL. Those below 1 divide the tolerances of their systems
 } ShiftedSystem;
+
+// The settings of one of its systems.
+SolverSettings shifted_settings(const ShiftedSystem *system, int k);
 
 // Collective. Solves it by multi-shift CG. Several shifts iterate in at least 32 bit. Each solution
 // is checked, and refined by itself if need be.
