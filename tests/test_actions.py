@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import array, attributes, lqcd, only_error, size_after
+from harness import array, attributes, lqcd, only_error, size_after, thorough
 
 TWO_PLUS_ONE = {
     "quarks": """( { name = "light"; kappa = 0.1; mu = 0.2; csw = 1.2; hasenbusch = [1.0]; },
@@ -47,6 +47,8 @@ def test_terms_are_derived_and_printed():
         ("flavours = 1; hasenbusch = [0.1];", "has only one"),
         ("hasenbusch = [0.3, 0.1];", "must rise"),
         ("spectrum = [0.1, 3.0];", "only for an odd number"),
+        ("pole_splits = [0.1];", "only for an odd number"),
+        ("flavours = 1; pole_splits = [0.3, 0.1];", "must rise"),
         ("flavours = 1; spectrum = [3.0, 0.1];", "[lowest, highest]"),
         ("flavours = 64; hasenbusch = [1, 2, 3, 4, 5, 6, 7, 8];", "289 terms; the limit is 256"),
     ],
@@ -111,6 +113,61 @@ def test_leaving_the_range_is_announced_and_the_trajectory_repeated():
     assert found == pytest.approx(expected, abs=1e-4)
     memory = [size_after("device memory per rank", job.stdout) for job in (wide, tight)]
     assert memory[1] < 1.05 * memory[0], "the work space for the old range was kept"
+
+
+def test_the_spectrum_from_the_accept_step_is_that_of_lanczos(undisturbed):
+    shutil.copytree(undisturbed, "run")
+    out = lqcd("hmc", "run.cfg", settings={**TWO_PLUS_ONE, "hmc.trajectories": 3}).stdout
+    by_lanczos = list(map(float, re.search(r"spectrum \[(.*?), (.*?)\]", out).groups()))
+    assert array("run/history.h5", "accepted")[1]
+    seen = [array("run/history.h5", f"terms/strange.0/eigenvalue_{e}")[1] for e in ("min", "max")]
+    assert seen == pytest.approx(by_lanczos, rel=0.03)
+
+
+SPLIT_POLES = {
+    "quarks": '( { name = "s"; flavours = 1; kappa = 0.1; csw = 1.2; pole_splits = [1e-3, 5]; } )',
+    "hmc.levels": """( { integrator = "force-gradient"; steps = 2; terms = ["s.0", "s.2"]; },
+                       { steps = 2; terms = ["s.1", "s.3", "gauge"]; } )""",
+    "hmc.trajectories": 2,
+    "solver.rational_error": 1e-4,
+    "solver.weigh_poles": True,
+}
+
+
+@pytest.mark.parametrize("ranks", [1, thorough(2)])
+def test_groups_of_poles_have_their_own_time_scales_and_restart_exactly(ranks):
+    Path("run.cfg").write_text(Path("run.cfg").read_text().replace("steps = 2; ", ""))
+    whole = SPLIT_POLES | {"output.directory": "whole", "hmc.reversibility_every": 1}
+    out = lqcd("hmc", "run.cfg", settings=whole, ranks=ranks).stdout
+    assert "term s.1: the clover determinant" in out
+    assert "term s.3: the poles of that flavour from 5 on" in out
+    for total in (1, 2):
+        lqcd("hmc", "run.cfg", settings=SPLIT_POLES | {"hmc.trajectories": total}, ranks=ranks)
+    assert (array("run/conf.000002.h5", "links") == array("whole/conf.000002.h5", "links")).all()
+    none, low, high = (array("run/history.h5", f"terms/s.{i}/force_mean")[1] for i in (0, 2, 3))
+    assert none == 0 and low > 0 and high > 0
+    assert np.abs(array("run/history.h5", "dH")).max() < 1
+    assert array("whole/history.h5", "reversibility/links").max() < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("exact", "cheap"),
+    [
+        ({"solver.gradient_tolerance": 1e-8}, {}),
+        ({}, {"solver.weigh_poles": True}),
+    ],
+    ids=["force gradient", "weighed poles"],
+)
+def test_looser_solves_save_iterations_and_keep_the_trajectory(exact, cheap):
+    def run(name, own):
+        settings = {"quarks": "( { flavours = 3; kappa = 0.13; } )", "output.directory": name}
+        settings |= {"hmc.trajectories": 1, "hmc.integrator": "force-gradient"}
+        lqcd("hmc", "run.cfg", settings=settings | own)
+        history = f"{name}/history.h5"
+        return array(history, "dH")[0], array(history, "terms/light.1/iterations")[0]
+
+    (expected, more), (found, fewer) = run("exact", exact), run("cheap", cheap)
+    assert found == pytest.approx(expected, abs=1e-4) and fewer < 0.97 * more
 
 
 def test_the_closing_table_has_each_term(undisturbed):

@@ -29,7 +29,7 @@ def test_the_usual_problems():
         (method, *row)
         for method in ("cg", "bicgstab")
         for row in [(64, 1), (32, 1), (16, 1), (16, 12)]
-    } | {("multigrid", 16, 12)}
+    } | {("multigrid", 16, 1), ("multigrid", 16, 12)}
 
     assert all(r["iterations"] > 5 and 0 < r["true_residual"] <= 1e-10 for r in solves)
 
@@ -41,7 +41,7 @@ def test_one_row_alone():
 
 @pytest.mark.thorough
 def test_the_multigrid_reports_its_setup():
-    (row,) = bench(only="solve", method="multigrid")["results"]
+    (row,) = bench(only="solve", method="multigrid", rhs=1)["results"]
     assert row["setup_seconds"] > 0 and 0 < row["true_residual"] <= 1e-10
 
 
@@ -100,6 +100,18 @@ def test_a_trajectory(problem):
     assert row["iterations"] > 1000
 
 
+def test_the_small_trajectory():
+    (row,) = bench(only="small-trajectory", thermalise=2, trajectories=1)["results"]
+    assert row["name"] == "small-trajectory" and row["kappa"] == 0.155
+    assert row["iterations"] > 500 and 0 < row["acceptance"] <= 1
+
+
+@pytest.mark.thorough
+def test_the_physical_trajectory_reports_its_reversibility():
+    (row,) = bench(only="physical-trajectory", thermalise=2, trajectories=1)["results"]
+    assert row["kappa"] == 0.13729 and 0 < row["reversibility_dH"] < 1e-4
+
+
 def test_a_save_leaves_nothing():
     (save,) = bench(4, only="save", **{"lattice.grid": [2, 1, 1, 2]})["results"]
     assert save["gbs"] * save["seconds"] == pytest.approx(576e-9 * 768, rel=1e-4)
@@ -112,5 +124,5 @@ def test_a_profile_counts_the_kernels_and_leaves_the_chain_alone(finished_run):
     assert list(array("run/history.h5", "dH")) == list(array(finished_run / "history.h5", "dH"))
     calls = {m[1]: int(m[2]) for m in re.finditer(r"^(.+?) +(\d+) +[\d.]+ +[\d.]+%", profile, re.M)}
     assert calls["gauge_force"] == array("run/history.h5", "terms/gauge/force_count").sum()
-    assert 0 < 4 * calls["cg_step, 16 bit"] <= calls["hop, 16 bit"]
+    assert 0 < 4 * calls["cg_advance, 16 bit"] <= calls["hop, 16 bit"]
     assert "waited for the host" in profile and "waited for the network" in profile

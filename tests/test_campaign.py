@@ -245,3 +245,18 @@ def test_skipping_heeds_the_wall_time():
 def test_measure_prints_where_the_flow_ends():
     out = lqcd("measure", "flow.cfg", settings={"flow.time": 0.04}).stdout
     assert f"Q {array('props/gauge.000002.h5', 'flow/Q')[-1]:.4f}\n" in out
+
+
+@pytest.mark.parametrize("ranks", [1, thorough(2)])
+def test_files_are_read_in_the_background(ranks):
+    foreign.write_nersc("conf.3", links(3))
+    foreign.write_milc("conf.4", links(4))
+    reference.write_lime("conf.5", reference.ildg_records(links(5)))
+    watch = strace("-f", "-e", "trace=pread64", "-o", "calls")
+    lqcd("measure", "flow.cfg", ranks=ranks, before=watch)
+    calls = Path("calls").read_text().splitlines()
+    main = calls[0].split()[0]
+    for number in range(2, 6):
+        assert any(f"/conf.{number}" in call and call.split()[0] != main for call in calls)
+        found = attributes(f"props/gauge.{number:06}.h5")["plaquette"]
+        assert found == pytest.approx(reference.plaquette(links(number)), abs=1e-6)

@@ -14,6 +14,7 @@ from harness import (
     lqcd,
     only_error,
     size_after,
+    strace,
     thorough,
 )
 
@@ -115,11 +116,24 @@ def test_any_state_of_the_kernel_cache_gives_the_same_bits():
     assert run("unwritable", "run.cfg/cache") == expected
 
 
+def test_kernels_are_built_side_by_side():
+    def run(name, builders):
+        settings = {**BRIEF, "output.directory": name, "device.builders": builders}
+        watch = strace("-f", "-s", 100, "-e", "trace=execve", "-o", f"{name}.txt")
+        cache = {"LQCD_CACHE": f"cache of {builders}"}
+        lqcd("hmc", "run.cfg", settings=settings, environment=cache, before=watch)
+        started = Path(f"{name}.txt").read_text().count("--build-kernels")
+        return started, array(f"{name}/history.h5", "dH")[0]
+
+    none, expected = run("alone", 1)
+    assert (none, run("together", 2), run("warm", 2)) == (0, (2, expected), (0, expected))
+
+
 @pytest.mark.parametrize("ranks", [1, thorough(2)])
 def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out
-    assert "34 of 34 checks hold" in out
+    assert "36 of 36 checks hold" in out
 
 
 def test_jobs_on_one_host_share_no_scratch_directory():

@@ -60,7 +60,8 @@ def test_memory_and_disk_are_those_of_the_real_job(job):
 def test_sizes_beyond_32_bits():
     def forecast(*options):
         settings = {"lattice.size": [192, 192, 192, 384], "hmc.trajectories": 1000}
-        settings["gauge.action"] = "wilson"  # rectangles would use spare memory
+        # Rectangles and the multigrid would use spare memory.
+        settings |= {"gauge.action": "wilson", "solver.method": "cg"}
         return dry_run("hmc", "run.cfg", *options, settings=settings).stdout
 
     links = 576 * 192**3 * 384

@@ -7,7 +7,7 @@ import pytest
 
 import reference
 from hadrons import load_correlators
-from harness import NO_DEVICE, SIZE, array, lqcd, only_error, size_after, thorough
+from harness import NO_DEVICE, ROOT, SIZE, array, lqcd, only_error, size_after, thorough
 
 LINKS = reference.random_links(SIZE, 1, spread=0.2)
 CORR = "props/corr.000007.h5"
@@ -128,11 +128,11 @@ def planned(size, **settings):
 @pytest.mark.parametrize(
     ("size", "settings", "plan"),
     [
-        ([32, 32, 32, 64], {}, "4x4x4x4 blocks of 24 vectors, then 2x2x2x2 blocks of 24 vectors"),
+        ([32, 32, 32, 64], {}, "4x4x4x4 blocks of 24 vectors(, then 2x2x2x2 blocks of 24 vectors){2}$"),
         (
             [24, 24, 24, 48],
             {"lattice.grid": [1, 1, 2, 2]},
-            "4x4x3x4 blocks of 24 vectors, then 3x3x2x3",
+            "4x4x3x4 blocks of 24 vectors, then 3x3x2x3 blocks of 32 vectors",
         ),
         ([8, 8, 8, 8], {}, "4x4x4x4 blocks of 24 vectors$"),
         ([32, 32, 32, 64], {"device.memory": 17}, "4x4x4x4 blocks of 8 vectors"),
@@ -211,3 +211,61 @@ def test_the_hmc_has_the_same_chain_restarts_exactly_and_is_reversible(quark, ra
     own, krylov = (array(f"{d}/history.h5", "terms/light.0/iterations") for d in ("whole", "plain"))
     assert (own < krylov / 2).all()
     assert array("whole/history.h5", "terms/light.0/multigrid_refreshes").shape == (2,)
+
+
+def run_hmc(directory, settings, total=1, ranks=1):
+    own = {"hmc.trajectories": total, "output.directory": directory, "hmc.start": "conf.7.h5"}
+    own |= {"hmc.length": 0.2, "hmc.steps": 1, "hmc.integrator": "force-gradient"}
+    own |= {"multigrid.vectors": [8], "multigrid.passes": 1}
+    return lqcd("hmc", "run.cfg", settings=own | settings, ranks=ranks)
+
+
+def terms_by_multigrid(log):
+    return re.findall(r"term (.*): uses the multigrid", log)
+
+
+def assert_same_dH(directory, expected):
+    found = array(f"{directory}/history.h5", "dH")
+    assert found == pytest.approx(array(f"{expected}/history.h5", "dH"), abs=1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, thorough(2)])
+def test_auto_gives_it_the_slow_terms_by_a_rule_that_a_restart_repeats(ranks):
+    physics = {"quarks": "({ kappa = 0.13; hasenbusch = [0.3, 30.0]; })"}
+    eager = physics | {"multigrid.threshold": 2}
+    assert not terms_by_multigrid(run_hmc("plain", physics, 2, ranks).stdout)
+    log = run_hmc("whole", eager | {"hmc.reversibility_every": 2}, 2, ranks).stdout
+    assert terms_by_multigrid(log) == ["light.0", "light.1"]
+    for total in (1, 2):
+        run_hmc("parts", eager, total, ranks)
+    whole, parts = (array(f"{d}/conf.000002.h5", "links") for d in ("whole", "parts"))
+    assert (whole == parts).all()
+    assert_same_dH("whole", "plain")
+    assert abs(array("whole/history.h5", "reversibility/dH")[1]) < 1e-6
+    solves = [array("whole/history.h5", f"terms/light.{i}/multigrid_solves") for i in range(3)]
+    assert solves[0].all() and solves[1].all() and not solves[2].any()
+
+
+def test_it_takes_other_quarks_and_the_smallest_poles():
+    quarks = '({ kappa = 0.13; }, { name = "s"; kappa = 0.128; flavours = 1; })'
+    physics = {"quarks": quarks, "solver.rational_error": 1e-3, "hmc.integrator": "leapfrog"}
+    run_hmc("plain", physics)
+    log = run_hmc("eager", physics | {"multigrid.threshold": 2}).stdout
+    assert terms_by_multigrid(log) == ["light.0", "s.0"]
+    assert_same_dH("eager", "plain")
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_candidate"),
+    [
+        ({}, True),
+        ({"lattice.size": [8, 8, 8, 16]}, False),
+        ({"device.memory": 8}, False),
+        ({"solver.method": "cg"}, False),
+    ],
+)
+def test_a_dry_run_says_whether_the_hmc_may_take_it(settings, is_candidate):
+    physical = ROOT / "configs/physical.cfg"
+    out = lqcd("hmc", physical, "--dry-run", settings=settings, environment=NO_DEVICE).stdout
+    assert ("the multigrid takes over" in out) == is_candidate
+    assert size_after("device memory per rank", out) < 30e9

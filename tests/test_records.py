@@ -208,7 +208,7 @@ def test_a_failed_solve_leaves_a_checkpoint_of_the_trajectory_before():
     # As the links grow smooth from a hot start, each trajectory needs more iterations.
     settings = {"output.save_every": 100, "quarks[0].kappa": 0.15, "solver.method": "cg"}
     settings |= {"hmc.thermalise": 6, "hmc.steps": 4, "hmc.length": 1.0}
-    result = lqcd("hmc", "run.cfg", settings={**settings, "solver.max_iterations": 48}, code=3)
+    result = lqcd("hmc", "run.cfg", settings={**settings, "solver.max_iterations": 42}, code=3)
     failed = int(re.search(r"trajectory (\d+): term", only_error(result))[1])
     assert failed > 1 and Path(f"run/checkpoint.{failed - 1:06}.h5").exists()
     assert f"saved at trajectory {failed - 1}, and the same input would fail" in result.stderr

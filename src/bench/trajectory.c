@@ -43,7 +43,7 @@ static const Run RUNS[] = {
      5.85, 5},
     {PROBLEM_PHYSICAL_TRAJECTORY, PROBLEM_PHYSICAL_TRAJECTORY, NULL,
      LATTICE ETMC("mu = 0.0009; hasenbusch = [0.005, 0.04, 0.3];")
-     "solver = { force_tolerance = 1e-7; };"
+     "solver = { force_tolerance = 3e-8; };"
      LEVELS(LEVEL(7, LIGHT(0) "," LIGHT(1) "," LIGHT(2)) "," LEVEL(1, LIGHT(3) "," LIGHT(4)) ","
             GAUGE_LEVEL),
      2.55, 3.75,

@@ -11,8 +11,9 @@ enum { SETUP_WIDTH = 12 };
 static void add_standby(Action *action, const ActionSettings *settings) {
     const int lightest = action_multigrid_quark(settings);
     if (lightest >= 0)
-        action->standby = standby_create(&(StandbyPlan){
-            settings->multigrid_use, settings->multigrid, SETUP_WIDTH, action->diracs[lightest]});
+        action->standby =
+            standby_create(&(StandbyPlan){settings->multigrid_use, settings->multigrid, SETUP_WIDTH,
+                                          action->diracs[lightest], LAST_RESORT_ITERATIONS});
     for (int i = 0; i < settings->quark_count; i++)
         action->diracs[i].solver = standby_solver(action->standby, i, &settings->quarks[i]);
 }

@@ -9,9 +9,6 @@
 #include "hmc/term.h"
 #include "solver/chronology.h"
 
-// Smaller steps between shifts change the tolerances no further.
-static const double LEAST_STEP_FOR_X = 1e-4, LEAST_STEP_FOR_Y = 0.02;
-
 typedef struct {
     Term term;
     Dirac dirac, heavier;
@@ -60,22 +57,12 @@ static bool refresh(Term *term, RandomStream stream, double *value, Error *error
     return true;
 }
 
-// In the force of a ratio, y only meets x - phi, which is as small as the step between the shifts.
-// The error of x enters y through a second inverse, and counts for more at a lighter mass.
-static void weigh_standby_tolerances(const Pseudofermion *self, SolverSettings *for_x,
-                                     SolverSettings *for_y) {
-    const double step = self->is_ratio ? fmin(1, fabs(self->heavier.shift - self->dirac.shift)) : 1;
-    for_x->standby_tolerance *= sqrt(fmax(step, LEAST_STEP_FOR_X));
-    for_y->standby_tolerance /= fmax(step, LEAST_STEP_FOR_Y);
-}
-
 // Without the last solution, it starts from the chronology. In a ratio, x is near phi.
-static bool find_solution(Pseudofermion *self, const Field *source, SolverSettings solver,
-                          bool goes_on, Error *error) {
+static bool find_solution(Pseudofermion *self, const Field *source, SolverPair solver, bool goes_on,
+                          Error *error) {
     const Operator m = dirac_schur(&self->dirac);
-    SolverSettings for_y = solver;
-    weigh_standby_tolerances(self, &solver, &for_y);
-    LinearSystem system = {&self->x, source, &solver, FROM_GUESS, &self->y, FROM_GUESS, &for_y};
+    LinearSystem system = {&self->x, source,     &solver.x, FROM_GUESS,
+                           &self->y, FROM_GUESS, &solver.y};
     if (!goes_on && chronology_guess(&self->past, &m, &self->y, source)) {
         operator_apply(&m, &self->x, &self->y, ADJOINT);
     } else if (!goes_on) {
@@ -91,8 +78,9 @@ static bool action(Term *term, double *value, Error *error) {
     Pseudofermion *self = (Pseudofermion *)term;
     const Operator m = dirac_schur(&self->dirac);
     Field source = create_source(self);
+    const SolverSettings solver = solver_for_actions(&self->solver);
     const bool ok =
-        find_solution(self, &source, solver_for_actions(&self->solver), self->has_solution, error);
+        find_solution(self, &source, (SolverPair){solver, solver}, self->has_solution, error);
     *value = operator_inverse_form(&m, &source, &self->y);
     field_destroy(&source);
     return ok;
@@ -101,7 +89,8 @@ static bool action(Term *term, double *value, Error *error) {
 // dS = -2 Re(y^+ dM x) + 2 Re(y^+ dW phi), and in a ratio dW = dM.
 static bool find_force(Pseudofermion *self, Field *out, bool is_rough, Error *error) {
     Field work = create_source(self);
-    const bool ok = find_solution(self, &work, solver_for_forces(&self->solver, is_rough),
+    const double step = self->is_ratio ? fabs(self->heavier.shift - self->dirac.shift) : 1;
+    const bool ok = find_solution(self, &work, solver_for_forces(&self->solver, is_rough, step),
                                   self->was_rough, error);
     self->was_rough = ok && is_rough;
     if (!is_rough)

@@ -55,8 +55,8 @@ static bool find_force(RhmcTerm *self, Field *out, bool is_rough, Error *error) 
     const RationalApprox *r = &self->rough;
     Poles poles = {0};
     poles_weigh(&poles, r, 1);
-    const bool ok = rhmc_solve(self, solver_for_forces(&self->solver, is_rough), &poles, r->poles,
-                               r->degree, &self->phi, error);
+    const bool ok = rhmc_solve(self, solver_for_forces(&self->solver, is_rough, 1).x, &poles,
+                               r->poles, r->degree, &self->phi, error);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     if (ok)
         poles_add_force(&poles, r, &sum);

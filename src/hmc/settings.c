@@ -4,12 +4,16 @@
 
 #include "solver/chronology.h"
 
-// A rough force only says where the second is taken, which is a small step away.
-static const double ROUGH_FACTOR = 1000, ROUGHEST_TOLERANCE = 1e-4;
+// A rough force only says where the second is taken, which is a small step away. It must still
+// resolve the low modes, since the step is not small for them.
+static const double ROUGH_FACTOR = 100, ROUGHEST_TOLERANCE = 1e-4;
 
 // A multigrid's solution depends on earlier links, so that a trajectory is only as reversible as
 // its forces are exact.
-static const double REVERSIBLE_TOLERANCE = 5e-10;
+static const double REVERSIBLE_TOLERANCE = 5e-10, ROUGH_REVERSIBLE_FACTOR = 30;
+
+// Smaller steps between the shifts of a ratio change the tolerances no further.
+static const double LEAST_STEP_FOR_X = 1e-4, LEAST_STEP_FOR_Y = 0.02;
 
 // The residual whose square is beyond the rounding of most actions.
 static const double ENOUGH_FOR_ACTIONS = 1e-9;
@@ -40,19 +44,25 @@ SolverSettings solver_for_actions(const HmcSolver *solver) {
     return settings;
 }
 
-static double rough_tolerance(const HmcSolver *solver) {
+static double rough_tolerance(const HmcSolver *solver, double weight) {
     const double usual = solver->force_tolerance;
     return solver->gradient_tolerance > 0
                ? solver->gradient_tolerance
-               : fmax(usual, fmin(ROUGH_FACTOR * usual, ROUGHEST_TOLERANCE));
+               : fmax(usual, fmin(ROUGH_FACTOR * usual, weight * ROUGHEST_TOLERANCE));
 }
 
-SolverSettings solver_for_forces(const HmcSolver *solver, bool is_rough) {
-    SolverSettings settings = solver->action;
-    settings.tolerance = is_rough ? rough_tolerance(solver) : solver->force_tolerance;
-    if (settings.method != METHOD_MULTIGRID)
-        settings.standby_tolerance = REVERSIBLE_TOLERANCE * (is_rough ? ROUGH_FACTOR : 1);
-    return settings;
+// The source of a ratio is poor in low modes, whose error passes through two inverses. Its y only
+// meets x - phi, which is as small as the step.
+SolverPair solver_for_forces(const HmcSolver *solver, bool is_rough, double step) {
+    const double weight = sqrt(fmax(LEAST_STEP_FOR_X, fmin(1, step)));
+    SolverPair own = {solver->action};
+    own.x.tolerance = is_rough ? rough_tolerance(solver, weight) : solver->force_tolerance;
+    if (own.x.method != METHOD_MULTIGRID)
+        own.x.standby_tolerance = REVERSIBLE_TOLERANCE * (is_rough ? ROUGH_REVERSIBLE_FACTOR : 1);
+    own.y = own.x;
+    own.x.standby_tolerance *= weight;
+    own.y.standby_tolerance /= fmax(LEAST_STEP_FOR_Y, fmin(1, step));
+    return own;
 }
 
 double solver_rational_error(const HmcSolver *solver) {

@@ -22,8 +22,14 @@ extern const Key HMC_SOLVER_KEYS[];
 // For solves whose residual enters an action only in second order.
 SolverSettings solver_for_actions(const HmcSolver *solver);
 
-// A rough force is the first of a force-gradient step.
-SolverSettings solver_for_forces(const HmcSolver *solver, bool is_rough);
+// For the two halves of a LinearSystem.
+typedef struct {
+    SolverSettings x, y;
+} SolverPair;
+
+// A rough force is the first of a force-gradient step. `step` is that between the shifts of a
+// ratio, and 1 for other terms.
+SolverPair solver_for_forces(const HmcSolver *solver, bool is_rough, double step);
 
 // The relative error of a rational approximation in forces.
 double solver_rational_error(const HmcSolver *solver);

@@ -69,7 +69,7 @@ bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
 static Standby *create_last_resort(const InverterPlan *plan, const Dirac *dirac) {
     const bool is_wanted = plan->last_resort && plan->quarks->solver.method == METHOD_AUTO;
     return is_wanted ? standby_create(&(StandbyPlan){MULTIGRID_AS_LAST_RESORT, *plan->last_resort,
-                                                     plan->batch, *dirac})
+                                                     plan->batch, *dirac, LAST_RESORT_ITERATIONS})
                      : NULL;
 }
 

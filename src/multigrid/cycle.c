@@ -6,18 +6,6 @@ enum { MOST_NESTED_CYCLES = 8, COARSEST_RESTART = 16, MOST_COARSEST_ITERATIONS =
 
 enum { COARSE_SMOOTHING = 2 };
 
-void level_relax(const GridLevel *level, Field *x, const Field *b, int steps) {
-    const Operator *m = &level->matrix.schur;
-    Field next = field_like(x);
-    for (int i = 0; i < steps; i++) {
-        const float complex step = i % 2 ? conjf(level->relaxation) : level->relaxation;
-        operator_apply_fused(m, &next, x, PLAIN,
-                             (FusedReduction){.kind = FUSED_RELAX, .other = b, .relaxation = step});
-        field_swap(x, &next);
-    }
-    field_destroy(&next);
-}
-
 static Fgmres rough_solver(const GridLevel *level) {
     Fgmres solver = {.m = &level->matrix.schur,
                      .restart = COARSEST_RESTART,
@@ -68,7 +56,8 @@ static void cycle(const void *context, Field *z, const Field *r) {
     solve_coarse(level->coarser, &coarse);
     transfer_prolong(&level->transfer, z, &coarse, (PerChirality){{1, level->flips ? -1 : 1}});
     spinor_destroy(&coarse);
-    level_relax(level, z, r, level->finer ? COARSE_SMOOTHING : level->plan->smoothing);
+    smoother_apply(level->smoother, &level->matrix.schur, z, r,
+                   level->finer ? COARSE_SMOOTHING : level->plan->smoothing);
 }
 
 Preconditioner level_cycle(const GridLevel *level) {

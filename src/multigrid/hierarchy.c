@@ -110,7 +110,7 @@ static void take_as_base(Hierarchy *self, const Dirac *dirac) {
 static void take_as_origin(Hierarchy *self) {
     self->origin = self->tuned = self->built;
     for (int i = 0; i < self->plan.coarse_levels; i++)
-        self->relaxations[i] = self->levels[i].relaxation;
+        self->smoothers[i] = self->levels[i].smoother;
 }
 
 bool hierarchy_set_up(Hierarchy *self, const Dirac *dirac, RandomStream stream, Error *error) {
@@ -136,7 +136,7 @@ bool hierarchy_improve(Hierarchy *self, const Dirac *dirac, int passes, Error *e
 static void restore_smoothers(Hierarchy *self) {
     self->tuned = self->origin;
     for (int i = 0; i < self->plan.coarse_levels; i++)
-        self->levels[i].relaxation = self->relaxations[i];
+        self->levels[i].smoother = self->smoothers[i];
 }
 
 // Their steps depend on the operator alone, and not on those before it.

@@ -21,13 +21,13 @@ typedef struct {
     GridLevel levels[1 + MAX_COARSE_LEVELS];
     FineOperator fine;
     RandomStream stream;
-    Identity origin;                              // what the vectors were found for
-    float complex relaxations[MAX_COARSE_LEVELS]; // of the smoothers, for that
-    Identity built;                               // what the coarse matrices were built for
-    MassShift shift;                              // from that to the present operator
-    Identity tuned;                               // what the smoothers are for
-    uint64_t version;                             // of the links that it last looked at
-    Field links;                                  // that the matrices are of, if the plan has slack
+    Identity origin;                       // what the vectors were found for
+    Smoother smoothers[MAX_COARSE_LEVELS]; // for that
+    Identity built;                        // what the coarse matrices were built for
+    MassShift shift;                       // from that to the present operator
+    Identity tuned;                        // what the smoothers are for
+    uint64_t version;                      // of the links that it last looked at
+    Field links;                           // that the matrices are of, if the plan has slack
 } Hierarchy;
 
 void hierarchy_init(Hierarchy *self, const Gauge *gauge, const MultigridPlan *plan, int bits);

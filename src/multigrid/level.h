@@ -4,6 +4,7 @@
 #include "field/random.h"
 #include "multigrid/coarse.h"
 #include "multigrid/settings.h"
+#include "multigrid/smoother.h"
 #include "solver/fgmres.h"
 
 typedef struct GridLevel GridLevel;
@@ -20,8 +21,8 @@ struct GridLevel {
     GridLevel *coarser;
     Transfer transfer;
     Field vectors[MAX_VECTORS]; // near the kernel of M; of one column each
-    float complex relaxation;   // real on coarse levels
-    bool is_ready;              // its vectors and the coarser matrix exist
+    Smoother smoother;
+    bool is_ready; // its vectors and the coarser matrix exist
     // Its matrix is `ratio` times what the coarser one stands for, between two gamma5 if it flips.
     float ratio;
     bool flips;
@@ -31,10 +32,6 @@ struct GridLevel {
 typedef struct {
     double mass, twist, coarsest_twist;
 } MassShift;
-
-// Steps of x += w (b - M x), where w is the relaxation and its conjugate in turn, and b may be NULL
-// for 0. It swaps x with a field like it.
-void level_relax(const GridLevel *level, Field *x, const Field *b, int steps);
 
 // A coarse correction, and then smoothing. It refers to the level.
 Preconditioner level_cycle(const GridLevel *level);

@@ -7,16 +7,8 @@
 #include "multigrid/dense.h"
 #include "multigrid/level.h"
 
-enum {
-    POWER_STEPS = 8,
-    MOST_HALVINGS = 3,
-    FIRST_STEPS = 24,
-    FOLLOWING_STEPS = 16,
-};
-
-// The smoother's step, times the largest eigenvalue of M. On the finest level M has a spectrum
-// like an ellipse, on whose flanks real steps of this size would let modes grow.
-static const double FINE_STEP = 1.4, FINE_ANGLE = 0.5, COARSE_STEP = 1.2;
+// Of the smoother, on noise and on vectors that are already smooth.
+enum { FIRST_STEPS = 24, FOLLOWING_STEPS = 16 };
 
 static int vector_count(const GridLevel *level) {
     return level->coarser->space.cells;
@@ -38,45 +30,15 @@ static Field create_noise(const GridLevel *level, RandomStream stream, int index
     return noise.parity[ODD];
 }
 
-// By the power method.
-static double largest_eigenvalue(const GridLevel *level, const Field *noise) {
-    Field x = field_like(noise), image = field_like(noise);
-    field_copy(&x, noise);
-    operator_apply(&level->matrix.schur, &image, &x, PLAIN);
-    for (int i = 1; i < POWER_STEPS; i++) {
-        field_swap(&x, &image);
-        operator_apply(&level->matrix.schur, &image, &x, PLAIN);
-    }
-    const double largest = sqrt(field_total_norm2(&image) / field_total_norm2(&x));
-    field_destroy(&image);
-    field_destroy(&x);
-    return largest;
-}
-
-static bool smoother_diverges(const GridLevel *level, const Field *noise) {
-    Field x = field_in_precision(noise, level->bits);
-    field_copy(&x, noise);
-    level_relax(level, &x, NULL, POWER_STEPS);
-    const double halfway = field_total_norm2(&x);
-    level_relax(level, &x, NULL, POWER_STEPS);
-    const bool diverges = field_total_norm2(&x) > halfway;
-    field_destroy(&x);
-    return diverges;
-}
-
-// Other spectra, such as that of a huge twisted mass, need smaller steps.
-static void find_relaxation(GridLevel *level, RandomStream stream) {
+static void fit_smoother(GridLevel *level, RandomStream stream) {
     Field noise = create_noise(level, stream, 0);
-    const double complex step = level->finer ? COARSE_STEP : FINE_STEP * cexp(I * FINE_ANGLE);
-    level->relaxation = (float complex)(step / largest_eigenvalue(level, &noise));
-    for (int i = 0; i < MOST_HALVINGS && smoother_diverges(level, &noise); i++)
-        level->relaxation /= 2;
+    level->smoother = smoother_fit(&level->matrix.schur, &noise, level->bits, level->finer);
     field_destroy(&noise);
 }
 
 void level_retune(GridLevel *level, RandomStream stream) {
     for (; level->coarser; level = level->coarser)
-        find_relaxation(level, stream);
+        fit_smoother(level, stream);
 }
 
 // The vectors from `first` on as the columns of one field, and back.
@@ -160,7 +122,7 @@ static Field narrowed(const GridLevel *level, Field batch) {
 
 static void take_smoothed(GridLevel *level, int first, Field batch, int steps) {
     Field x = narrowed(level, batch);
-    level_relax(level, &x, NULL, steps);
+    smoother_filter(level->smoother, &level->matrix.schur, &x, steps);
     take_batch(level, first, &x);
     field_destroy(&x);
 }
@@ -180,7 +142,7 @@ static void iterate_inversely(GridLevel *level) {
         Field batch = narrowed(level, create_batch(level, first)), image = field_like(&batch);
         cycle.apply(cycle.context, &image, &batch);
         if (level->finer) // whose cycle smooths too little
-            level_relax(level, &image, NULL, FOLLOWING_STEPS);
+            smoother_filter(level->smoother, &level->matrix.schur, &image, FOLLOWING_STEPS);
         take_batch(level, first, &image);
         field_destroy(&image);
         field_destroy(&batch);
@@ -199,7 +161,7 @@ bool level_improve(GridLevel *level, int passes, RandomStream stream, MassShift 
 }
 
 bool level_set_up(GridLevel *level, RandomStream stream, MassShift shift, Error *error) {
-    find_relaxation(level, stream);
+    fit_smoother(level, stream);
     for (int first = 0; first < vector_count(level); first += level->plan->width)
         take_smoothed(level, first, create_noise(level, stream, first), FIRST_STEPS);
     adopt_vectors(level, shift);

@@ -7,8 +7,6 @@
 #include "field/footprint.h"
 #include "multigrid/choice.h"
 
-enum { LAST_RESORT_ITERATIONS = 10000 };
-
 // The cost of the setup and of following the links, over that of one term's solves.
 static const double UPKEEP = 1.5;
 
@@ -90,7 +88,7 @@ static int krylov_limit(const Standby *standby, const SolverSettings *settings, 
     const double cost = solves + (standby->multigrid || use == MULTIGRID_AS_ASKED ? 0 : UPKEEP);
     const double limit = standby->threshold * cost * -log10(settings->tolerance);
     return (int)fmin(settings->max_iterations,
-                     fmin(LAST_RESORT_ITERATIONS, is_choosing ? limit : INFINITY));
+                     fmin(standby->plan.patience, is_choosing ? limit : INFINITY));
 }
 
 typedef struct {

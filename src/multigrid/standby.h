@@ -12,11 +12,14 @@ typedef enum {
     MULTIGRID_AS_ASKED, // the same, but the lightest quark's unshifted systems go to it at once
 } MultigridUse;
 
+enum { LAST_RESORT_ITERATIONS = 10000 };
+
 typedef struct {
     MultigridUse use;
     MultigridSettings settings;
     int width;      // of MultigridPlan
     Dirac lightest; // for which it is set up; its original must outlive the standby
+    int patience;   // the most iterations that a Krylov method gets in any case
 } StandbyPlan;
 
 typedef struct Standby Standby;

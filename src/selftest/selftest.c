@@ -108,7 +108,8 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
 
 bool selftest_run(Domain *domain, int colours, Log *log, Error *error) {
     QuarkSettings quarks[] = {
-        {"wilson", .kappa = 0.11, .flavours = 1},
+        {"wilson", .kappa = 0.11, .flavours = 1, .pole_splits = (double[]){4},
+         .pole_split_count = 1},
         {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2,
          .hasenbusch = (double[]){1.5}, .hasenbusch_count = 1},
         {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},

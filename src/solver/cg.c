@@ -17,10 +17,10 @@ static void step(Krylov *k) {
     VECTOR_STEP(k, "cg_step", ARG_UPDATED(&k->x), ARG_UPDATED(&k->p), ARG_FIELD(&k->r));
 }
 
-static void iterate_in_few_launches(Krylov *k, bool adjoint_first) {
+static void iterate_in_few_launches(Krylov *k) {
     Field *halfway = &k->vectors[0], image = field_like(halfway);
-    krylov_apply(k, halfway, &k->p, adjoint_first ? ADJOINT : PLAIN, FUSED_NONE, NULL);
-    krylov_apply(k, &image, halfway, adjoint_first ? PLAIN : ADJOINT, FUSED_CONJUGATE, &k->r);
+    krylov_apply(k, halfway, &k->p, ADJOINT, FUSED_NONE, NULL);
+    krylov_apply(k, &image, halfway, PLAIN, FUSED_CONJUGATE, &k->r);
     const Partials total = sums_share(&k->sums, 4);
     Buffer *next = buffer_acquire(image.domain->device, MAX_COLUMNS * sizeof(ColumnState));
     VECTOR_STEP(k, "cg_advance", ARG_BUFFER(next), ARG_BUFFER(total.buffer),
@@ -31,10 +31,12 @@ static void iterate_in_few_launches(Krylov *k, bool adjoint_first) {
     field_destroy(&image);
 }
 
+// Least squares keeps the usual way, whose |r| is exact enough to show that M is singular.
 static void iterate(Krylov *k) {
     const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
-    if (!k->shifts && k->r.sites * k->r.layout.columns <= MOST_SITES_FOR_FEW_LAUNCHES) {
-        iterate_in_few_launches(k, adjoint_first);
+    if (adjoint_first && !k->shifts &&
+        k->r.sites * k->r.layout.columns <= MOST_SITES_FOR_FEW_LAUNCHES) {
+        iterate_in_few_launches(k);
         return;
     }
     Field *halfway = &k->vectors[0];

@@ -5,7 +5,7 @@
 #include "gauge/heatbath.h"
 #include "multigrid/choice.h"
 #include "multigrid/dense.h"
-#include "multigrid/multigrid.h"
+#include "multigrid/standby.h"
 
 enum { WIDTH = 12 };
 
@@ -289,6 +289,29 @@ static void the_subspace_is_refreshed_when_iterations_rise(void **state) {
     hierarchy_destroy(&hierarchy);
 }
 
+static void it_is_the_last_resort_of_a_slow_krylov_solve(void **state) {
+    Rig *rig = *state;
+    if (comm_size(rig->domain->comm) > 1)
+        skip();
+    rig_smooth_links(rig);
+    Dirac dirac = dirac_create(rig->hopping, &WILSON);
+    const MultigridSettings settings = {.vectors = (int[]){8},
+                                        .vector_count = 1,
+                                        .smoothing = 8,
+                                        .passes = 1,
+                                        .coarse_tolerance = 0.1,
+                                        .twist_factor = 1};
+    for (int patience = 5; patience <= 5000; patience *= 1000) {
+        Standby *standby = standby_create(
+            &(StandbyPlan){MULTIGRID_AS_LAST_RESORT, settings, WIDTH, dirac, patience});
+        dirac.solver = standby_solver(standby, 0, &WILSON);
+        standby_begin(standby, test_stream(1));
+        assert_int_equal(solve_noise(rig, &dirac).multigrid_solves, patience == 5);
+        standby_destroy(standby);
+    }
+    dirac_destroy(&dirac);
+}
+
 static double saving_at(Rig *rig, double kappa) {
     const SolverSettings settings = {.tolerance = 1e-10};
     Dirac dirac = dirac_create(rig->hopping, &(QuarkSettings){.kappa = kappa});
@@ -320,6 +343,7 @@ static void a_shared_gpu_has_no_room_for_it(void **state) {
 
 Suite MULTIGRID_TESTS = {
     TEST(only_a_hard_solve_promises_a_saving),
+    TEST(it_is_the_last_resort_of_a_slow_krylov_solve),
     TEST(a_shared_gpu_has_no_room_for_it),
     TEST(the_subspace_follows_the_links),
     TEST(the_subspace_is_refreshed_when_iterations_rise),

@@ -137,7 +137,9 @@ static void a_stall_raises_the_precision(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
     const Dirac right = dirac_create(rig->hopping, &QUARK), wrong = dirac_shifted(&right, 3);
-    Field b = spinor_field(rig->gauge, ODD, 1), x = field_like(&b), r = field_like(&b);
+    // A GPU would begin so little work as one column in 32 bit.
+    const int columns = device_info(rig->domain->device)->is_gpu ? 12 : 1;
+    Field b = spinor_field(rig->gauge, ODD, columns), x = field_like(&b), r = field_like(&b);
     field_gaussian(&b, (RandomStream){0}, 1);
     for (int variant = 0; variant < VARIANTS; variant += PRECISIONS) {
         const Demanding demanding = {dirac_schur(&right), dirac_schur(&wrong)};

@@ -35,6 +35,7 @@ PUBLISHED = {
 EQUIVALENT = {
     "wilson-split": ("wilson", 1e-3),
     "wilson-1+1": ("wilson", 1e-3),
+    "wilson-split-poles": ("wilson-1+1", 1e-3),
     "iwasaki-heatbath": ("iwasaki-quenched", 4e-4),
     "su2-heatbath": ("su2-quenched", 1.5e-4),
     "su4-heatbath": ("su4-quenched", 4e-4),
