@@ -7,7 +7,7 @@ import pytest
 
 import reference
 from hadrons import load_correlators
-from harness import NO_DEVICE, ROOT, SIZE, array, lqcd, only_error, size_after, thorough
+from harness import NO_DEVICE, ROOT, SIZE, array, attributes, lqcd, only_error, size_after, thorough
 
 LINKS = reference.random_links(SIZE, 1, spread=0.2)
 CORR = "props/corr.000007.h5"
@@ -216,7 +216,7 @@ def test_the_hmc_has_the_same_chain_restarts_exactly_and_is_reversible(quark, ra
 def run_hmc(directory, settings, total=1, ranks=1):
     own = {"hmc.trajectories": total, "output.directory": directory, "hmc.start": "conf.7.h5"}
     own |= {"hmc.length": 0.2, "hmc.steps": 1, "hmc.integrator": "force-gradient"}
-    own |= {"multigrid.vectors": [8], "multigrid.passes": 1}
+    own |= {"multigrid.vectors": [8], "multigrid.passes": 1, "hmc.thermalise": 0}
     return lqcd("hmc", "run.cfg", settings=own | settings, ranks=ranks)
 
 
@@ -244,6 +244,22 @@ def test_auto_gives_it_the_slow_terms_by_a_rule_that_a_restart_repeats(ranks):
     assert abs(array("whole/history.h5", "reversibility/dH")[1]) < 1e-6
     solves = [array("whole/history.h5", f"terms/light.{i}/multigrid_solves") for i in range(3)]
     assert solves[0].all() and solves[1].all() and not solves[2].any()
+
+
+def test_a_takeover_lasts_from_the_end_of_thermalisation_until_the_threshold_changes():
+    def stored(number):
+        return attributes(f"run/conf.{number:06}.h5").get("multigrid_shift.light")
+
+    settings = {"quarks": "({ kappa = 0.13; })", "hmc.thermalise": 1, "output.save_every": 1}
+    run_hmc("run", settings | {"multigrid.threshold": 2}, 2)
+    run_hmc("run", settings | {"multigrid.threshold": 2}, 3)
+    run_hmc("run", settings | {"multigrid.threshold": 100}, 4)
+    assert stored(1) is None and list(stored(3)) == [0, 2] and stored(4) is None
+    iterations, solves = (
+        array("run/history.h5", f"terms/light.0/{name}") for name in ("iterations", "multigrid_solves")
+    )
+    assert list(solves > 0) == [True, True, True, False]
+    assert iterations[2] < iterations[1] - 20, "CG was tried again"
 
 
 def test_it_takes_other_quarks_and_the_smallest_poles():

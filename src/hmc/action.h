@@ -20,7 +20,7 @@ Action action_create(Gauge *gauge, const ActionSettings *settings);
 void action_destroy(Action *action);
 
 // These must begin and end each trajectory. Any multigrid lives only between them, so that nothing
-// of it need be saved.
+// but its takeovers need be saved.
 void action_begin(const Action *action, RandomStream stream);
 void action_end(const Action *action);
 

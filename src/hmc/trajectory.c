@@ -55,14 +55,18 @@ static bool propose(Proposal *proposal, RandomStream stream, double *dH, Error *
     return true;
 }
 
-// Goes back from the end of the trajectory, and then restores links and usage.
-static bool check_reversibility(Proposal *proposal, Irreversibility *result, Error *error) {
+// Goes back from the end of the trajectory, with a fresh multigrid as a trajectory from there would
+// have, and then restores links, usage and takeovers.
+static bool check_reversibility(Proposal *proposal, RandomStream stream, Irreversibility *result,
+                                Error *error) {
     const Action *action = proposal->action;
     Field *links = &action->gauge->links, new_links = field_like(links);
     field_copy(&new_links, links);
     TermUsage usages[MAX_TERMS];
     for (int i = 0; i < action->term_count; i++)
         usages[i] = action->terms[i]->usage;
+    const Takeovers takeovers = standby_takeovers(action->standby);
+    action_begin(action, stream);
     field_scale(&proposal->momenta, -1);
     const bool ok = move(proposal, &result->dH, error);
     field_axpy(links, -1, &proposal->old_links);
@@ -71,6 +75,7 @@ static bool check_reversibility(Proposal *proposal, Irreversibility *result, Err
     gauge_set_copy(action->gauge, &new_links);
     for (int i = 0; i < action->term_count; i++)
         action->terms[i]->usage = usages[i];
+    standby_set_takeovers(action->standby, &takeovers);
     field_destroy(&new_links);
     return ok || FAIL_WITHIN(error, "reversibility check");
 }
@@ -80,29 +85,49 @@ static bool metropolis(RandomStream stream, double dH) {
     return random_uniform(bits.w[0]) < exp(-dH);
 }
 
+// What a chain carries from one trajectory to the next, beside its links.
+typedef struct {
+    Spectrum ranges[MAX_TERMS];
+    Takeovers takeovers;
+} Memory;
+
+static Memory memory_of(const Action *action) {
+    Memory memory = {.takeovers = standby_takeovers(action->standby)};
+    for (int i = 0; i < action->term_count; i++)
+        if (action->terms[i]->approximation)
+            memory.ranges[i] = action->terms[i]->approximation->range;
+    return memory;
+}
+
+static void restore_memory(const Action *action, const Memory *memory) {
+    for (int i = 0; i < action->term_count; i++)
+        if (action->terms[i]->approximation)
+            action->terms[i]->approximation->range = memory->ranges[i];
+    standby_set_takeovers(action->standby, &memory->takeovers);
+}
+
 bool trajectory_run(const Action *action, const Integrator *integrator, TrajectoryTask task,
                     Trajectory *trajectory, Error *error) {
     const double started = clock_seconds();
     Gauge *gauge = action->gauge;
     *trajectory = (Trajectory){0};
-    Spectrum ranges[MAX_TERMS] = {0};
-    for (int i = 0; i < action->term_count; i++) {
+    const Memory memory = memory_of(action);
+    for (int i = 0; i < action->term_count; i++)
         action->terms[i]->usage = (TermUsage){0};
-        if (action->terms[i]->approximation)
-            ranges[i] = action->terms[i]->approximation->range;
-    }
     Proposal proposal = {action, integrator, algebra_field(gauge), field_like(&gauge->links)};
     field_copy(&proposal.old_links, &gauge->links);
-    const bool ok = propose(&proposal, task.stream, &trajectory->dH, error) &&
-                    (!task.check_reversibility ||
-                     check_reversibility(&proposal, &trajectory->irreversibility, error));
+    const bool ok =
+        propose(&proposal, task.stream, &trajectory->dH, error) &&
+        (!task.check_reversibility ||
+         check_reversibility(&proposal, task.stream, &trajectory->irreversibility, error));
     action_end(action);
     trajectory->accepted = ok && (task.thermalising || metropolis(task.stream, trajectory->dH));
     if (!trajectory->accepted)
         gauge_set_copy(gauge, &proposal.old_links);
-    for (int i = 0; !ok && i < action->term_count; i++)
-        if (action->terms[i]->approximation)
-            action->terms[i]->approximation->range = ranges[i];
+    if (!ok)
+        restore_memory(action, &memory);
+    else if (task.thermalising) // its links say little about those to come
+        standby_forget_takeovers(action->standby);
     field_destroy(&proposal.momenta);
     field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);

@@ -16,19 +16,18 @@ static const double PACE_AT_UNIT_TWIST = 1.2;
 // More than the links move for the second force of a force-gradient step, and less than in a step.
 static const double SLACK = 0.005;
 
-// What is known of one quark.
+// The context of one quark's solver.
 typedef struct {
     Standby *standby;
     bool is_lightest;
-    double heaviest_shift; // that goes to the multigrid; negative for none
-    bool has_hard_poles;
-} Verdict;
+    Takeover *takeover;
+} Client;
 
 struct Standby {
     StandbyPlan plan;
     MultigridPlan multigrid_plan;
-    double threshold; // in iterations of CG for each digit
-    Verdict verdicts[MAX_QUARKS];
+    Takeovers takeovers;
+    Client clients[MAX_QUARKS];
     RandomStream stream;
     uint64_t first_version; // of the links
     Multigrid *multigrid;   // once it is needed
@@ -47,13 +46,28 @@ Standby *standby_create(const StandbyPlan *plan) {
     Standby *standby = allocate(1, sizeof *standby);
     const double given = plan->settings.threshold;
     *standby =
-        (Standby){*plan, own, isnan(given) ? multigrid_threshold(gauge->domain, &own) : given};
+        (Standby){*plan, own, {isnan(given) ? multigrid_threshold(gauge->domain, &own) : given}};
+    standby_forget_takeovers(standby);
     return standby;
 }
 
 void standby_destroy(Standby *standby) {
     standby_end(standby);
     free(standby);
+}
+
+Takeovers standby_takeovers(const Standby *standby) {
+    return standby ? standby->takeovers : (Takeovers){0};
+}
+
+void standby_forget_takeovers(Standby *standby) {
+    for (int i = 0; standby && i < MAX_QUARKS; i++)
+        standby->takeovers.of[i] = (Takeover){0};
+}
+
+void standby_set_takeovers(Standby *standby, const Takeovers *takeovers) {
+    if (standby)
+        standby->takeovers = *takeovers;
 }
 
 void standby_begin(Standby *standby, RandomStream stream) {
@@ -63,10 +77,6 @@ void standby_begin(Standby *standby, RandomStream stream) {
     standby->stream = stream;
     standby->first_version = dirac_gauge(&standby->plan.lightest)->version;
     standby->lacks_room = false;
-    for (Verdict *own = standby->verdicts; own < standby->verdicts + MAX_QUARKS; own++) {
-        own->heaviest_shift = standby->plan.use == MULTIGRID_AS_ASKED && own->is_lightest ? 0 : -1;
-        own->has_hard_poles = false;
-    }
 }
 
 void standby_end(Standby *standby) {
@@ -86,7 +96,7 @@ static int krylov_limit(const Standby *standby, const SolverSettings *settings, 
         use >= MULTIGRID_WHERE_IT_PAYS &&
         dirac_gauge(&standby->plan.lightest)->version == standby->first_version;
     const double cost = solves + (standby->multigrid || use == MULTIGRID_AS_ASKED ? 0 : UPKEEP);
-    const double limit = standby->threshold * cost * -log10(settings->tolerance);
+    const double limit = standby->takeovers.threshold * cost * -log10(settings->tolerance);
     return (int)fmin(settings->max_iterations,
                      fmin(standby->plan.patience, is_choosing ? limit : INFINITY));
 }
@@ -180,9 +190,13 @@ static bool was_too_slow(const Standby *standby, const Trial *trial, bool ok,
 
 static bool solve_plain(void *context, const Dirac *dirac, LinearSystem system, SolveReport *report,
                         Error *error) {
-    Verdict *verdict = context;
-    Standby *standby = verdict->standby;
-    if (fabs(dirac->shift) <= verdict->heaviest_shift)
+    const Client *client = context;
+    Standby *standby = client->standby;
+    Takeover *takeover = client->takeover;
+    const bool is_taken = takeover->has_shifts && fabs(dirac->shift) <= takeover->heaviest_shift;
+    const bool is_asked_for =
+        standby->plan.use == MULTIGRID_AS_ASKED && client->is_lightest && dirac->shift == 0;
+    if ((is_asked_for || is_taken) && finds_room(standby, system.b, system.settings))
         return by_multigrid(standby, dirac, system, report, error);
     const Operator m = dirac_schur(dirac);
     const Trial trial = begin_trial(standby, system.settings, 1, report);
@@ -192,7 +206,7 @@ static bool solve_plain(void *context, const Dirac *dirac, LinearSystem system, 
     if (!was_too_slow(standby, &trial, ok, report, error))
         return ok;
     if (finds_room(standby, system.b, system.settings))
-        verdict->heaviest_shift = fabs(dirac->shift);
+        *takeover = (Takeover){true, takeover->has_poles, fabs(dirac->shift)};
     const SolverSettings fresh = with_fresh_limit(system.settings, report);
     system.settings = &fresh;
     system.start = system.y_start = FROM_ZERO;
@@ -203,7 +217,8 @@ static bool solve_plain(void *context, const Dirac *dirac, LinearSystem system, 
 // Those whose shift alone does not keep CG below the threshold.
 static int count_light_poles(const Standby *standby, const Dirac *diracs, int count) {
     int light = 0;
-    while (light < count && fabs(diracs[light].shift) * standby->threshold < PACE_AT_UNIT_TWIST)
+    while (light < count &&
+           fabs(diracs[light].shift) * standby->takeovers.threshold < PACE_AT_UNIT_TWIST)
         light++;
     return light;
 }
@@ -231,10 +246,10 @@ static bool solve_apart(Standby *standby, const Dirac *diracs, ShiftedSystem sys
 
 static bool solve_poles(void *context, const Dirac *diracs, ShiftedSystem system,
                         SolveReport *report, Error *error) {
-    Verdict *verdict = context;
-    Standby *standby = verdict->standby;
+    const Client *client = context;
+    Standby *standby = client->standby;
     const int light = count_light_poles(standby, diracs, system.count);
-    if (verdict->has_hard_poles && light)
+    if (client->takeover->has_poles && light && finds_room(standby, system.b, system.settings))
         return solve_apart(standby, diracs, system, light, report, error);
     // The other poles still cost about as much as one more solve.
     const Trial trial = begin_trial(standby, system.settings, light ? light + 1 : 0, report);
@@ -243,16 +258,18 @@ static bool solve_poles(void *context, const Dirac *diracs, ShiftedSystem system
     const bool ok = solve_shifted(limited, report, error);
     if (!light || !was_too_slow(standby, &trial, ok, report, error))
         return ok;
-    verdict->has_hard_poles = finds_room(standby, system.b, system.settings);
+    client->takeover->has_poles = finds_room(standby, system.b, system.settings);
     const SolverSettings fresh = with_fresh_limit(system.settings, report);
     system.settings = &fresh;
-    return solve_apart(standby, diracs, system, verdict->has_hard_poles ? light : 0, report, error);
+    return solve_apart(standby, diracs, system, client->takeover->has_poles ? light : 0, report,
+                       error);
 }
 
 SchurSolver standby_solver(Standby *standby, int index, const QuarkSettings *quark) {
     if (!standby || !multigrid_can_solve(quark))
         return (SchurSolver){0};
-    standby->verdicts[index] =
-        (Verdict){standby, quarks_are_alike(quark, &standby->plan.lightest.quark), -1};
-    return (SchurSolver){&standby->verdicts[index], solve_plain, solve_poles};
+    standby->clients[index] =
+        (Client){standby, quarks_are_alike(quark, &standby->plan.lightest.quark),
+                 &standby->takeovers.of[index]};
+    return (SchurSolver){&standby->clients[index], solve_plain, solve_poles};
 }

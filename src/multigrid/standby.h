@@ -1,5 +1,5 @@
 // A multigrid on standby. Systems go to the Krylov methods until one of them takes too many
-// iterations. The multigrid is then set up, and takes that system and the lighter ones of its
+// iterations. The multigrid is then set up, and takes over that system and the lighter ones of its
 // quark. Only iterations count, never seconds, so a repeated job chooses alike.
 #pragma once
 
@@ -27,15 +27,32 @@ typedef struct Standby Standby;
 // NULL if it is never to be used, or cannot be for this quark, group and lattice.
 Standby *standby_create(const StandbyPlan *plan);
 
-// Accepts NULL, as do the next three.
+// Accepts NULL, as do all that follow.
 void standby_destroy(Standby *standby);
 
 // For the operators of the quark with this index, below MAX_QUARKS. It is zeroed where there is no
 // multigrid for them.
 SchurSolver standby_solver(Standby *standby, int index, const QuarkSettings *quark);
 
-// Must precede the solves, and forgets all earlier ones. Whether the multigrid pays is decided on
-// the present links alone. Its setup draws from the stream.
+// What the multigrid has taken over of one quark.
+typedef struct {
+    bool has_shifts, has_poles;
+    double heaviest_shift;
+} Takeover;
+
+// They last until they are set anew. A chain that chose its solver by the links of each trajectory
+// would not be reversible.
+typedef struct {
+    double threshold; // that led to them, in iterations of CG for each digit
+    Takeover of[MAX_QUARKS];
+} Takeovers;
+
+Takeovers standby_takeovers(const Standby *standby);
+void standby_forget_takeovers(Standby *standby);
+void standby_set_takeovers(Standby *standby, const Takeovers *takeovers);
+
+// Must precede the solves. Whether the multigrid pays is decided on the present links alone. Its
+// setup draws from the stream.
 void standby_begin(Standby *standby, RandomStream stream);
 
 // Frees the multigrid's memory.

@@ -103,22 +103,66 @@ static GaugeNote range_note(const Term *term) {
     return note;
 }
 
-static bool load_ranges(const Comm *comm, const char *path, const Action *action, Error *error) {
+// The attributes that say what the multigrid has taken over of a quark: the heaviest shift and the
+// threshold, and for its poles 1 and the threshold.
+static GaugeNote takeover_note(const Chain *chain, int quark, bool of_poles) {
+    const Takeovers all = standby_takeovers(chain->action.standby);
+    GaugeNote note = {.values = {of_poles ? 1 : all.of[quark].heaviest_shift, all.threshold}};
+    snprintf(note.name, sizeof note.name, "multigrid_%s.%s", of_poles ? "poles" : "shift",
+             chain->settings->action.quarks[quark].name);
+    return note;
+}
+
+static int list_notes(const Chain *chain, GaugeNote *notes) {
+    const Takeovers all = standby_takeovers(chain->action.standby);
+    int count = 0;
+    for (int i = 0; i < chain->action.term_count; i++)
+        if (chain->action.terms[i]->methods->cover)
+            notes[count++] = range_note(chain->action.terms[i]);
+    for (int i = 0; i < chain->settings->action.quark_count; i++) {
+        if (all.of[i].has_shifts)
+            notes[count++] = takeover_note(chain, i, false);
+        if (all.of[i].has_poles)
+            notes[count++] = takeover_note(chain, i, true);
+    }
+    return count;
+}
+
+static bool read_note(Reader *reader, GaugeNote *note) {
+    return reader_get_numbers(reader, note->name, VALUE_REAL, note->values, 2);
+}
+
+// Those of another threshold no longer hold.
+static void read_takeovers(Reader *reader, const Chain *chain) {
+    Takeovers all = standby_takeovers(chain->action.standby);
+    for (int i = 0; i < chain->settings->action.quark_count; i++) {
+        GaugeNote shift = takeover_note(chain, i, false), poles = takeover_note(chain, i, true);
+        all.of[i].has_shifts = read_note(reader, &shift) && shift.values[1] == all.threshold;
+        all.of[i].has_poles = read_note(reader, &poles) && poles.values[1] == all.threshold;
+        all.of[i].heaviest_shift = shift.values[0];
+    }
+    standby_set_takeovers(chain->action.standby, &all);
+}
+
+static bool load_notes(const Chain *chain, const char *path, Error *error) {
+    const Action *action = &chain->action;
     Reader *reader = reader_open(path, GAUGE_FORMAT);
     for (int i = 0; i < action->term_count; i++) {
         if (!action->terms[i]->methods->cover)
             continue;
         GaugeNote note = range_note(action->terms[i]);
-        if (reader_get_numbers(reader, note.name, VALUE_REAL, note.values, 2))
+        if (read_note(reader, &note))
             action->terms[i]->approximation->range = (Spectrum){note.values[0], note.values[1]};
     }
-    return comm_agree(comm, reader_close(reader, error), error) || FAIL_WITHIN(error, "%s", path);
+    read_takeovers(reader, chain);
+    return comm_agree(chain->gauge->domain->comm, reader_close(reader, error), error) ||
+           FAIL_WITHIN(error, "%s", path);
 }
 
 bool checkpoint_load(Chain *chain, State state, const GaugeHeader *header, Log *log, Error *error) {
     char *path = checkpoint_path(chain->settings->output.directory, state);
     const bool ok = gauge_load(chain->gauge, path, header, NULL, &(StoredLoops){0}, log, error) &&
-                    load_ranges(chain->gauge->domain->comm, path, &chain->action, error);
+                    load_notes(chain, path, error);
     if (ok)
         chain->done = state.trajectory;
     free(path);
@@ -158,12 +202,9 @@ static void remove_superseded(Directory *directory, const RunSettings *settings)
 
 bool checkpoint_save(RunDirectory *directory, const Chain *chain, bool as_configuration,
                      const Provenance *provenance, Error *error) {
-    GaugeNote ranges[MAX_QUARKS];
+    GaugeNote notes[3 * MAX_QUARKS];
     const Provenance own = chain_provenance(chain, provenance);
-    GaugeRecord record = {chain->done, &own, ranges};
-    for (int i = 0; i < chain->action.term_count; i++)
-        if (chain->action.terms[i]->methods->cover)
-            ranges[record.note_count++] = range_note(chain->action.terms[i]);
+    const GaugeRecord record = {chain->done, &own, notes, list_notes(chain, notes)};
     char *path = checkpoint_path(directory->path, (State){chain->done, as_configuration});
     const bool ok = gauge_save(chain->gauge, (Target){&directory->files, path}, record, error);
     free(path);

@@ -68,6 +68,9 @@ static MultigridUse multigrid_use(const Device *device, const Lattice *lattice,
         return solver->method == METHOD_MULTIGRID ? MULTIGRID_AS_ASKED : MULTIGRID_NEVER;
     RunSettings with_it = *settings;
     with_it.action.multigrid_use = MULTIGRID_WHERE_IT_PAYS;
+    // Neither of these may change the chain.
+    with_it.chain.reversibility_every = 1;
+    with_it.online = (Measurements){0};
     const bool is_candidate = !isnan(action->multigrid.threshold) ||
                               multigrid_is_candidate(device, lattice, &plan, solver);
     return is_candidate && footprint_load(device, lattice, forecast_work(&with_it)) <= MOST_LOAD

@@ -131,13 +131,14 @@ static bool resolve_integrator(RunSettings *settings, Input *input, Error *error
 // back.
 static void doubt_reversibility(const ActionSettings *action, const Input *input) {
     const HmcSolver *solver = &action->solver;
+    const bool is_rough = solver->gradient_tolerance > 1e-7;
     if (action->quark_count && (solver->chronology || solver->action.method == METHOD_MULTIGRID) &&
-        solver->force_tolerance > 1e-9)
+        (solver->force_tolerance > 1e-9 || is_rough))
         input_notice(
-            input, "solver.force_tolerance",
+            input, is_rough ? "solver.gradient_tolerance" : "solver.force_tolerance",
             "with the multigrid or chronological guesses, trajectories are reversible only "
-            "as far as forces are exact; take a force_tolerance of 1e-9 or less, or watch "
-            "hmc.reversibility_every");
+            "as far as forces are exact; take a force_tolerance of 1e-9 or less and no "
+            "gradient_tolerance above 1e-7, or watch hmc.reversibility_every");
 }
 
 static bool check_heatbath(const RunSettings *settings, const Input *input, Error *error) {
