@@ -125,9 +125,10 @@ def test_the_spectrum_from_the_accept_step_is_that_of_lanczos(undisturbed):
 
 
 SPLIT_POLES = {
-    "quarks": '( { name = "s"; flavours = 1; kappa = 0.1; csw = 1.2; pole_splits = [1e-3, 5]; } )',
+    "quarks": '( { name = "s"; flavours = 1; kappa = 0.1; csw = 1.2; pole_splits = [1e-3, 5.0]; } )',
     "hmc.levels": """( { integrator = "force-gradient"; steps = 2; terms = ["s.0", "s.2"]; },
-                       { steps = 2; terms = ["s.1", "s.3", "gauge"]; } )""",
+                       { integrator = "force-gradient"; steps = 2;
+                         terms = ["s.1", "s.3", "gauge"]; } )""",
     "hmc.trajectories": 2,
     "solver.rational_error": 1e-4,
     "solver.weigh_poles": True,
@@ -146,7 +147,7 @@ def test_groups_of_poles_have_their_own_time_scales_and_restart_exactly(ranks):
     assert (array("run/conf.000002.h5", "links") == array("whole/conf.000002.h5", "links")).all()
     none, low, high = (array("run/history.h5", f"terms/s.{i}/force_mean")[1] for i in (0, 2, 3))
     assert none == 0 and low > 0 and high > 0
-    assert np.abs(array("run/history.h5", "dH")).max() < 1
+    assert np.abs(array("run/history.h5", "dH")).max() < 0.05
     assert array("whole/history.h5", "reversibility/links").max() < 1e-8
 
 

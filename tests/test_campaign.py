@@ -249,14 +249,16 @@ def test_measure_prints_where_the_flow_ends():
 
 @pytest.mark.parametrize("ranks", [1, thorough(2)])
 def test_files_are_read_in_the_background(ranks):
+    with h5py.File("conf.2.h5", "w") as file:
+        file["links"] = links(2)
     foreign.write_nersc("conf.3", links(3))
     foreign.write_milc("conf.4", links(4))
     reference.write_lime("conf.5", reference.ildg_records(links(5)))
     watch = strace("-f", "-e", "trace=pread64", "-o", "calls")
     lqcd("measure", "flow.cfg", ranks=ranks, before=watch)
     calls = Path("calls").read_text().splitlines()
-    main = calls[0].split()[0]
+    threads = {n: {call.split()[0] for call in calls if f"/conf.{n}" in call} for n in range(1, 6)}
     for number in range(2, 6):
-        assert any(f"/conf.{number}" in call and call.split()[0] != main for call in calls)
+        assert threads[number] - threads[1]  # the main thread reads a compressed file
         found = attributes(f"props/gauge.{number:06}.h5")["plaquette"]
         assert found == pytest.approx(reference.plaquette(links(number)), abs=1e-6)

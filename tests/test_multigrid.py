@@ -128,7 +128,11 @@ def planned(size, **settings):
 @pytest.mark.parametrize(
     ("size", "settings", "plan"),
     [
-        ([32, 32, 32, 64], {}, "4x4x4x4 blocks of 24 vectors(, then 2x2x2x2 blocks of 24 vectors){2}$"),
+        (
+            [32, 32, 32, 64],
+            {},
+            "4x4x4x4 blocks of 24 vectors(, then 2x2x2x2 blocks of 24 vectors){2}$",
+        ),
         (
             [24, 24, 24, 48],
             {"lattice.grid": [1, 1, 2, 2]},
@@ -256,7 +260,8 @@ def test_a_takeover_lasts_from_the_end_of_thermalisation_until_the_threshold_cha
     run_hmc("run", settings | {"multigrid.threshold": 100}, 4)
     assert stored(1) is None and list(stored(3)) == [0, 2] and stored(4) is None
     iterations, solves = (
-        array("run/history.h5", f"terms/light.0/{name}") for name in ("iterations", "multigrid_solves")
+        array("run/history.h5", f"terms/light.0/{name}")
+        for name in ("iterations", "multigrid_solves")
     )
     assert list(solves > 0) == [True, True, True, False]
     assert iterations[2] < iterations[1] - 20, "CG was tried again"
@@ -266,7 +271,7 @@ def test_it_takes_other_quarks_and_the_smallest_poles():
     quarks = '({ kappa = 0.13; }, { name = "s"; kappa = 0.128; flavours = 1; })'
     physics = {"quarks": quarks, "solver.rational_error": 1e-3, "hmc.integrator": "leapfrog"}
     run_hmc("plain", physics)
-    log = run_hmc("eager", physics | {"multigrid.threshold": 2}).stdout
+    log = run_hmc("eager", physics | {"multigrid.threshold": 0.5}).stdout
     assert terms_by_multigrid(log) == ["light.0", "s.0"]
     assert_same_dH("eager", "plain")
 

@@ -50,7 +50,7 @@ static void groups_of_poles_have_forces_and_heatbaths_of_their_own(void **state)
 // The rough forces leave their error to the first term, which must undo it.
 static void split_poles_keep_the_action_exact(void **state) {
     Rig *rig = *state;
-    QuarkSettings quark = {"q", .kappa = 0.12, .flavours = 1, .pole_splits = (double[]){4},
+    QuarkSettings quark = {"q", .kappa = 0.12, .flavours = 1, .pole_splits = (double[]){2},
                            .pole_split_count = 1};
     Action action =
         rig_action(rig, &quark, 1, (HmcSolver){.rational_error = 1e-2, .weigh_poles = true});
