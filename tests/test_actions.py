@@ -125,7 +125,8 @@ def test_the_spectrum_from_the_accept_step_is_that_of_lanczos(undisturbed):
 
 
 SPLIT_POLES = {
-    "quarks": '( { name = "s"; flavours = 1; kappa = 0.1; csw = 1.2; pole_splits = [1e-3, 5.0]; } )',
+    "quarks": """( { name = "s"; flavours = 1; kappa = 0.1; csw = 1.2;
+                     pole_splits = [1e-3, 5.0]; } )""",
     "hmc.levels": """( { integrator = "force-gradient"; steps = 2; terms = ["s.0", "s.2"]; },
                        { integrator = "force-gradient"; steps = 2;
                          terms = ["s.1", "s.3", "gauge"]; } )""",

@@ -94,7 +94,8 @@ typedef struct {
 static void apply_product(const Coarse *coarse, Field *out, Product product) {
     const Space space = coarse->space;
     const Subset here = out->subset;
-    Field ghosts = product.dirs[0] == ON_SITE ? (Field){0} : exchange(space, product.in);
+    const bool hops = product.in && product.dirs[0] != ON_SITE;
+    Field ghosts = hops ? exchange(space, product.in) : (Field){0};
     const Kernel kernel = stencil_kernel(space, out, "coarse_hop", product.divides);
     const Range range = {{SLICES * out->sites, 1}, {SLICES * space.cells, 1}};
     LAUNCH(space.domain->device, kernel, range, ARG_FIELD(out), ARG_IF_ANY(product.in),

@@ -226,7 +226,7 @@ static void another_mass_only_shifts_the_coarse_operator(void **state) {
     rig_smooth_links(rig);
     Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
     const GridLevel *level = hierarchy.level, *coarser = level->coarser;
-    Spinor unshifted = matrix_times(rig, NULL, coarser, random_vector(coarser));
+    Spinor unshifted = matrix_times(rig, &TWISTED_CLOVER, coarser, random_vector(coarser));
     const QuarkSettings heavier = {.kappa = 0.11, .mu = -0.3, .csw = TWISTED_CLOVER.csw};
     Dirac other = dirac_create(rig->hopping, &heavier);
     other.solver = hierarchy.dirac.solver;
@@ -240,7 +240,8 @@ static void another_mass_only_shifts_the_coarse_operator(void **state) {
                            &in.parity[other_parity(here)]);
     }
     assert_at_most(distance(found, in), 1e-3);
-    assert_true(distance(matrix_times(rig, NULL, coarser, random_vector(coarser)), unshifted) == 0);
+    assert_true(distance(matrix_times(rig, &TWISTED_CLOVER, coarser, random_vector(coarser)),
+                         unshifted) == 0);
     spinor_destroy(&image);
     dirac_destroy(&other);
     hierarchy_destroy(&hierarchy);
