@@ -18,15 +18,6 @@ INLINE void fetch_first_uses(global const void *in, global const void *links, in
                      site % TILE, TILE);
 }
 
-// The term of one direction, before it is expanded.
-INLINE HalfSpinor hopping_term(global const void *in, global const void *ghosts,
-                               global const void *links, Phases phases, Standpoint here, int site,
-                               int mu, int backward, int adjoint) {
-    const HalfSpinor h = neighbour(in, ghosts, phases, here, mu, 1 - 2 * backward, adjoint);
-    return transported(
-        load_hop_link(links, site, 2 * mu + backward, EXPANDED, COLUMNS > 1 ? false : STREAMS), h);
-}
-
 //   H in(x) = sum_mu (1 - gamma_mu) U_mu(x) in(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ in(x - mu)
 OUTLINE_IF_TINY Spinor hopping_sum(global const void *in, global const void *ghosts,
                                    global const void *links, Phases phases, int site, int column,
@@ -36,40 +27,13 @@ OUTLINE_IF_TINY Spinor hopping_sum(global const void *in, global const void *gho
     UNROLL_UNLESS_TINY
     for (int mu = 0; mu < 4; mu++) {
         UNROLL_ON_GPU
-        for (int backward = 0; backward < 2; backward++)
-            sum = add_expanded(
-                sum, hopping_term(in, ghosts, links, phases, here, site, mu, backward, adjoint), mu,
-                projector_sign(1 - 2 * backward, adjoint));
-    }
-    return sum;
-}
-
-// A lattice that leaves most of a GPU idle is as slow as one work-item. If it is SPREAD, a site has
-// one for each direction. All must call this, and the first gets the sum.
-INLINE Spinor spread_sum(local real *terms, global const void *in, global const void *links,
-                         Phases phases, int site, int parity, int adjoint) {
-    enum { NUMBERS = sizeof(HalfSpinor) / sizeof(real) };
-    const Standpoint here = standpoint(site, parity, 0);
-    const int own = (int)get_local_id(1);
-    HalfSpinor h = {0};
-    UNROLL
-    for (int dir = 0; dir < 8; dir++)
-        if (dir == own)
-            h = hopping_term(in, 0, links, phases, here, site, dir / 2, dir % 2, adjoint);
-    terms += get_local_id(0);
-    UNROLL
-    for (int k = 0; k < NUMBERS; k++)
-        terms[(own * NUMBERS + k) * TILE] = ((real *)&h)[k];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    Spinor sum = {0};
-    if (own)
-        return sum;
-    UNROLL
-    for (int dir = 0; dir < 8; dir++) {
-        UNROLL
-        for (int k = 0; k < NUMBERS; k++)
-            ((real *)&h)[k] = terms[(dir * NUMBERS + k) * TILE];
-        sum = add_expanded(sum, h, dir / 2, projector_sign(1 - 2 * (dir % 2), adjoint));
+        for (int backward = 0; backward < 2; backward++) {
+            const int step = 1 - 2 * backward;
+            const HalfSpinor h = neighbour(in, ghosts, phases, here, mu, step, adjoint);
+            const Matrix u = load_hop_link(links, site, 2 * mu + backward, EXPANDED,
+                                           COLUMNS > 1 ? false : STREAMS);
+            sum = add_expanded(sum, transported(u, h), mu, projector_sign(step, adjoint));
+        }
     }
     return sum;
 }
@@ -83,15 +47,8 @@ kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input diagonal,
         return;
     if (NVIDIA && COLUMNS > 1 && BITS > 16)
         fetch_first_uses(in, links, site);
-#if SPREAD // over whole tiles, so that a work-group has returned above as one
-    local real terms[8 * 4 * COLOURS * TILE];
-    const Spinor sum = spread_sum(terms, in, links, phases, site, s.parity, s.adjoint);
-    if (get_local_id(1))
-        return;
-#else
     const Spinor sum =
         hopping_sum(in, ghosts, links, phases, site, own_column(), s.parity, s.adjoint);
-#endif
     const SiteMatrix m = {blocks, (scalar)s.multiple, (scalar)s.twist, (scalar)s.adjoint};
     Spinor given = {0};
     if (SITE_PLACE == SITE_ON_DIAGONAL || diagonal)

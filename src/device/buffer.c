@@ -62,7 +62,7 @@ static Buffer *take_pooled(Device *device, size_t bytes) {
 static Buffer *create(Device *device, size_t bytes) {
     make_room(device, bytes);
     Buffer *buffer = allocate(1, sizeof *buffer);
-    *buffer = (Buffer){device, .bytes = bytes, .serial = ++device->buffers_created};
+    *buffer = (Buffer){device, .bytes = bytes};
     cl_int code = CL_SUCCESS;
     if (!device_is_rehearsing(device))
         buffer->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);

@@ -11,19 +11,10 @@
 #include "device/program.h"
 #include "device/sources.h"
 
-enum { KEPT_ARGUMENTS = 16, KEPT_BYTES = 128 };
-
-// An argument as the driver last got it: a value, or a buffer's serial number.
-typedef struct {
-    size_t size;
-    unsigned char bytes[KEPT_BYTES];
-} KeptArgument;
-
 struct BuiltKernel {
     uint64_t key;
     cl_kernel handle;
     char label[48]; // in a profile
-    KeptArgument kept[KEPT_ARGUMENTS];
     BuiltKernel *next;
 };
 
@@ -110,9 +101,9 @@ static void set_label(BuiltKernel *built, const Kernel *kernel) {
     }
 }
 
-static BuiltKernel *find_kernel(Device *device, const Kernel *kernel) {
+static const BuiltKernel *find_kernel(Device *device, const Kernel *kernel) {
     const uint64_t key = kernel_key(kernel);
-    for (BuiltKernel *built = device->kernels; built; built = built->next)
+    for (const BuiltKernel *built = device->kernels; built; built = built->next)
         if (built->key == key)
             return built;
     cl_program program = find_program(device, kernel);
@@ -125,27 +116,11 @@ static BuiltKernel *find_kernel(Device *device, const Kernel *kernel) {
     return device->kernels = built;
 }
 
-// A kernel keeps its arguments between launches, and on small lattices setting them takes a good
-// part of the time.
-static bool is_new(BuiltKernel *built, cl_uint index, const Argument *argument) {
-    const uint64_t serial = argument->buffer ? argument->buffer->serial : 0;
-    const void *bytes = argument->value ? argument->value : &serial;
-    const size_t size = argument->value ? argument->size : sizeof serial;
-    if (index >= KEPT_ARGUMENTS || size > KEPT_BYTES)
-        return true;
-    KeptArgument *kept = &built->kept[index];
-    const bool differs = kept->size != size || memcmp(kept->bytes, bytes, size) != 0;
-    memcpy(kept->bytes, bytes, kept->size = size);
-    return differs;
-}
-
-static cl_int set_argument(BuiltKernel *built, cl_uint index, const Argument *argument) {
-    if (!is_new(built, index, argument))
-        return CL_SUCCESS;
+static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argument) {
     if (argument->value)
-        return clSetKernelArg(built->handle, index, argument->size, argument->value);
+        return clSetKernelArg(kernel, index, argument->size, argument->value);
     cl_mem memory = argument->buffer ? argument->buffer->memory : NULL;
-    return clSetKernelArg(built->handle, index, sizeof(cl_mem), &memory);
+    return clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
 }
 
 void kernel_launch(Device *device, const Kernel *kernel, Range range, const Argument *arguments,
@@ -154,10 +129,10 @@ void kernel_launch(Device *device, const Kernel *kernel, Range range, const Argu
         find_program(device, kernel);
     if (device_is_rehearsing(device))
         return;
-    BuiltKernel *built = find_kernel(device, kernel);
+    const BuiltKernel *built = find_kernel(device, kernel);
     size_t bytes = 0;
     for (int i = 0; i < count; i++) {
-        device_check(device, set_argument(built, (cl_uint)i, &arguments[i]), kernel->name);
+        device_check(device, set_argument(built->handle, (cl_uint)i, &arguments[i]), kernel->name);
         bytes += arguments[i].buffer ? arguments[i].buffer->bytes << arguments[i].is_updated : 0;
     }
     size_t items[2], group[2];

@@ -10,8 +10,7 @@ struct Buffer {
     Device *device;
     cl_mem memory;
     size_t bytes;
-    uint64_t serial; // from 1; unlike an address, it is never used again
-    Buffer *next;    // in the pool
+    Buffer *next; // in the pool
 };
 
 // What a program is built from. Its owner frees the source.
@@ -45,7 +44,6 @@ struct Device {
     Profile *profile; // NULL unless it was asked for
 
     Buffer *pool; // released buffers, kept for reuse
-    uint64_t buffers_created;
     size_t held_bytes, used_bytes;
     MemoryUse peak;
     cl_mem staging;

@@ -1,8 +1,6 @@
 // The kernels of Wilson's hopping matrix.
 #include "dslash/hop_pass.h"
 
-enum { MOST_SITES_TO_SPREAD = 4096 }; // of one parity
-
 // Only the projected half of a spinor travels.
 static void pack(const Pass *pass, Field *packed) {
     const Field *psi = pass->hop.in;
@@ -21,18 +19,9 @@ static void prepare(const Dslash *dslash, int bits, Subset parity) {
     hop_links_get(&dslash->hopping->links, bits, parity, false);
 }
 
-// Local memory has no room for more colours.
-static bool is_spread(const Pass *pass) {
-    const Field *out = pass->out;
-    return device_info(out->domain->device)->is_gpu && out->layout.columns == 1 &&
-           out->sites <= MOST_SITES_TO_SPREAD && out->sites % TILE == 0 &&
-           pass->zone == ALL_TILES && !pass->ghosts && pass->dslash->hopping->gauge->colours <= 3;
-}
-
 static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
     sweep.lanes = pass->ghosts ? 1 : sweep.domain->lanes;
-    sweep.sharers = is_spread(pass) ? 8 : 0;
     const Layout layout = pass->out->layout;
     sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
     return sweep;
@@ -59,8 +48,7 @@ static Kernel hop_kernel(const Pass *pass, int variant) {
     kernel_define(&kernel, "SITES_PER_PARTIAL", sites_per_partial(pass->out));
     kernel_define(&kernel, "LANES", sweep_of(pass).lanes);
     kernel_define(&kernel, "EXPANDED", is_expanded(pass, variant));
-    kernel_define(&kernel, "STREAMS", (!variant && !is_spread(pass)) || is_expanded(pass, variant));
-    kernel_define(&kernel, "SPREAD", is_spread(pass));
+    kernel_define(&kernel, "STREAMS", !variant || is_expanded(pass, variant));
     return kernel;
 }
 

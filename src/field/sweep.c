@@ -74,11 +74,9 @@ void sweep_launch(Sweep sweep, const Kernel *kernel, Choice choice, Argument *ar
     const TileList *list = tile_list(
         sweep.domain, (Traversal){sweep.subset, sweep.zone, sweep.depth, {piece[0], piece[1]}});
     const int sites = list->count * TILE;
-    Range range = {{sites / MAX(1, sweep.lanes), sweep.columns},
-                   {shape[0], columns},
-                   1 - (double)sites / lattice_sites(&sweep.domain->lattice, sweep.subset)};
-    if (sweep.sharers)
-        range = (Range){{sites, sweep.sharers}, {TILE, sweep.sharers}};
+    const Range range = {{sites / MAX(1, sweep.lanes), sweep.columns},
+                         {shape[0], columns},
+                         1 - (double)sites / lattice_sites(&sweep.domain->lattice, sweep.subset)};
     arguments[0] = ARG_BUFFER(list->buffer);
     Kernel limited = *kernel;
     limited.registers = choice.of[REGISTER_AXIS] ? sweep.few_registers : 0;

@@ -14,7 +14,6 @@ typedef struct {
     int depth;         // of the stencil, for a zone other than all tiles
     int lanes;         // sites of a work-item; 0 means 1
     int few_registers; // a limit worth trying, so that more work-items fit on a core; or 0
-    int sharers;       // if not 0, the work-items of a site, for one column; a group has one tile
 } Sweep;
 
 // The first axis of a sweep's Choice is left to the caller, for variants of the kernel.
