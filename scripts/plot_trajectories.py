@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import h5py
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 
 class Timing(NamedTuple):
@@ -48,6 +49,8 @@ def main(picture: str, critical_kappa: str, *runs: str) -> None:
         masses = [1 / (2 * timing.kappa) - 1 / (2 * float(critical_kappa)) for timing in own]
         axes.semilogx(masses, [timing.seconds for timing in own], "o-", label=method)
     axes.set(xlabel="bare quark mass, a m", ylabel="seconds a trajectory", ylim=(0, None))
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.set_title(f"HMC on one {timings[0].device}")
     axes.grid(alpha=0.25)
     axes.legend()

@@ -172,7 +172,7 @@ def test_a_job_goes_on_after_the_last_whole_set_of_pairs():
     [
         ({"correlators.mesons": ["Gamma6"]}, 'mesons: "Gamma6" is not'),
         ({"correlators.mesons": ["GammaX GammaY GammaZ"]}, "one or two of"),
-        ({"correlators.pairs": ["light strange"]}, "names of two quarks"),
+        ({"correlators.pairs": ["light strange"]}, "names of two of this input"),
         ({"correlators.sinks": ["gaussian"]}, "needs a width"),
         ({"correlators.momenta": "([1, 0, 0], [1, 0])"}, "momenta[1]: needs 3 values"),
         ({"correlators.momenta": "([1, 0, 0], [1, 0, 0])"}, "has [1, 0, 0] twice"),

@@ -267,6 +267,19 @@ def test_a_takeover_lasts_from_the_end_of_thermalisation_until_the_threshold_cha
     assert iterations[2] < iterations[1] - 20, "CG was tried again"
 
 
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"solver.method": "cg", "multigrid.threshold": 2}, "the multigrid needs"),
+        ({"device.memory": 0.577, "multigrid.threshold": 2}, "the multigrid would not fit"),
+        ({"solver.gradient_tolerance": 1e-5}, "no level's integrator"),
+    ],
+)
+def test_a_key_without_effect_gets_a_notice(settings, cause):
+    own = {"quarks": "({ kappa = 0.13; })"} | settings
+    assert f"has no effect, since {cause}" in lqcd("hmc", "run.cfg", "--dry-run", settings=own).stderr
+
+
 def test_it_takes_other_quarks_and_the_smallest_poles():
     quarks = '({ kappa = 0.13; }, { name = "s"; kappa = 0.128; flavours = 1; })'
     physics = {"quarks": quarks, "solver.rational_error": 1e-3, "hmc.integrator": "leapfrog"}

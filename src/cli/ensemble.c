@@ -16,6 +16,7 @@ static bool run_on_device(Invocation *invocation, RunSettings *settings, const c
     if (!device)
         return false;
     forecast_multigrid(device, lattice, settings);
+    forecast_doubt_threshold(settings, invocation->input);
     Provenance provenance = {input_text(invocation->input), resolved, device_info(device)->name};
     char *couplings = ensemble_of_run(resolved, 0, &provenance.lineage);
     provenance.couplings = couplings;
@@ -54,6 +55,7 @@ static bool dry_run(Invocation *invocation, RunSettings *settings, const char *r
     Log *log = &invocation->log;
     Device *typical = device_open_typical(invocation->comm, &settings->device);
     forecast_multigrid(typical, lattice, settings);
+    forecast_doubt_threshold(settings, invocation->input);
     device_close(typical);
     if (!invocation_foresee_memory(invocation, &settings->device, lattice, forecast_work(settings),
                                    error))

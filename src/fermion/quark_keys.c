@@ -60,7 +60,7 @@ const Key SEA_QUARK_KEYS[] = {
     {KEY(QuarkSettings, pole_splits, KEY_REAL),
      KEY_LIST(QuarkSettings, pole_split_count, MAX_POLE_SPLITS), .positive = true, .max = 1e3,
      .optional = true,
-     .help = "rising twisted masses that split an odd flavour's poles into terms"},
+     .help = "rising twisted-mass shifts that split an odd flavour's poles into terms"},
     {KEY(QuarkSettings, spectrum, KEY_REAL), .length = 2, .positive = true, .optional = true,
      .help = "for an odd flavour, the first range of its approximation; estimated if absent"},
     {0},

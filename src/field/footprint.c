@@ -94,7 +94,11 @@ bool footprint_check(const Device *device, const Lattice *lattice, Work work, Er
     const int ranks = ranks_that_fit(device, *lattice, work);
     char *advice = ranks ? text_format("%d ranks with such a device each would do", ranks)
                          : text_format("%s", "no number of ranks would do");
-    if ((double)use.needed > capacity.memory)
+    if (capacity.memory <= 1)
+        error_set(error, STATUS_DEVICE,
+                  "a GPU's driver alone takes %s, and this one has less memory",
+                  text_size(DRIVER_BYTES).text);
+    else if ((double)use.needed > capacity.memory)
         error_set(error, STATUS_DEVICE, "each rank needs %s of device memory, and has %s; %s",
                   text_size((double)use.needed).text, text_size(capacity.memory).text, advice);
     else

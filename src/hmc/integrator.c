@@ -124,3 +124,10 @@ bool integrate(const Integrator *integrator, const Action *action, Field *moment
             action->terms[i]->methods->forget(action->terms[i]);
     return ok;
 }
+
+bool integrator_has_gradient(const Integrator *integrator) {
+    for (int level = 0; level < integrator->level_count; level++)
+        if (integrator->levels[level].scheme == SCHEME_FORCE_GRADIENT)
+            return true;
+    return false;
+}

@@ -22,3 +22,5 @@ typedef struct {
 // Collective. Moves the action's links and the momenta along one trajectory, and adds to each
 // term's usage. A failure names the term.
 bool integrate(const Integrator *integrator, const Action *action, Field *momenta, Error *error);
+
+bool integrator_has_gradient(const Integrator *integrator); // on any level

@@ -51,7 +51,8 @@ static bool place_term(Integrator *integrator, int level, const char *name, cons
     if (term == plan->count)
         return refuse_name(name, plan, path, input, error);
     if (integrator->level_of_term[term] >= 0)
-        return REFUSE(input, path, error, "the term \"%s\" is listed twice", name);
+        return REFUSE(input, path, error, "the term \"%s\" is listed twice, first in level %d",
+                      name, integrator->level_of_term[term]);
     integrator->level_of_term[term] = level;
     return true;
 }

@@ -22,6 +22,7 @@ static const double TRUSTED_BELOW = 1.5, TRUSTED_ABOVE = 1.05;
 typedef struct {
     RhmcTerm rhmc;
     Spectrum typical;
+    double unit;                      // a pole is the square of this times its shift
     double split;                     // the pole from which on other terms take over
     RationalApprox in_forces, others; // of all terms together, and H
     Spectrum seen;                    // by the last action's solve
@@ -94,6 +95,9 @@ static bool fit_range(OneFlavour *self, Error *error) {
     rhmc->rough = rational_part(&self->in_forces, 0, self->split);
     self->others = rational_part(&self->in_forces, self->split, INFINITY);
     rhmc_describe(rhmc, &self->in_forces);
+    rhmc->approximation.pole_count = self->in_forces.degree;
+    for (int k = 0; k < self->in_forces.degree; k++)
+        rhmc->approximation.pole_shifts[k] = sqrt(self->in_forces.poles[k]) / self->unit;
     return true;
 }
 
@@ -156,6 +160,7 @@ Term *one_flavour_term(const TermSetup *setup) {
     OneFlavour *self = allocate(1, sizeof *self);
     rhmc_init(&self->rhmc, &METHODS, setup->dirac, setup);
     self->typical = factor->typical;
+    self->unit = factor->unit;
     self->split = pow(factor->unit * factor->next_shift, 2);
     return &self->rhmc.term;
 }

@@ -5,6 +5,7 @@
 #include "fermion/kind.h"
 #include "field/random.h"
 #include "hmc/settings.h"
+#include "rational/approximation.h"
 
 enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 
@@ -52,6 +53,8 @@ typedef struct {
     Spectrum spectrum; // as `cover` last found it
     double error;
     char description[128];
+    int pole_count;
+    double pole_shifts[MAX_DEGREE]; // of the forces, in the units of `pole_splits`
 } Approximation;
 
 // The first member of every kind of term.

@@ -118,7 +118,8 @@ static bool resolve_pairs(Channels *channels, const CorrelatorSettings *settings
     for (int i = 0; i < settings->pair_count; i++)
         if (!add_pair_entry(&list, quarks, settings->pairs[i]))
             return REFUSE(input, "correlators.pairs", error,
-                          "\"%s\" is not \"all\", or the names of two quarks with a blank between",
+                          "\"%s\" is neither \"all\" nor the names of two of this input's quarks "
+                          "with a blank between",
                           settings->pairs[i]);
     Pair *pairs = input_own(input, allocate((size_t)list.count, sizeof *pairs));
     for (int i = 0; i < list.count; i++)

@@ -16,7 +16,7 @@ static const double DIGIT_COST = 12, CG_COST = 0.8;
 
 // On a large lattice with a dense coarsest level. The coarse levels take a fixed time, as much as
 // so many sites would. Iterating on the coarsest costs a factor more.
-static const double THRESHOLD = 35, SITES_OF_LATENCY = 1e5, ITERATIVE_COST = 2;
+static const double THRESHOLD = 50, SITES_OF_LATENCY = 1e5, ITERATIVE_COST = 2;
 
 bool multigrid_can_solve(const QuarkSettings *quark) {
     return quark_kind(quark)->apply_direction;

@@ -98,7 +98,9 @@ static void note_pace(const Solve *solve, int iterations, double digits) {
     if (service->first_pace == 0 || solve->problem.version == service->first_version)
         service->first_pace = fmax(service->first_pace, pace);
     const bool has_moved = service->adapted_version != solve->problem.version;
-    if (pace > SLOW_PACE || (has_moved && pace > DECAY * service->first_pace))
+    // The last iteration may have been needed for very little, which matters in a short solve.
+    const bool has_decayed = (iterations - 1) / digits > DECAY * service->first_pace;
+    if (pace > SLOW_PACE || (has_moved && has_decayed))
         service->slow = solve->problem;
 }
 

@@ -64,6 +64,16 @@ static void log_trouble(const Chain *chain, Log *log, const char *sequel) {
     }
 }
 
+static void log_poles(const Term *term, Log *log) {
+    TextBuilder text;
+    text_begin(&text);
+    for (int k = 0; k < term->approximation->pole_count; k++)
+        fprintf(text.stream, " %.3g", term->approximation->pole_shifts[k]);
+    char *shifts = text_end(&text);
+    log_line(log, "term %s: the forces' poles lie at the shifts%s", term->name, shifts);
+    free(shifts);
+}
+
 bool chain_prepare(Chain *chain, Log *log, Error *error) {
     action_plan_log(&chain->settings->action, log, "");
     log_levels(chain, log);
@@ -79,6 +89,8 @@ bool chain_prepare(Chain *chain, Log *log, Error *error) {
                      term->approximation->description);
         else if (term->approximation && term->approximation->error > 0)
             log_line(log, "term %s: approximated %s", term->name, term->approximation->description);
+        if (term->approximation && term->approximation->pole_count)
+            log_poles(term, log);
     }
     return true;
 }

@@ -11,12 +11,9 @@ enum { BYTES_PER_ROW = 140, BYTES_PER_TERM = 40 };
 
 // One level, with enough steps to fill the chronology, takes as much memory as the real ones.
 static Integrator shortened(const RunSettings *settings) {
-    const Integrator *real = &settings->integrator;
-    Integrator brief = {1, {{SCHEME_LEAPFROG, settings->action.solver.chronology + 1}}, 1};
-    for (int level = 0; level < real->level_count; level++)
-        if (real->levels[level].scheme == SCHEME_FORCE_GRADIENT)
-            brief.levels[0].scheme = SCHEME_FORCE_GRADIENT;
-    return brief;
+    const SchemeName scheme =
+        integrator_has_gradient(&settings->integrator) ? SCHEME_FORCE_GRADIENT : SCHEME_LEAPFROG;
+    return (Integrator){1, {{scheme, settings->action.solver.chronology + 1}}, 1};
 }
 
 typedef struct {
@@ -80,6 +77,17 @@ static MultigridUse multigrid_use(const Device *device, const Lattice *lattice,
 
 void forecast_multigrid(const Device *device, const Lattice *lattice, RunSettings *settings) {
     settings->action.multigrid_use = multigrid_use(device, lattice, settings);
+}
+
+void forecast_doubt_threshold(const RunSettings *settings, const Input *input) {
+    const ActionSettings *action = &settings->action;
+    if (isnan(action->multigrid.threshold) || action->multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
+        return;
+    input_notice(input, "multigrid.threshold",
+                 action->multigrid_use == MULTIGRID_AS_LAST_RESORT
+                     ? "has no effect, since the multigrid would not fit into the device's memory"
+                     : "has no effect, since the multigrid needs Wilson quarks in SU(3), a lattice "
+                       "that can be blocked, and the method \"auto\" or \"multigrid\"");
 }
 
 double forecast_state_bytes(const RunSettings *settings) {

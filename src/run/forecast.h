@@ -7,6 +7,9 @@
 // Collective. Settles what use the run makes of the multigrid on such a device. It comes first.
 void forecast_multigrid(const Device *device, const Lattice *lattice, RunSettings *settings);
 
+// After that, gives a notice if the input has a threshold that will not be used.
+void forecast_doubt_threshold(const RunSettings *settings, const Input *input);
+
 // Its work, for the memory that it takes. The settings must outlive the result.
 Work forecast_work(const RunSettings *settings);
 

@@ -124,15 +124,22 @@ static bool resolve_integrator(RunSettings *settings, Input *input, Error *error
     hmc->steps = 0;
     hmc->integrator = -1;
     settings->integrator.length = hmc->length;
-    return levels_resolve(&settings->integrator, levels, &plan, input, error);
+    if (!levels_resolve(&settings->integrator, levels, &plan, input, error))
+        return false;
+    if (settings->action.solver.gradient_tolerance > 0 &&
+        !integrator_has_gradient(&settings->integrator))
+        input_notice(input, "solver.gradient_tolerance",
+                     "has no effect, since no level's integrator is \"force-gradient\"");
+    return true;
 }
 
 // A solver that starts from earlier solutions, or keeps a subspace, gives another force on the way
 // back.
-static void doubt_reversibility(const ActionSettings *action, const Input *input) {
-    const HmcSolver *solver = &action->solver;
+static void doubt_reversibility(const RunSettings *settings, const Input *input) {
+    const HmcSolver *solver = &settings->action.solver;
+    const bool has_memory = solver->chronology || solver->action.method == METHOD_MULTIGRID;
     const bool is_rough = solver->gradient_tolerance > 1e-7;
-    if (action->quark_count && (solver->chronology || solver->action.method == METHOD_MULTIGRID) &&
+    if (settings->action.quark_count && has_memory && !settings->chain.reversibility_every &&
         (solver->force_tolerance > 1e-9 || is_rough))
         input_notice(
             input, is_rough ? "solver.gradient_tolerance" : "solver.force_tolerance",
@@ -179,7 +186,7 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
                            is_hmc ? IN_HMC : IN_HEATBATH, settings, input, error) ||
         !gauge_settings_resolve(&action->gauge, input, error))
         return false;
-    doubt_reversibility(action, input);
+    doubt_reversibility(settings, input);
     settings->lattice.reach = paths_reach(action->gauge.paths).depth;
     return quarks_resolve(action->quarks, action->quark_count, input, error) &&
            multigrid_check_quarks(action->solver.action.method, action->quarks, action->quark_count,
