@@ -277,7 +277,8 @@ def test_a_takeover_lasts_from_the_end_of_thermalisation_until_the_threshold_cha
 )
 def test_a_key_without_effect_gets_a_notice(settings, cause):
     own = {"quarks": "({ kappa = 0.13; })"} | settings
-    assert f"has no effect, since {cause}" in lqcd("hmc", "run.cfg", "--dry-run", settings=own).stderr
+    notices = lqcd("hmc", "run.cfg", "--dry-run", settings=own).stderr
+    assert f"has no effect, since {cause}" in notices
 
 
 def test_it_takes_other_quarks_and_the_smallest_poles():

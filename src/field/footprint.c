@@ -96,8 +96,8 @@ bool footprint_check(const Device *device, const Lattice *lattice, Work work, Er
                          : text_format("%s", "no number of ranks would do");
     if (capacity.memory <= 1)
         error_set(error, STATUS_DEVICE,
-                  "a GPU's driver alone takes %s, and this one has less memory",
-                  text_size(DRIVER_BYTES).text);
+                  "a GPU's driver alone takes %s, and this one has less memory; %s",
+                  text_size(DRIVER_BYTES).text, advice);
     else if ((double)use.needed > capacity.memory)
         error_set(error, STATUS_DEVICE, "each rank needs %s of device memory, and has %s; %s",
                   text_size((double)use.needed).text, text_size(capacity.memory).text, advice);
