@@ -10,7 +10,7 @@ from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text, thorough
 
 STENCILS = ["field", "gauge", "dirac"]
 ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational", "multigrid"]
-ALGORITHMS += ["paths", "staggered"]
+ALGORITHMS += ["paths", "staggered", "doublet"]
 
 # name: extents, process grid, suites
 LAYOUTS = {
@@ -27,7 +27,7 @@ MORE_LAYOUTS = {
     "y split in three": (SIZE, [1, 3, 1, 1], ["dirac"]),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
     "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid", "staggered"]),
-    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid"]),
+    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid", "doublet"]),
 }
 
 
@@ -63,6 +63,18 @@ def test_suite(size, grid, suite):
 def test_deep_halos_in_all_four_directions():
     split = "lattice.self_exchange=[1, 1, 1, 1]"
     assert_passes(run_units([4, 4, 6, 12], [1, 1, 1, 3], ["paths", "staggered"], split))
+
+
+@pytest.mark.parametrize(
+    ("size", "grid", "suite"),
+    [
+        (SIZE, [1, 1, 1, 1], "open"),
+        ([2, 2, 2, 4], [1, 1, 1, 1], "determinant"),
+        thorough(SIZE, [2, 1, 1, 2], "open"),
+    ],
+)
+def test_open_boundaries(size, grid, suite):
+    assert_passes(run_units(size, grid, [suite], "lattice.time_boundary=open"))
 
 
 def test_halos_in_all_four_directions():

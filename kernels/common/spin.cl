@@ -3,13 +3,21 @@
 
 #include "common/colour.cl"
 
+// A doublet has 2, which share their links.
+#ifndef FLAVOURS
+#define FLAVOURS 1
+#endif
+
+enum { SPINOR_COMPONENTS = 4 * FLAVOURS * COLOURS };
+
+// As [flavour][spin].
 typedef struct {
-    Vector s[4];
+    Vector s[4 * FLAVOURS];
 } Spinor;
 
 // The upper two spin components of (1 +- gamma_mu) psi, which determine the lower two.
 typedef struct {
-    Vector s[2];
+    Vector s[2 * FLAVOURS];
 } HalfSpinor;
 
 // Row s = 0, 1 of gamma_mu has one entry: i^gamma_power in the column gamma_partner.
@@ -25,10 +33,11 @@ INLINE int gamma_power(int mu, int s) {
 INLINE HalfSpinor project(Spinor psi, int mu, real sign) {
     HalfSpinor h;
     UNROLL
-    for (int k = 0; k < 2 * COLOURS; k++) {
-        const int s = k / COLOURS, c = k % COLOURS;
-        const Complex partner = rotate_by(gamma_power(mu, s), psi.s[gamma_partner(mu, s)].c[c]);
-        h.s[s].c[c] = add_scaled(psi.s[s].c[c], sign, partner);
+    for (int k = 0; k < SPINOR_COMPONENTS / 2; k++) {
+        const int s = k / COLOURS % 2, c = k % COLOURS;
+        const Vector *own = psi.s + k / (2 * COLOURS) * 4;
+        const Complex partner = rotate_by(gamma_power(mu, s), own[gamma_partner(mu, s)].c[c]);
+        h.s[k / COLOURS].c[c] = add_scaled(own[s].c[c], sign, partner);
     }
     return h;
 }
@@ -36,24 +45,27 @@ INLINE HalfSpinor project(Spinor psi, int mu, real sign) {
 // sum + (1 + sign gamma_mu) psi, from h = project(psi, mu, sign).
 INLINE Spinor add_expanded(Spinor sum, HalfSpinor h, int mu, real sign) {
     UNROLL
-    for (int k = 0; k < 2 * COLOURS; k++) {
-        const int s = k / COLOURS, c = k % COLOURS, partner = gamma_partner(mu, s);
-        sum.s[s].c[c] = add(sum.s[s].c[c], h.s[s].c[c]);
-        sum.s[partner].c[c] =
-            add_scaled(sum.s[partner].c[c], sign, rotate_by(4 - gamma_power(mu, s), h.s[s].c[c]));
+    for (int k = 0; k < SPINOR_COMPONENTS / 2; k++) {
+        const int s = k / COLOURS % 2, c = k % COLOURS, partner = gamma_partner(mu, s);
+        const Complex z = h.s[k / COLOURS].c[c];
+        Vector *own = sum.s + k / (2 * COLOURS) * 4;
+        own[s].c[c] = add(own[s].c[c], z);
+        own[partner].c[c] =
+            add_scaled(own[partner].c[c], sign, rotate_by(4 - gamma_power(mu, s), z));
     }
     return sum;
 }
 
 INLINE HalfSpinor transported(Matrix u, HalfSpinor h) {
-    h.s[0] = matrix_times_vector(u, h.s[0]);
-    h.s[1] = matrix_times_vector(u, h.s[1]);
+    UNROLL
+    for (int s = 0; s < 2 * FLAVOURS; s++)
+        h.s[s] = matrix_times_vector(u, h.s[s]);
     return h;
 }
 
 INLINE HalfSpinor half_spinor_times(Complex z, HalfSpinor h) {
     UNROLL
-    for (int k = 0; k < 2 * COLOURS; k++)
+    for (int k = 0; k < SPINOR_COMPONENTS / 2; k++)
         h.s[k / COLOURS].c[k % COLOURS] = times(z, h.s[k / COLOURS].c[k % COLOURS]);
     return h;
 }

@@ -35,7 +35,7 @@ INLINE void set_entry(Hermitian *h, int i, int j, Complex value) {
         h->z[i / 2].re = value.re;
 }
 
-// A site has one or two `parts`: a matrix is part 0 plus i times part 1.
+// A site has one or two `parts`, which src/dslash/site_matrix.h explains.
 INLINE Layout block_layout(int parts) {
     return LAYOUT(BITS, 2 * parts, BLOCK_COMPONENTS);
 }
@@ -44,5 +44,29 @@ INLINE Hermitian load_block(global const void *field, Layout layout, int site, i
                             int chirality) {
     Hermitian h;
     load_site(h.z, layout, field, site, 2 * part + chirality);
+    return h;
+}
+
+// a b + shift, for matrices that commute.
+COLOUR_FUNCTION Hermitian commuting_product(Hermitian a, Hermitian b, real shift) {
+    Hermitian c;
+    UNROLL_COLOURS
+    for (int n = 0; n < BLOCK * BLOCK; n++) {
+        const int i = n / BLOCK, j = n % BLOCK;
+        Complex sum = complex_of(i == j ? shift : 0, 0);
+        UNROLL
+        for (int k = 0; k < BLOCK; k++)
+            if (i <= j)
+                sum = add_product(sum, entry(&a, i, k), entry(&b, k, j));
+        set_entry(&c, i, j, sum);
+    }
+    return c;
+}
+
+// factor h + shift
+INLINE Hermitian block_scaled(real factor, Hermitian h, real shift) {
+    UNROLL
+    for (int k = 0; k < BLOCK_COMPONENTS; k++)
+        h.z[k] = add_scaled(scale(k < BLOCK / 2, complex_of(shift, shift)), factor, h.z[k]);
     return h;
 }

@@ -1,10 +1,11 @@
-// The derivative of an action by the field strength in the clover term C of clover.cl.
+// The derivative of an action by the field strength in the T of clover.cl.
 #include "dslash/blocks.cl"
+#include "dslash/clover_scalars.h"
 #include "dslash/pauli.cl"
 #include "dslash/spinors.cl"
 #include "gauge/planes.cl"
 
-// An action that changes by Re tr(dC X), with X in spin and colour, changes by sum Re tr(dF
+// An action that changes by Re tr(dT X), with X in spin and colour, changes by sum Re tr(dF
 // weights). Given the spin traces tr(i sigma_k X) of X's two chiral blocks, adds factor times them
 // to the weights.
 INLINE void add_weights(global void *weights, int site, int k, real factor, const Matrix *traces) {
@@ -17,11 +18,11 @@ INLINE void add_weights(global void *weights, int site, int k, real factor, cons
     }
 }
 
-// For X = x y^+, summed over columns.
-kernel void add_outer_weights(Output weights, Input y, Input x, double factor, int parity,
-                              int sites) {
+// For X = x y^+, summed over COLUMNS, which count each flavour: in 64 bit, those lie like columns.
+kernel void add_outer_weights(Output weights, Input y, Input x, double factor, CloverScalars c,
+                              int parity, int sites) {
     const int site = (int)get_global_id(0);
-    for (int column = 0; site < sites && column < COLUMNS; column++) {
+    for (int column = 0; site < sites && holds_quarks(c, site) && column < COLUMNS; column++) {
         const Spinor left = load_spinor(x, site, column), right = load_spinor(y, site, column);
         UNROLL_COLOURS
         for (int k = 0; k < 3; k++) {
@@ -39,14 +40,15 @@ kernel void add_outer_weights(Output weights, Input y, Input x, double factor, i
     }
 }
 
-// For X = the inverse on the even sites. As dC is Hermitian, only its part 0 counts.
-kernel void add_inverse_weights(Output weights, Input inverse, double factor, int sites) {
+// For X = part 0 of some blocks with INVERSE_PARTS. As dT is Hermitian, no other part would count.
+kernel void add_block_weights(Output weights, Input blocks, double factor, CloverScalars c,
+                              int parity, int sites) {
     const int site = (int)get_global_id(0);
-    if (site >= sites)
+    if (site >= sites || !holds_quarks(c, site))
         return;
     const Layout layout = block_layout(INVERSE_PARTS);
-    const Hermitian h[2] = {load_block(inverse, layout, site, 0, 0),
-                            load_block(inverse, layout, site, 0, 1)};
+    const Hermitian h[2] = {load_block(blocks, layout, site, 0, 0),
+                            load_block(blocks, layout, site, 0, 1)};
     UNROLL_COLOURS
     for (int k = 0; k < 3; k++) {
         Matrix traces[2] = {matrix_zero(), matrix_zero()};
@@ -58,6 +60,6 @@ kernel void add_inverse_weights(Output weights, Input inverse, double factor, in
             AT(traces[chirality], a, b) =
                 add(AT(traces[chirality], a, b), rotate_by(1 + pauli_power(k, s), z));
         }
-        add_weights(weights, site, k, factor, traces);
+        add_weights(weights, site + parity * sites, k, factor, traces);
     }
 }

@@ -1,10 +1,14 @@
+#include "common/edges.h"
 #include "common/sweep.cl"
 #include "dslash/neighbours.cl"
 #include "gauge/fields.cl"
 
-// sum + the spin trace of a b^+
+// sum + the trace over spin and flavour of a b^+
 INLINE Matrix add_spin_trace(Matrix sum, HalfSpinor a, HalfSpinor b) {
-    return add_outer_product(add_outer_product(sum, a.s[0], b.s[0]), a.s[1], b.s[1]);
+    UNROLL
+    for (int s = 0; s < 2 * FLAVOURS; s++)
+        sum = add_outer_product(sum, a.s[s], b.s[s]);
+    return sum;
 }
 
 // Adds the force of factor Re(y^+ H x), summed over columns, on the links that start on `parity`.
@@ -12,9 +16,9 @@ INLINE Matrix add_spin_trace(Matrix sum, HalfSpinor a, HalfSpinor b) {
 //   w = factor U_mu(n) [(1 - gamma_mu) x(n + mu) y(n)^+ + (1 + gamma_mu) y(n + mu) x(n)^+].
 kernel void hop_force(Tiles tiles, Output force, Input links, Input x_here, Input x_there,
                       Input x_ghosts, Input y_here, Input y_there, Input y_ghosts, double factor,
-                      int parity, Phases phases) {
+                      int parity, Phases phases, Edges edges) {
     const int site = swept_site(tiles);
-    if (site >= HALF_VOLUME)
+    if (site >= HALF_VOLUME || !quarks_use_link(edges, site / (HALF_VOLUME / LT), own_direction()))
         return;
     const int link = site + parity * HALF_VOLUME;
     UNROLL

@@ -1,6 +1,6 @@
 // Wilson's hopping matrix, the dslash, with the site term and a solver's sums in the same pass.
 #undef COMPONENTS
-#define COMPONENTS (4 * COLOURS)
+#define COMPONENTS (4 * FLAVOURS * COLOURS)
 
 #include "common/sweep.cl"
 #include "dslash/hop_links.cl"
@@ -49,7 +49,7 @@ kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input diagonal,
         fetch_first_uses(in, links, site);
     const Spinor sum =
         hopping_sum(in, ghosts, links, phases, site, own_column(), s.parity, s.adjoint);
-    const SiteMatrix m = {blocks, (scalar)s.multiple, (scalar)s.twist, (scalar)s.adjoint};
+    const SiteMatrix m = site_matrix_of(blocks, s.site, s.adjoint);
     Spinor given = {0};
     if (SITE_PLACE == SITE_ON_DIAGONAL || diagonal)
         given = load_spinor(diagonal, site, own_column());
@@ -57,7 +57,7 @@ kernel void hop(Tiles tiles, Output out, Input in, Input ghosts, Input diagonal,
     if (SITE_PLACE == SITE_ON_DIAGONAL)
         result = site_matrix_times(m, site, given);
     UNROLL
-    for (int k = 0; k < 4 * COLOURS; k++) {
+    for (int k = 0; k < SPINOR_COMPONENTS; k++) {
         Complex *z = &result.s[k / COLOURS].c[k % COLOURS];
         *z = add_scaled(*z, (scalar)s.factor, sum.s[k / COLOURS].c[k % COLOURS]);
     }

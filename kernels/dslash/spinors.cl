@@ -4,8 +4,8 @@
 #include "common/access.cl"
 #include "common/spin.cl"
 
-#define SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, 4 * COLOURS)
-#define HALF_SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, 2 * COLOURS)
+#define SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, SPINOR_COMPONENTS)
+#define HALF_SPINOR_LAYOUT LAYOUT(BITS, COLUMNS, SPINOR_COMPONENTS / 2)
 
 // `adjoint` is 1 for the hopping matrix H and -1 for H^+. A hop that fetches from the neighbour in
 // the direction `step` (1 or -1) carries the projector 1 + projector_sign gamma_mu.

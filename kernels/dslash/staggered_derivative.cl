@@ -1,5 +1,6 @@
 #include "dslash/staggered.cl"
 
+#include "common/edges.h"
 #include "common/sweep.cl"
 #include "gauge/fields.cl"
 
@@ -14,7 +15,7 @@ INLINE real eta(Standpoint here, int mu) {
 //   w = factor eta_mu(n) U_mu(n) [x(n + mu) y(n)^+ - y(n + mu) x(n)^+].
 kernel void hop_force(Tiles tiles, Output force, Input links, Input x_here, Input x_there,
                       Input x_ghosts, Input y_here, Input y_there, Input y_ghosts, double factor,
-                      int parity, Phases phases) {
+                      int parity, Phases phases, Edges edges) {
     const int site = swept_site(tiles);
     if (site >= HALF_VOLUME)
         return;

@@ -76,7 +76,7 @@ kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input
         Site given = {0}, result = site_scale((real)s.factor, site_of(sums[i].c));
         if (diagonal) {
             given = load_column(BITS, diagonal, site, first + i);
-            result = site_add_scaled(result, (real)s.multiple, given);
+            result = site_add_scaled(result, (real)s.site.multiple, given);
         }
         const Site stored = with_reduction(result, given, out, site, first + i, FUSED_ARGUMENTS);
         store_site(stored.z, VECTOR_LAYOUT, out, site, first + i);

@@ -1,5 +1,6 @@
 // Parts of the columns of fields whose sites are whole words. The layouts are arguments, so one
 // build serves all.
+#include "common/lanes.cl"
 #include "common/storage.h"
 
 size_t first_word(int site, int column, int columns, int words) {
@@ -25,4 +26,14 @@ kernel void clear_slices(global ulong2 *field, global const uint *kept, int slic
     field += first_word(site, column, (int)get_global_size(1), words);
     for (int k = 0; k < words; k++)
         field[k * TILE] = 0;
+}
+
+// For a field in 64 bit. The slice begins at the site `first`. A factor of 0 clears even a NaN.
+kernel void scale_slice(global double2 *field, double spatial, double temporal, int first,
+                        int words, int sites) {
+    const int site = (int)get_global_id(0), column = (int)get_global_id(1);
+    const double factor = column == 3 ? temporal : spatial;
+    field += first_word(first + site, column, (int)get_global_size(1), words);
+    for (int k = 0; site < sites && k < words; k++)
+        field[k * TILE] = factor == 0 ? 0 : factor * field[k * TILE];
 }

@@ -7,6 +7,6 @@ kernel void gauge_force(Tiles tiles, Output force, Input owned, Input ghosts, In
     if (site >= VOLUME)
         return;
     const Links links = {owned, ghosts, stored_staples, staple_ghosts};
-    const Matrix sum = staples(links, point_of_any(site), mu, -c0, -c1, table, paths);
+    const Matrix sum = staples(links, point_of_any(site), mu, -c0, -c1, table, paths, edges, cg);
     store_algebra(force, site, mu, force_of(product(load_link(owned, site, mu), sum)));
 }

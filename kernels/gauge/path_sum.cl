@@ -21,11 +21,17 @@ INLINE Matrix path_product(Links links, int4 x, Path path) {
     return u;
 }
 
-// For a table with `count` paths in each direction.
-INLINE Matrix path_sum(Links links, int4 x, int mu, Table table, int count) {
+// For a table with `count` paths in each direction. Those without a step in time get a factor.
+INLINE Matrix weighted_path_sum(Links links, int4 x, int mu, Table table, int count, real spatial) {
     Matrix sum = matrix_zero();
 #pragma unroll 1
     for (int i = mu * count; i < (mu + 1) * count; i++)
-        sum = matrix_add_scaled(sum, table[i].weight, path_product(links, x, table[i].path));
+        sum =
+            matrix_add_scaled(sum, table[i].weight * (path_is_spatial(table[i].path) ? spatial : 1),
+                              path_product(links, x, table[i].path));
     return sum;
+}
+
+INLINE Matrix path_sum(Links links, int4 x, int mu, Table table, int count) {
+    return weighted_path_sum(links, x, mu, table, count, 1);
 }

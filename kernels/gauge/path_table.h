@@ -20,6 +20,11 @@ static inline int path_sign(Path path) {
     return 1 - 2 * (int)(path & 1);
 }
 
+// A step in time has both bits of its direction set.
+static inline int path_is_spatial(Path path) {
+    return !(path & path >> 1 & 0x2222222222222222UL);
+}
+
 typedef struct {
     Path path;
     double weight;

@@ -27,3 +27,15 @@ INLINE Matrix load_plane(global const void *field, int site, int plane) {
 INLINE void store_plane(global void *field, int site, int plane, Matrix m) {
     store_site(m.e, PLANE_LAYOUT, field, site, plane);
 }
+
+// Re tr(a b), for the traceless parts of two anti-Hermitian matrices.
+INLINE real traceless_product(Matrix a, Matrix b) {
+    return real_trace(a, b) + trace(a).im * trace(b).im / COLOURS;
+}
+
+// Adds -tr(B B + E E) and tr(B E), for the component k of the magnetic and electric fields.
+INLINE void add_energy_and_charge(double *sums, global const void *strength, int site, int k) {
+    const Matrix b = load_plane(strength, site, k), e = load_plane(strength, site, 3 + k);
+    sums[0] -= traceless_product(b, b) + traceless_product(e, e);
+    sums[1] += traceless_product(b, e);
+}

@@ -2,11 +2,12 @@
 // 1, they are those of a table instead.
 #pragma once
 
+#include "common/edges.h"
 #include "gauge/path_sum.cl"
 
 // A table's paths have the factor c0.
-#define ACTION_PARAMETERS double c0, double c1, Table table, int paths
-#define ACTION_ARGUMENTS c0, c1, table, paths
+#define ACTION_PARAMETERS double c0, double c1, Table table, int paths, Edges edges, double cg
+#define ACTION_ARGUMENTS c0, c1, table, paths, edges, cg
 
 #define STAPLE(links, x, a, via) reusable_staple(links, x, a, via, STORED_STAPLES)
 
@@ -29,12 +30,15 @@ INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real
 
 // S = -Re tr(U_mu(x) staples) + terms without that link, if c0 and c1 include the factor beta / N.
 INLINE Matrix staples(Links links, int4 x, int mu, ACTION_PARAMETERS) {
+    const real spatial = mu < 3 ? spatial_loop_weight(edges, x.w, cg) : 1;
     if (BY_PATHS)
-        return matrix_scale(c0, dagger(path_sum(links, x, mu, table, paths)));
+        return matrix_scale(c0, dagger(weighted_path_sum(links, x, mu, table, paths, spatial)));
     Matrix sum = matrix_zero();
 #pragma unroll 1
-    for (int side = 0; side < 6; side++)
-        sum = matrix_add_scaled(
-            sum, 1, staples_on_side(links, x, step_of(mu, 1), side_step(mu, side), c0, c1));
+    for (int side = 0; side < 6; side++) {
+        const Step b = side_step(mu, side);
+        sum = matrix_add_scaled(sum, b.mu < 3 ? spatial : 1,
+                                staples_on_side(links, x, step_of(mu, 1), b, c0, c1));
+    }
     return sum;
 }

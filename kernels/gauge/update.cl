@@ -1,4 +1,5 @@
 // Work on each link by itself.
+#include "common/edges.h"
 #include "common/sum.cl"
 #include "common/sweep.cl"
 #include "gauge/fields.cl"
@@ -26,15 +27,18 @@ kernel void drift(Tiles tiles, Output links, int sites, Input momenta, double st
     store_link(links, site, mu, product(exponential(x), u));
 }
 
-// The largest of |U U^+ - 1| and |det U - 1|; infinite if an entry is not finite.
-SUMMING_KERNEL void distance_from_group(global double *partials, Input links, int sites) {
+// See gauge_distance_from_group. A time slice has `slice_sites` of each parity.
+SUMMING_KERNEL void distance_from_group(global double *partials, Input links, int sites,
+                                        int slice_sites, Edges edges) {
     local double scratch[GROUP];
     double largest = 0;
     FOR_SITES_OF_ITEM (site, sites) {
         const Matrix u = load_link(links, site, own_direction());
+        const bool is_missing =
+            own_direction() == 3 && site % (sites / 2) / slice_sites == edges.last;
         const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), u, dagger(u));
-        const double squares[2] = {matrix_norm2(excess),
-                                   norm2(add(determinant(u), complex_of(-1, 0)))};
+        const double squares[2] = {is_missing ? matrix_norm2(u) : matrix_norm2(excess),
+                                   is_missing ? 0 : norm2(add(determinant(u), complex_of(-1, 0)))};
         const bool finite = isfinite(squares[0] + squares[1]);
         largest = finite ? fmax(largest, sqrt(fmax(squares[0], squares[1]))) : INFINITY;
     }

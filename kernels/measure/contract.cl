@@ -60,17 +60,17 @@ INLINE Complex mixed_determinant(Matrix a, Matrix b, Matrix c) {
 
 // Several work-items share a site's terms, so that few sites at a time must fit into the cache.
 // Each leaves its own part of the baryons.
-kernel void baryons(Output density, Input quark, global const WickTerm *terms, int count, int sites,
-                    int first) {
+kernel void baryons(Output density, Input quark, Input other, global const WickTerm *terms,
+                    int count, int sites, int first) {
     const int site = (int)get_global_id(0), share = (int)get_global_id(1);
     if (site >= sites)
         return;
     Complex sums[BARYONS] = {0};
     for (int i = share; i < count; i += DENSITIES / BARYONS) {
         global const int *blocks = terms[i].blocks;
-        const Complex value = mixed_determinant(load_block(quark, site, blocks[0]),
-                                                load_block(quark, site, blocks[1]),
-                                                load_block(quark, site, blocks[2]));
+        const Complex value = mixed_determinant(
+            load_block(quark, site, blocks[0]), load_block(quark, site, blocks[1]),
+            load_block(blocks[2] < BLOCKS ? quark : other, site, blocks[2] % BLOCKS));
         UNROLL
         for (int k = 0; k < BARYONS; k++)
             sums[k] = add_product(sums[k], weight_of(terms + i, k), value);

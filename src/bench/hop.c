@@ -4,14 +4,16 @@
 #include "links/recipe.h"
 
 typedef struct {
-    int spins;
+    Problem shown_as;
+    int spins, most_columns;
     LinkScheme scheme;
     int flops; // for each output site and column
 } HopProblem;
 
-static const HopProblem WILSON = {.spins = 4, .flops = 1320},
-                        STAGGERED = {.spins = 1, .flops = 570},
-                        HISQ = {.spins = 1, .scheme = LINKS_HISQ, .flops = 1146};
+static const HopProblem WILSON = {PROBLEM_HOP, 4, 12, .flops = 1320},
+                        DOUBLET = {PROBLEM_DOUBLET_HOP, 8, 12, .flops = 2640},
+                        STAGGERED = {PROBLEM_STAGGERED_HOP, 1, 3, .flops = 570},
+                        HISQ = {PROBLEM_STAGGERED_HOP, 1, 3, LINKS_HISQ, .flops = 1146};
 
 // Of a site, without what pads it to whole words.
 static double site_bytes(Layout layout) {
@@ -46,7 +48,7 @@ static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;
     const double gigasites_per_second = 1e-9 * sites / time_work(domain->device, hop_once, &hop);
-    BenchResult result = {problem->spins > 1 ? PROBLEM_HOP : PROBLEM_STAGGERED_HOP,
+    BenchResult result = {problem->shown_as,
                           .bits = layout.bits,
                           .columns = layout.columns,
                           .variant = problem->scheme ? "HISQ links" : NULL,
@@ -69,12 +71,11 @@ static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
 static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, BenchResults *results) {
     Gauge *gauge = gauge_create(domain, 3);
     gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
-    const int components = 3 * problem->spins; // and so a propagator's columns
-    for (int columns = 1; columns <= components; columns *= components) {
+    for (int columns = 1; columns <= problem->most_columns; columns *= problem->most_columns) {
         for (int bits = 64; bits >= 16; bits /= 2) {
             if (!rows_include(rows, bits, columns))
                 continue;
-            const Layout layout = {bits, columns, components};
+            const Layout layout = {bits, columns, 3 * problem->spins};
             if (fits_on_all_ranks(domain, layout))
                 time_hop(gauge, problem, layout, results);
             else
@@ -87,6 +88,10 @@ static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, Benc
 
 void bench_hop(Domain *domain, Rows rows, BenchResults *results) {
     time_rows(domain, &WILSON, rows, results);
+}
+
+void bench_doublet_hop(Domain *domain, Rows rows, BenchResults *results) {
+    time_rows(domain, &DOUBLET, rows, results);
 }
 
 void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results) {

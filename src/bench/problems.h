@@ -18,6 +18,9 @@ static inline bool rows_include(Rows rows, int bits, int columns) {
 // One even/odd hop on random links, in each precision, on 1 and 12 columns.
 void bench_hop(Domain *domain, Rows rows, BenchResults *results);
 
+// The same for both flavours of a doublet.
+void bench_doublet_hop(Domain *domain, Rows rows, BenchResults *results);
+
 // The same for staggered quarks, on 1 and 3 columns, with plain and with HISQ links.
 void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results);
 

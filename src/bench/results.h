@@ -4,13 +4,14 @@
 #include "base/log.h"
 #include "field/domain.h"
 
-// A result is of one of the first ten. The others are sets of those.
+// A result is of one of the first eleven. The others are sets of those.
 typedef enum {
     PROBLEM_HOP,
     PROBLEM_HEATBATH,
     PROBLEM_SOLVE,
     PROBLEM_SAVE,
     PROBLEM_STAGGERED_HOP,
+    PROBLEM_DOUBLET_HOP,
     PROBLEM_GAUGE_FORCE,
     PROBLEM_GAUGE_ACTION,
     PROBLEM_TRAJECTORY,

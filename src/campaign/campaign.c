@@ -82,7 +82,7 @@ Task visit_task(const Visit *visit) {
 Writer *visit_begin_result(const Visit *visit) {
     Writer *file =
         result_begin(visit->campaign, visit->item, (Result){*visit->campaign->kind->result});
-    stored_loops_put(&visit->stored, file);
+    stored_loops_put(&visit->stored, visit->gauge, file);
     return file;
 }
 

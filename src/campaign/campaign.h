@@ -54,7 +54,7 @@ typedef struct {
 #define QUARKS_KEY                                                               \
     NAMED_KEY("quarks", CampaignSettings, measurements.quarks.items, KEY_GROUP), \
         KEY_LIST(CampaignSettings, measurements.quarks.count, MAX_QUARKS),       \
-        .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings), .physics = true
+        .group_size = sizeof(QuarkSettings), .physics = true
 #define BOUNDARY_KEY \
     NAMED_KEY("boundary", CampaignSettings, measurements.quarks.boundary, KEY_REAL), BOUNDARY_RULES
 
@@ -132,6 +132,8 @@ static inline Subject configuration_subject(const Configuration *item) {
     return (Subject){.name = item->path,
                      .size = item->header.size,
                      .colours = item->header.colours,
+                     .is_open = item->header.is_open,
+                     .is_foreign = !item->couplings,
                      .lattice = &item->lattice};
 }
 

@@ -9,6 +9,8 @@
 
 static const Key SIZE_KEYS[] = {
     {KEY(LatticeSettings, size, KEY_INT), .length = 4, .physics = true, .help = "the extents"},
+    {KEY(LatticeSettings, time_boundary, KEY_CHOICE), .choices = TIME_BOUNDARIES,
+     .fallback = "\"periodic\"", .physics = true},
     {0}};
 
 static const Key COUPLING_KEYS[] = {
@@ -55,7 +57,8 @@ bool couplings_parse(Couplings *couplings, const char *text) {
     *couplings = (Couplings){.input = input};
     if (input && input_read_part(input, COUPLING_KEYS, couplings, &ignored) &&
         gauge_settings_resolve(&couplings->gauge, input, &ignored) &&
-        quarks_resolve(couplings->quarks, couplings->quark_count, input, &ignored)) {
+        quarks_resolve(couplings->quarks, couplings->quark_count, SEA_QUARK_KEYS, input,
+                       &ignored)) {
         keep_physics(couplings);
         return true;
     }

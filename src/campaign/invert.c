@@ -24,7 +24,7 @@ static const Key OUTPUT_KEYS[] = {
 
 const Key INVERT_KEYS[] = {
     CAMPAIGN_KEYS,
-    {QUARKS_KEY,
+    {QUARKS_KEY, .members = VALENCE_QUARK_KEYS,
      .help = "the valence quarks, as ( { ... }, ... ), or \"sea\" for the ensemble's own"},
     {BOUNDARY_KEY},
     {MEASUREMENT_KEYS(CampaignSettings, measurements)},
@@ -130,7 +130,7 @@ static Writer *begin_propagator(const Inversion *inversion, Result result) {
     const HadronSettings *settings = hadrons->plan.settings;
     const int index = hadrons->next % settings->quarks.count;
     const Source source = source_at(&settings->sources, hadrons->next / settings->quarks.count,
-                                    inversion->item->header.size, hadrons->correlators.stream);
+                                    hadrons->correlators.lattice, hadrons->correlators.stream);
     Writer *file = result_begin(inversion->campaign, inversion->item, result);
     writer_put_text(file, "/", "quark", settings->quarks.items[index].name);
     quark_put(&settings->quarks.items[index], settings->quarks.boundary, "/", file);

@@ -10,8 +10,8 @@ static const Key OUTPUT_KEYS[] = {
 const Key MEASURE_KEYS[] = {
     CAMPAIGN_KEYS,
     {MEASUREMENT_KEYS(CampaignSettings, measurements)},
-    {QUARKS_KEY, .optional = true,
-     .help = "as for invert, or \"sea\"; they are stored with the results"},
+    {QUARKS_KEY, .members = MEASURED_QUARK_KEYS, .optional = true,
+     .help = "as for invert, or \"sea\"; for reweighting, and stored with the results"},
     {BOUNDARY_KEY},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},

@@ -9,17 +9,17 @@
 #include "config/format.h"
 #include "dslash/boundary.h"
 
-static const Key AS_VALENCE[][2] = {
-    {{KEY(Couplings, quarks, KEY_GROUP), KEY_LIST(Couplings, quark_count, MAX_QUARKS),
-      .members = VALENCE_QUARK_KEYS, .group_size = sizeof(QuarkSettings)}},
-    {{KEY(Couplings, boundary, KEY_REAL), BOUNDARY_RULES}},
-};
+static const Key QUARKS = {KEY(Couplings, quarks, KEY_GROUP),
+                           KEY_LIST(Couplings, quark_count, MAX_QUARKS),
+                           .group_size = sizeof(QuarkSettings)};
+static const Key BOUNDARY = {KEY(Couplings, boundary, KEY_REAL), BOUNDARY_RULES};
 
 // A table of one key prints as "<name> = <value>;".
-static void assign(Input *input, const Key *table, const Couplings *sea) {
-    char *line = settings_format(table, sea);
+static void assign(Input *input, Key key, const Key *members, const Couplings *sea) {
+    key.members = members;
+    char *line = settings_format((Key[]){key, {0}}, sea);
     *strrchr(line, ';') = '\0';
-    input_assign(input, table->name, strchr(line, '=') + 1);
+    input_assign(input, key.name, strchr(line, '=') + 1);
     free(line);
 }
 
@@ -38,7 +38,7 @@ static bool check_list(const Input *input, const Configurations *found, Error *e
     return found->count > 0 || FAIL_LOGGED(error, STATUS_FILE);
 }
 
-bool sea_adopt(Input *input, const Configurations *found, Error *error) {
+bool sea_adopt(Input *input, const Key *quark_keys, const Configurations *found, Error *error) {
     if (strcasecmp(input_word(input, "quarks"), "sea") != 0)
         return REFUSE(input, "quarks", error, "must be \"sea\", or groups as in ( { ... }, ... )");
     if (!check_list(input, found, error))
@@ -48,9 +48,9 @@ bool sea_adopt(Input *input, const Configurations *found, Error *error) {
     for (int i = 0; i < sea.quark_count; i++)
         sea.quarks[i].boundary[0] = sea.quarks[i].links.u0 = NAN; // as if absent
     if (has_quarks)
-        assign(input, AS_VALENCE[0], &sea);
+        assign(input, QUARKS, quark_keys, &sea);
     if (has_quarks && !input_has(input, "boundary"))
-        assign(input, AS_VALENCE[1], &sea);
+        assign(input, BOUNDARY, NULL, &sea);
     couplings_destroy(&sea);
     return has_quarks || REFUSE(input, "quarks", error, "%s is quenched, and has no sea quarks",
                                 found->items->path);

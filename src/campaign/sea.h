@@ -5,8 +5,9 @@
 #include "fermion/quark.h"
 
 // For an input whose `quarks` is a word, which must be "sea". Puts the configurations' sea quarks
-// in its place, and their boundary phases unless the input has its own. Fails with STATUS_INPUT.
-bool sea_adopt(Input *input, const Configurations *found, Error *error);
+// in its place, with the keys of a table, and their boundary phases unless the input has its own.
+// Fails with STATUS_INPUT.
+bool sea_adopt(Input *input, const Key *quark_keys, const Configurations *found, Error *error);
 
 // Gives notice if a valence quark, with these phases, is none of a configuration's sea quarks.
 void sea_compare(const Configuration *item, const QuarkSettings *valence, const double boundary[4],

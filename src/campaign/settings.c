@@ -13,7 +13,8 @@ const CampaignSettings *campaign_settings_read(const CampaignKind *kind, Input *
     CampaignSettings *settings = input_own(input, allocate(1, sizeof *settings));
     Measurements *set = &settings->measurements;
     if (!measurements_read(set, kind->keys, kind->use, settings, input, error) ||
-        !quarks_resolve(set->quarks.items, set->quarks.count, input, error) ||
+        !quarks_resolve(set->quarks.items, set->quarks.count,
+                        schema_find(kind->keys, "quarks")->members, input, error) ||
         !measurements_resolve(set, input, error))
         return NULL;
     settings->lattice.reach = measurements_reach(set);

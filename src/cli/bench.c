@@ -77,7 +77,7 @@ static bool run_masses(Bench *bench, Gauge *gauge, Error *error) {
 static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
     BenchResults *results = &bench->results;
     Gauge *gauge = gauge_create(domain, 3);
-    const BenchResult sweep = bench_heatbath(gauge, &(GaugeSettings){.beta = 6.0},
+    const BenchResult sweep = bench_heatbath(gauge, &(GaugeSettings){.beta = 6.0, .cG = 1},
                                              thermalise_or(bench, 200), results->log);
     if (is_wanted(bench, PROBLEM_HEATBATH))
         results_add(results, domain, sweep);
@@ -109,6 +109,8 @@ static bool run_domain(Bench *bench, Domain *domain, Error *error) {
         return run_trajectories(bench, domain, error);
     if (settings->only == PROBLEM_STAGGERED_HOP)
         bench_staggered_hop(domain, settings->rows, &bench->results);
+    if (settings->only == PROBLEM_DOUBLET_HOP)
+        bench_doublet_hop(domain, settings->rows, &bench->results);
     if (settings->only == PROBLEM_GAUGE_FORCE || settings->only == PROBLEM_GAUGE_ACTION)
         bench_paths(domain, (Problem)settings->only, &bench->results);
     if (is_wanted(bench, PROBLEM_HOP))
@@ -164,7 +166,7 @@ static const int *default_extents(const Bench *bench) {
         return only == PROBLEM_PHYSICAL_TRAJECTORY ? PHYSICAL : FOR_HMC;
     if (only == PROBLEM_STAGGERED_HOP)
         return HYPERCUBES;
-    if (only == PROBLEM_HALO || only == PROBLEM_MASSES)
+    if (only == PROBLEM_HALO || only == PROBLEM_MASSES || only == PROBLEM_DOUBLET_HOP)
         return LARGE;
     return only == PROBLEM_VOLUMES ? RISING : USUAL;
 }

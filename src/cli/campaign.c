@@ -23,6 +23,11 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
     if (colours && colours != item->header.colours)
         return REFUSE(invocation->input, "gauge.colours", error, "%s has %d colours", item->path,
                       item->header.colours);
+    const int boundary = item->header.is_open ? TIME_OPEN : TIME_PERIODIC;
+    if (wanted.time_boundary >= 0 && wanted.time_boundary != boundary)
+        return REFUSE(invocation->input, "lattice.time_boundary", error, "%s is %s in time",
+                      item->path, TIME_BOUNDARIES[boundary]);
+    wanted.time_boundary = boundary;
     memcpy(wanted.size, size, sizeof wanted.size);
     if (!invocation_plan(invocation, &wanted, &item->lattice, error))
         return FAIL_WITHIN(error, "%s", item->path);
@@ -32,6 +37,8 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
 static bool has_new_shape(const Configurations *found, int i) {
     const Configuration *item = &found->items[i];
     return i == 0 || item[-1].header.colours != item->header.colours ||
+           item[-1].header.is_open != item->header.is_open ||
+           !item[-1].couplings != !item->couplings ||
            memcmp(item[-1].header.size, item->header.size, sizeof item->header.size) != 0;
 }
 
@@ -174,7 +181,8 @@ static bool find_with_sea(Invocation *invocation, const CampaignKind *kind, Conf
         keys[i] = *schema_find(kind->keys, NAMES[i]);
     CampaignSettings settings = {0};
     return input_read_part(invocation->input, keys, &settings, error) &&
-           find(invocation, &settings, found, error) && sea_adopt(invocation->input, found, error);
+           find(invocation, &settings, found, error) &&
+           sea_adopt(invocation->input, schema_find(kind->keys, "quarks")->members, found, error);
 }
 
 static bool run(Invocation *invocation, const CampaignKind *kind, Error *error) {

@@ -60,9 +60,9 @@ bool invocation_plan(const Invocation *invocation, const LatticeSettings *settin
 
 void invocation_log_lattice(Invocation *invocation, const Lattice *lattice) {
     const int *size = lattice->size, *shape = lattice->grid.shape;
-    log_line(&invocation->log, "%slattice %dx%dx%dx%d on the process grid [%d, %d, %d, %d]",
+    log_line(&invocation->log, "%slattice %dx%dx%dx%d%s on the process grid [%d, %d, %d, %d]",
              invocation->arguments.dry_run ? "# " : "", size[0], size[1], size[2], size[3],
-             shape[0], shape[1], shape[2], shape[3]);
+             lattice->is_open ? ", open in time," : "", shape[0], shape[1], shape[2], shape[3]);
 }
 
 Device *invocation_open_device(Invocation *invocation, const DeviceSettings *settings,

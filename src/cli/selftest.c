@@ -35,9 +35,8 @@ static bool run(Invocation *invocation, Error *error) {
     Device *device = invocation_open_device(invocation, &settings.device, error);
     if (!device)
         return false;
-    Domain *domain = domain_create(device, &lattice);
-    const bool ok = selftest_run(domain, settings.gauge.colours, &invocation->log, error);
-    domain_destroy(domain);
+    const bool ok = selftest_run(device, lattice, settings.lattice.time_boundary,
+                                 settings.gauge.colours, &invocation->log, error);
     invocation_close_device(invocation, device);
     return ok;
 }

@@ -50,12 +50,17 @@ const Halo *pass_halo(const Pass *pass) {
     return halo_of(in->domain, (Stencil){depth_of(pass), .crossings = 1, in->subset});
 }
 
+int pass_flavours(const Pass *pass) {
+    return spinor_flavours(pass->hop.in, pass->dslash->hopping->gauge->colours);
+}
+
 Kernel pass_kernel(const Pass *pass, const char *file, const char *name) {
     const Layout layout = pass->hop.in->layout;
     return (Kernel){file, name, pass_halo(pass)->definitions,
                     .defines = {{"BITS", layout.bits},
                                 {"COLUMNS", layout.columns},
                                 {"COLOURS", pass->dslash->hopping->gauge->colours},
+                                {"FLAVOURS", pass_flavours(pass)},
                                 {"PHASE_MASK", pass->dslash->hopping->phase_mask},
                                 {"WITH_GHOSTS", pass->ghosts && pass->ghosts->sites}}};
 }
@@ -90,7 +95,8 @@ void pass_launch(const Pass *pass, Choice choice, const Field *links, const Fiel
 
 static Field ghost_field(const Pass *pass) {
     Layout layout = pass->hop.in->layout;
-    layout.components = pass->dslash->kind->ghost_spins * pass->dslash->hopping->gauge->colours;
+    layout.components = pass->dslash->kind->ghost_spins * pass_flavours(pass) *
+                        pass->dslash->hopping->gauge->colours;
     return halo_field(pass_halo(pass), layout);
 }
 
@@ -173,7 +179,8 @@ void dslash_add_force(const Dslash *dslash, Field *force, double factor, const S
         SWEEP(sweep, kernel, ARG_FIELD(force), ARG_FIELD(&hopping->gauge->links),
               ARG_FIELD(&x->parity[here]), ARG_FIELD(x_there), ARG_FIELD(&x_ghosts),
               ARG_FIELD(&y->parity[here]), ARG_FIELD(y_there), ARG_FIELD(&y_ghosts),
-              ARG_DOUBLE(factor), ARG_INT(here), ARG_VALUE(hopping->phases));
+              ARG_DOUBLE(factor), ARG_INT(here), ARG_VALUE(hopping->phases),
+              ARG_EDGES(hopping->gauge));
         field_destroy(&x_ghosts);
         field_destroy(&y_ghosts);
     }

@@ -3,6 +3,7 @@
 //                     + (1 + gamma_mu) U_mu(x - mu)^+ psi(x - mu) ],
 // and the staggered one, whose links may be improved and have a like term over three steps, is
 //   H psi(x) = sum_mu eta_mu(x) [ U_mu(x) psi(x + mu) - U_mu(x - mu)^+ psi(x - mu) ].
+// No hop touches the boundaries of an open lattice.
 #pragma once
 
 #include "dslash/boundary.h"

@@ -22,7 +22,7 @@ static void arrange(Gauge *gauge, int steps, Field *out) {
     Kernel kernel = gauge_kernel(gauge, ghosts, "dslash/arrange.cl", "arrange_links");
     kernel_define(&kernel, "STORED_BITS", out->layout.bounded ? out->layout.bits : 0);
     SWEEP(sweep_over(out), kernel, ARG_FIELD(out), ARG_FIELD(&gauge->links),
-          ARG_FIELD(&ghosts->links), ARG_INT(out->subset), ARG_INT(steps));
+          ARG_FIELD(&ghosts->links), ARG_INT(out->subset), ARG_INT(steps), ARG_EDGES(gauge));
 }
 
 static void expand(const Gauge *gauge, Field *out, const Field *compressed) {

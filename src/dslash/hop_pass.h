@@ -38,8 +38,9 @@ struct HopKind {
     void (*launch)(const Pass *pass, Choice choice);
 };
 
-// That of the hop's input.
+// Those of the hop's input.
 const Halo *pass_halo(const Pass *pass);
+int pass_flavours(const Pass *pass);
 
 // A kernel that reads the neighbours in the hop's input.
 Kernel pass_kernel(const Pass *pass, const char *file, const char *name);

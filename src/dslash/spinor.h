@@ -4,10 +4,14 @@
 #include "field/linear.h"
 #include "gauge/gauge.h"
 
-// Components are numbered colours * spin + colour.
+// Components are numbered colours * spin + colour. A doublet's second flavour has the spins 4 to 7.
 typedef struct {
     Field parity[2];
 } Spinor;
+
+static inline int spinor_flavours(const Field *psi, int colours) {
+    return psi->layout.components == 8 * colours ? 2 : 1;
+}
 
 // One parity, and both, in 64 bit.
 Field spinor_field(const Gauge *gauge, Subset parity, int columns);

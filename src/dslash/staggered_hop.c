@@ -56,7 +56,7 @@ static void launch(const Pass *pass, Choice choice) {
     const double factor =
         adjoint_sign(pass->adjoint) * hop->factor * (hop->place == SITE_ON_RESULT ? multiple : 1);
     pass_launch(pass, choice, links[0], links[1],
-                (HopScalars){.factor = factor, .multiple = multiple});
+                (HopScalars){.factor = factor, .site = {multiple}});
 }
 
 const HopKind STAGGERED_HOP = {.ghost_spins = 1,

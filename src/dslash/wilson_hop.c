@@ -7,7 +7,8 @@ static void pack(const Pass *pass, Field *packed) {
     const Kernel kernel = {"dslash/pack.cl", "pack_projected",
                            .defines = {{"BITS", psi->layout.bits},
                                        {"COLUMNS", psi->layout.columns},
-                                       {"COLOURS", pass->dslash->hopping->gauge->colours}}};
+                                       {"COLOURS", pass->dslash->hopping->gauge->colours},
+                                       {"FLAVOURS", pass_flavours(pass)}}};
     Range range = field_range(packed);
     range.untouched = 1 - (double)packed->sites / psi->sites;
     LAUNCH(psi->domain->device, kernel, range, ARG_FIELD(packed), ARG_FIELD(psi),
@@ -23,7 +24,10 @@ static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
     sweep.lanes = pass->ghosts ? 1 : sweep.domain->lanes;
     const Layout layout = pass->out->layout;
-    sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
+    if (pass_flavours(pass) == 1)
+        sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
+    else
+        sweep.few_registers = 168;
     return sweep;
 }
 
@@ -56,9 +60,9 @@ static void launch(const Pass *pass, Choice choice) {
     const Hop *hop = &pass->hop;
     const Field *links = hop_links_get(&pass->dslash->hopping->links, pass->out->layout.bits,
                                        pass->out->subset, is_expanded(pass, choice.of[0]));
-    pass_launch(pass, choice, links, hop->site.blocks,
-                (HopScalars){
-                    .factor = hop->factor, .multiple = hop->site.scalar, .twist = hop->site.twist});
+    pass_launch(
+        pass, choice, links, hop->site.blocks,
+        (HopScalars){.factor = hop->factor, .site = site_scalars(hop->site, pass_flavours(pass))});
 }
 
 const HopKind WILSON_HOP = {.ghost_spins = 2,

@@ -46,7 +46,8 @@ Field dirac_field(const Dirac *dirac, Subset parity, int columns);
 Spinor dirac_spinor(const Dirac *dirac, int columns);
 
 // A copy whose Schur complement is M + shift if that is positive. Else it is M + i shift gamma5,
-// which without a twisted mass adds shift^2 to M M^+.
+// which without a twisted mass adds shift^2 to M M^+. For a doublet, i shift gamma5 tau1 always
+// does.
 Dirac dirac_shifted(const Dirac *dirac, double shift);
 
 // For a positive M: a copy with the same determinant whose A_ee is 1, so that its Schur

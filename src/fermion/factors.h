@@ -7,7 +7,7 @@
 typedef enum {
     FACTOR_PAIR,       // det(M M^+), at a shift
     FACTOR_RATIO,      // the same, over that at the next shift
-    FACTOR_SINGLE,     // det(M M^+)^(1/2), where gamma5 M is Hermitian
+    FACTOR_SINGLE,     // det(M M^+)^(1/2), where gamma5 tau1 M is Hermitian
     FACTOR_POLES,      // the part of that which its poles from a shift to the next stand for
     FACTOR_ROOTED,     // det(M)^(flavours / 4), where M is positive
     FACTOR_EVEN_SITES, // |det A_ee|^flavours

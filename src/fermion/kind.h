@@ -18,6 +18,13 @@ typedef struct {
     const char *key, *cause;
 } Fault;
 
+static inline bool shifts_rise(const double *shifts, int count) {
+    for (int i = 1; i < count; i++)
+        if (shifts[i] <= shifts[i - 1])
+            return false;
+    return true;
+}
+
 // The coefficient of i gamma5 in D on each parity, and the one that a twisted mass of 1 would have.
 typedef struct {
     double of[2], unit;
@@ -58,7 +65,7 @@ struct QuarkKind {
 
     // For sea quarks: adds the force of the action factor Re(y^+ D x), at fixed x and y.
     void (*add_force)(DiracForce *sum, double factor, const Spinor *y, const Spinor *x);
-    // For a FACTOR_EVEN_SITES: det A_ee, and the force of the action factor log |det A_ee|.
+    // det A_ee, and for a FACTOR_EVEN_SITES the force of the action factor log |det A_ee|.
     EvenDeterminant (*even_determinant)(const Dirac *dirac);
     void (*add_determinant_force)(DiracForce *sum, double factor);
 
@@ -70,8 +77,9 @@ struct QuarkKind {
     void (*apply_direction)(const Dirac *dirac, Field *out, const Field *in, HopDirection term,
                             Adjoint adjoint);
     bool (*is_lighter)(const QuarkSettings *a, const QuarkSettings *b);
-    // The s for which D_a = s D_b + 1 - s, apart from their twists; 0 if there is none.
+    // The s for which D_a = s D_b + 1 - s, apart from their twists, and to first order in the
+    // exponent of an exponential clover term; 0 if there is none.
     double (*hop_ratio)(const QuarkSettings *a, const QuarkSettings *b);
 };
 
-extern const QuarkKind WILSON_QUARK, STAGGERED_QUARK;
+extern const QuarkKind WILSON_QUARK, STAGGERED_QUARK, DOUBLET_QUARK;

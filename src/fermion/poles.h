@@ -1,5 +1,6 @@
 // The poles of a rational function of K, where K is a quark's Schur complement M if that is
-// positive, and else M M^+ without a twisted mass. Calls that take fields are collective.
+// positive, and else M M^+ of a doublet, or of one flavour without a twisted mass. Calls that take
+// fields are collective.
 #pragma once
 
 #include "fermion/force.h"

@@ -8,8 +8,10 @@
 #include "fermion/kind.h"
 
 // Both are in the order of QuarkAction.
-const char *const QUARK_ACTIONS[] = {"wilson", "staggered", NULL};
-static const QuarkKind *const KINDS[] = {&WILSON_QUARK, &STAGGERED_QUARK};
+const char *const QUARK_ACTIONS[] = {"wilson", "staggered", "doublet", NULL};
+static const QuarkKind *const KINDS[] = {&WILSON_QUARK, &STAGGERED_QUARK, &DOUBLET_QUARK};
+
+const char *const CLOVER_TYPES[] = {"linear", "exponential", NULL};
 
 const QuarkKind *quark_kind(const QuarkSettings *quark) {
     return KINDS[quark->action];
@@ -43,7 +45,7 @@ static bool have_same_links(const QuarkSettings *a, const QuarkSettings *b) {
 }
 
 bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b) {
-    bool are_alike = a->action == b->action && have_same_links(a, b);
+    bool are_alike = a->action == b->action && a->clover == b->clover && have_same_links(a, b);
     for (const Coupling *coupling = quark_kind(a)->couplings; coupling->name; coupling++)
         are_alike &= value_of(a, coupling) == value_of(b, coupling);
     return are_alike;
@@ -60,6 +62,9 @@ void quark_print_differences(FILE *stream, const QuarkSettings *valence, const Q
         if (own != other && !(coupling->has_either_sign && own == -other))
             fprintf(stream, ", %s is %.15g and not %.15g", coupling->name, own, other);
     }
+    if (valence->clover != sea->clover)
+        fprintf(stream, ", the clover term is %s and not %s", CLOVER_TYPES[valence->clover],
+                CLOVER_TYPES[sea->clover]);
     if (!have_same_links(valence, sea))
         fputs(", the links are made differently", stream);
 }
@@ -70,6 +75,8 @@ void quark_put(const QuarkSettings *quark, const double boundary[4], const char 
     for (const Coupling *coupling = quark_kind(quark)->couplings; coupling->name; coupling++)
         writer_put_numbers(file, owner, coupling->name, VALUE_REAL,
                            &(double){value_of(quark, coupling)}, 1);
+    if (quark->csw != 0)
+        writer_put_text(file, owner, "clover", CLOVER_TYPES[quark->clover]);
     if (quark->links.scheme >= 0)
         writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
     if (quark->links.u0 > 0)

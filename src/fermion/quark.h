@@ -6,9 +6,10 @@
 
 enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64, MAX_POLE_SPLITS = 8 };
 
-typedef enum { QUARK_WILSON, QUARK_STAGGERED } QuarkAction;
+typedef enum { QUARK_WILSON, QUARK_STAGGERED, QUARK_DOUBLET } QuarkAction;
+typedef enum { CLOVER_LINEAR, CLOVER_EXPONENTIAL } CloverType;
 
-extern const char *const QUARK_ACTIONS[];
+extern const char *const QUARK_ACTIONS[], *const CLOVER_TYPES[];
 
 typedef struct QuarkKind QuarkKind; // see src/fermion/kind.h
 
@@ -16,12 +17,15 @@ typedef struct QuarkKind QuarkKind; // see src/fermion/kind.h
 typedef struct {
     const char *name;
     QuarkAction action;
-    double kappa, mu, csw, mass;
+    double kappa, mu, epsilon, csw, cF;
+    double mass; // resolving turns that of a Wilson-type quark into kappa
+    CloverType clover;
     LinkRecipe links;
     double boundary[4]; // only for valence quarks; NaN for that of the input
 
     // These are only for sea quarks.
     int flavours;
+    double regulator;   // the twisted mass mu0 of twisted-mass reweighting; 0 for none
     double *hasenbusch; // rising shifts, in the units of mu
     int hasenbusch_count;
     double *pole_splits; // the same, between the groups of an odd flavour's poles
@@ -31,10 +35,26 @@ typedef struct {
 
 const QuarkKind *quark_kind(const QuarkSettings *quark);
 
-// The spin components of its fields: 4, or 1 without an explicit spin.
+// The spin components of its fields: 4, or 1 without an explicit spin. A doublet has those of both
+// its flavours.
 int quark_spins(const QuarkSettings *quark);
 
-typedef enum { FEATURE_SMEARING, FEATURE_BARYONS } Feature;
+enum { DOUBLET_SPINS = 8 };
+
+static inline bool quark_is_doublet(const QuarkSettings *quark) {
+    return quark_spins(quark) == DOUBLET_SPINS;
+}
+
+static inline double kappa_of_mass(double mass) {
+    return 1 / (8 + 2 * mass);
+}
+
+typedef enum {
+    FEATURE_SMEARING,
+    FEATURE_BARYONS,
+    FEATURE_OPEN_BOUNDARIES,
+    FEATURE_REWEIGHTING
+} Feature;
 
 // Why it cannot have a feature, as words that follow "quark <name>"; NULL if it can.
 const char *quark_lacks(const QuarkSettings *quark, Feature feature);
@@ -57,9 +77,18 @@ void quark_put(const QuarkSettings *quark, const double boundary[4], const char 
                Writer *file);
 void quarks_put(const QuarkSettings *quarks, int count, const double boundary[4], Writer *file);
 
-// For propagators, and for the HMC.
-extern const Key VALENCE_QUARK_KEYS[], SEA_QUARK_KEYS[];
+// For propagators, for measurements that may need to know the sea, and for the HMC.
+extern const Key VALENCE_QUARK_KEYS[], MEASURED_QUARK_KEYS[], SEA_QUARK_KEYS[];
+
+// Whether it is short, and safe within the name of a file or of a group in one.
+bool quark_name_is_safe(const char *name);
 
 // Completes the list `quarks` of an input, and checks it: names that are distinct and safe within
 // file names, keys that fit each action, and sea quarks that can be simulated.
-bool quarks_resolve(QuarkSettings *quarks, int count, const Input *input, Error *error);
+// `keys` is the table that they were read with.
+bool quarks_resolve(QuarkSettings *quarks, int count, const Key *keys, const Input *input,
+                    Error *error);
+
+// Checks them against the boundary in time of a lattice with this name.
+bool quarks_fit(const QuarkSettings *quarks, int count, bool is_open, const char *lattice,
+                const Input *input, Error *error);

@@ -8,10 +8,10 @@
     KEY(QuarkSettings, action, KEY_CHOICE),                                  \
         .choices = QUARK_ACTIONS, .fallback = "\"wilson\"", .physics = true, \
         .help = "the first includes twisted-mass and clover quarks"
-#define MASS_KEY                                                                   \
-    KEY(QuarkSettings, mass, KEY_REAL), .min = 1e-5, .max = 1e3, .optional = true, \
-                                        .physics = true,                           \
-                                        .help = "of a staggered quark, which needs it"
+#define MASS_KEY                                                    \
+    KEY(QuarkSettings, mass, KEY_REAL),                             \
+        .min = -3.5, .max = 1e3, .optional = true, .physics = true, \
+        .help = "the bare mass: a staggered quark needs it, and for others it replaces kappa"
 #define LINKS_KEY                                                                         \
     NAMED_KEY("links", QuarkSettings, links.scheme, KEY_CHOICE), .choices = LINK_SCHEMES, \
                                                                  .optional = true, .physics = true
@@ -21,55 +21,77 @@
 #define KAPPA_KEY                                                      \
     KEY(QuarkSettings, kappa, KEY_REAL),                               \
         .positive = true, .max = 1, .physics = true, .optional = true, \
-        .help = "the hopping parameter, which a Wilson quark needs"
+        .help = "the hopping parameter of a Wilson quark or a doublet"
 #define COUPLING_KEY(name) \
     KEY(QuarkSettings, name, KEY_REAL), .min = -1e3, .max = 1e3, .fallback = "0.0", .physics = true
-#define MU_KEY COUPLING_KEY(mu), .help = "the twisted mass"
-#define CSW_KEY COUPLING_KEY(csw), .help = "the clover coefficient"
+#define FLAVOURS_KEY KEY(QuarkSettings, flavours, KEY_INT), .min = 1, .max = 64, .physics = true
+#define REGULATOR_KEY                                   \
+    KEY(QuarkSettings, regulator, KEY_REAL),            \
+        .max = 1e3, .fallback = "0.0", .physics = true, \
+        .help = "the twisted mass mu0 of twisted-mass reweighting; 0 for none"
 
-const Key VALENCE_QUARK_KEYS[] = {
-    {NAME_KEY, .physics = true},
-    {ACTION_KEY},
-    {KAPPA_KEY},
-    {MU_KEY},
-    {CSW_KEY},
-    {MASS_KEY},
-    {LINKS_KEY, .help = "of a staggered quark, \"plain\" unless there are paths"},
-    {PATHS_KEY(QuarkSettings, links.paths),
-     .help = "open paths over one or three steps, whose sums are its links"},
-    {NAMED_KEY("u0", QuarkSettings, links.u0, KEY_REAL), .min = 0.1, .max = 1, .optional = true,
-     .physics = true, .help = "the tadpole factor of fat7, asqtad or paths; 1 if absent"},
-    {KEY(QuarkSettings, boundary, KEY_REAL), PHASE_RULES, .optional = true,
-     .help = "this quark's own, in place of the common one"},
+// clang-format off
+#define OPERATOR_KEYS \
+    {KAPPA_KEY}, \
+    {COUPLING_KEY(mu), .help = "the twisted mass"}, \
+    {COUPLING_KEY(csw), .help = "the clover coefficient"}, \
+    {MASS_KEY}, \
+    {COUPLING_KEY(epsilon), .help = "the mass that splits a doublet"}, \
+    {KEY(QuarkSettings, clover, KEY_CHOICE), .choices = CLOVER_TYPES, .fallback = "\"linear\"", \
+     .physics = true, .help = "the form of the clover term"}, \
+    {KEY(QuarkSettings, cF, KEY_REAL), .max = 100, .fallback = "1.0", .physics = true, \
+     .help = "the improvement coefficient of open boundaries"}
+
+#define VALENCE_KEYS \
+    {NAME_KEY, .physics = true}, \
+    {ACTION_KEY}, \
+    OPERATOR_KEYS, \
+    {LINKS_KEY, .help = "of a staggered quark, \"plain\" unless there are paths"}, \
+    {PATHS_KEY(QuarkSettings, links.paths), \
+     .help = "open paths over one or three steps, whose sums are its links"}, \
+    {NAMED_KEY("u0", QuarkSettings, links.u0, KEY_REAL), .min = 0.1, .max = 1, .optional = true, \
+     .physics = true, .help = "the tadpole factor of fat7, asqtad or paths; 1 if absent"}, \
+    {KEY(QuarkSettings, boundary, KEY_REAL), PHASE_RULES, .optional = true, \
+     .help = "this quark's own, in place of the common one"}
+// clang-format on
+
+const Key VALENCE_QUARK_KEYS[] = {VALENCE_KEYS, {0}};
+
+const Key MEASURED_QUARK_KEYS[] = {
+    VALENCE_KEYS,
+    {FLAVOURS_KEY, .optional = true, .help = "its number of flavours in the sea, for reweighting"},
+    {REGULATOR_KEY},
     {0},
 };
 
 const Key SEA_QUARK_KEYS[] = {
     {NAME_KEY},
     {ACTION_KEY},
-    {KEY(QuarkSettings, flavours, KEY_INT), .min = 1, .max = 64, .fallback = "2", .physics = true,
-     .help = "the number of equal flavours"},
-    {KAPPA_KEY},
-    {MU_KEY},
-    {CSW_KEY},
-    {MASS_KEY},
+    {FLAVOURS_KEY, .fallback = "2", .help = "the number of equal flavours; a doublet counts as 2"},
+    OPERATOR_KEYS,
     {LINKS_KEY, .hidden = true}, // to refuse improved ones with the reason
+    {REGULATOR_KEY},
     {KEY(QuarkSettings, hasenbusch, KEY_REAL),
      KEY_LIST(QuarkSettings, hasenbusch_count, MAX_HASENBUSCH), .positive = true, .max = 1e3,
      .optional = true, .help = "rising twisted-mass shifts that split each pair's determinant"},
     {KEY(QuarkSettings, pole_splits, KEY_REAL),
      KEY_LIST(QuarkSettings, pole_split_count, MAX_POLE_SPLITS), .positive = true, .max = 1e3,
      .optional = true,
-     .help = "rising twisted-mass shifts that split an odd flavour's poles into terms"},
+     .help = "rising twisted-mass shifts that split the poles of an odd flavour or a doublet into "
+             "terms"},
     {KEY(QuarkSettings, spectrum, KEY_REAL), .length = 2, .positive = true, .optional = true,
-     .help = "for an odd flavour, the first range of its approximation; estimated if absent"},
+     .help = "for those, the first range of the approximation; estimated if absent"},
     {0},
 };
 
-static Fault fault_in_name(const QuarkSettings *quarks, int index) {
+bool quark_name_is_safe(const char *name) {
     static const char SAFE[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    return strlen(name) <= MAX_QUARK_NAME && !name[strspn(name, SAFE)];
+}
+
+static Fault fault_in_name(const QuarkSettings *quarks, int index) {
     const char *name = quarks[index].name;
-    if (strlen(name) > MAX_QUARK_NAME || name[strspn(name, SAFE)])
+    if (!quark_name_is_safe(name))
         return (Fault){
             "name",
             "must be at most 32 letters, digits, _ and -, since it becomes part of file names"};
@@ -107,8 +129,9 @@ static KeyPath path_of(int quark, const char *key) {
     return path;
 }
 
-static bool check_keys(const QuarkSettings *quark, int index, const Input *input, Error *error) {
-    for (const Key *key = quark->flavours ? SEA_QUARK_KEYS : VALENCE_QUARK_KEYS; key->name; key++)
+static bool check_keys(const QuarkSettings *quark, int index, const Key *keys, const Input *input,
+                       Error *error) {
+    for (const Key *key = keys; key->name; key++)
         if (owner_of(key->name) && !takes_key(quark_kind(quark), key->name) &&
             !settings_have_default(key, quark))
             return REFUSE(input, path_of(index, key->name).text, error,
@@ -121,15 +144,30 @@ static bool accept(Fault fault, int index, const Input *input, Error *error) {
     return !fault.key || REFUSE(input, path_of(index, fault.key).text, error, "%s", fault.cause);
 }
 
-bool quarks_resolve(QuarkSettings *quarks, int count, const Input *input, Error *error) {
+bool quarks_resolve(QuarkSettings *quarks, int count, const Key *keys, const Input *input,
+                    Error *error) {
     for (int i = 0; i < count; i++) {
         QuarkSettings *quark = &quarks[i];
         if (!accept(fault_in_name(quarks, i), i, input, error) ||
-            !check_keys(quark, i, input, error) ||
+            !check_keys(quark, i, keys, input, error) ||
             !accept(quark_kind(quark)->resolve(quark), i, input, error) ||
             !paths_check(quark->links.paths, PATHS_QUARK_LINKS, path_of(i, "paths").text, input,
                          error))
             return false;
+    }
+    return true;
+}
+
+bool quarks_fit(const QuarkSettings *quarks, int count, bool is_open, const char *lattice,
+                const Input *input, Error *error) {
+    for (int i = 0; i < count; i++) {
+        const char *reason = quark_lacks(&quarks[i], FEATURE_OPEN_BOUNDARIES);
+        if (is_open && reason)
+            return REFUSE(input, path_of(i, "action").text, error,
+                          "%s is open in time, but quark %s %s", lattice, quarks[i].name, reason);
+        if (!is_open && quarks[i].cF != 1)
+            return REFUSE(input, path_of(i, "cF").text, error,
+                          "is only for open boundaries, and %s is periodic", lattice);
     }
     return true;
 }

@@ -13,6 +13,8 @@ static Fault resolve(QuarkSettings *quark) {
     const LinkPipeline pipeline = recipe_pipeline(links);
     if (isnan(quark->mass))
         return (Fault){"mass", "mass is missing (that of a staggered quark)"};
+    if (quark->mass < 1e-5)
+        return (Fault){"mass", "must be between 1e-05 and 1000 for a staggered quark"};
     if (quark->flavours && !pipeline_has_force(&pipeline))
         return (Fault){"links", "improved links have no force, so they are only for lqcd invert"};
     if ((links->scheme == LINKS_PATHS) != (links->paths.count > 0))
@@ -24,9 +26,14 @@ static Fault resolve(QuarkSettings *quark) {
 
 static const char *lacks(const QuarkSettings *quark, Feature feature) {
     (void)quark;
-    return feature == FEATURE_SMEARING
-               ? "is staggered, and smearing over nearest neighbours would mix its tastes"
-               : "is staggered, and has only its Goldstone pion";
+    static const char *const REASONS[] = {
+        [FEATURE_SMEARING] =
+            "is staggered, and smearing over nearest neighbours would mix its tastes",
+        [FEATURE_BARYONS] = "is staggered, and has only its Goldstone pion",
+        [FEATURE_OPEN_BOUNDARIES] =
+            "is staggered, and open boundaries are only built for Wilson-type quarks",
+        [FEATURE_REWEIGHTING] = "is staggered, and only Wilson-type quarks are reweighted"};
+    return REASONS[feature];
 }
 
 // One for every four flavours, and one for the rest. The rescaled M is mass^2 - H^2 / 4. A heavy
@@ -84,7 +91,7 @@ static void reconstruct(const Dirac *dirac, Field *even, const Field *odd, const
 
 // b_o - H b_e / (2 mass)
 static void schur_source(const Dirac *dirac, Field *source, const Spinor *b, Field *scratch) {
-    site_matrix_apply(even_inverse(dirac), scratch, &b->parity[EVEN]);
+    site_matrix_apply(even_inverse(dirac), dirac_gauge(dirac)->colours, scratch, &b->parity[EVEN]);
     const Hop hop = {.factor = -0.5, .in = scratch, .diagonal = &b->parity[ODD]};
     dslash_apply(&dirac->dslash, source, hop, PLAIN);
 }

@@ -37,3 +37,26 @@ void field_keep_slices(Field *y, const uint32_t *kept) {
            ARG_INT(y->sites / lattice->local[3]), ARG_INT(words_of(y)), ARG_INT(y->sites));
     buffer_release(own);
 }
+
+// All ranks launch, since the first launch builds the kernel.
+void field_scale_links(Field *y, int t, double spatial, double temporal) {
+    const Lattice *lattice = &y->domain->lattice;
+    const int own = t - lattice->origin[3], sites = lattice_slice_sites(lattice) / 2;
+    const bool is_here = own >= 0 && own < lattice->local[3];
+    const Kernel kernel = {"field/columns.cl", "scale_slice"};
+    const Range range = {{sites, 4}, {GROUP, 1}, 1 - (double)sites / y->sites};
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        LAUNCH(y->domain->device, kernel, range, ARG_FIELD(y), ARG_DOUBLE(spatial),
+               ARG_DOUBLE(temporal), ARG_INT(is_here * (parity * y->sites / 2 + own * sites)),
+               ARG_INT(words_of(y)), ARG_INT(is_here * sites));
+}
+
+void field_clear_boundaries(Field *y) {
+    const Lattice *lattice = &y->domain->lattice;
+    if (!lattice->is_open)
+        return;
+    uint32_t kept[MAX_EXTENT] = {0};
+    for (int t = 1; t < lattice->size[3] - 1; t++)
+        kept[t] = UINT32_MAX;
+    field_keep_slices(y, kept);
+}

@@ -16,6 +16,7 @@ typedef enum {
     RANDOM_SOURCE_POSITION = 8,
     RANDOM_SOURCE_NOISE = 9,
     RANDOM_MULTIGRID = 10,
+    RANDOM_REWEIGHTING = 11,
 } RandomPurpose;
 
 // The stream with this purpose; `index` tells apart several uses within one trajectory.

@@ -122,6 +122,7 @@ bool read_ahead_finish(ReadAhead *ahead, Links *links, const char *path, const G
         ahead->links.values = unused;
     }
     read_ahead_cancel(ahead);
-    return is_read ? gauge_file_complete(links, path, header, findings, error)
-                   : gauge_file_read(links, path, header, findings, error);
+    if (is_read)
+        gauge_file_complete(links, header, findings);
+    return is_read || gauge_file_read(links, path, header, findings, error);
 }

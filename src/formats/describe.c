@@ -73,6 +73,7 @@ static void report_gauge(Report *report, const HostGauge *gauge) {
     const GaugeHeader *header = &gauge->header;
     report_text(report, "format", gauge_format_name(header));
     report_extents(report, "extents", header->size);
+    report_text(report, "time_boundary", TIME_BOUNDARIES[header->is_open]);
     report_number(report, "colours", header->colours, 2);
     report_number(report, "bits", header->encoding.bits, 2);
     report_number(report, "trajectory", header->trajectory < 0 ? NAN : (double)header->trajectory,

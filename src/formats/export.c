@@ -90,7 +90,8 @@ bool gauge_file_export(const GaugeFormat *format, Target target, GaugeRecord rec
                        const Links *links, Error *error) {
     const Comm *comm = links->comm;
     const char *path = target.path;
-    record.plaquette = links_plaquette(links);
+    record.plaquette =
+        format == &HDF5_GAUGE ? links_plaquette(links) : links_plain_plaquette(links);
     const Sites sites = links_as_sites(links);
     if (format == &HDF5_GAUGE)
         return gauge_file_write(comm, target, &record, &sites, error);

@@ -100,11 +100,24 @@ static bool check_extents(const int size[4], Error *error) {
     return true;
 }
 
+static bool link_is_zero(const Specimen *specimen, const GaugeHeader *header, uint64_t offset) {
+    char bytes[sizeof(Link)];
+    if (!specimen_read(specimen, offset, bytes, encoded_link_bytes(header->encoding)))
+        return false;
+    const Link u = decode_link(header->encoding, bytes);
+    return link_overlap(FOREIGN_COLOURS, *u.at, *u.at) == 0;
+}
+
 static bool inspect(const Specimen *specimen, void *result, Error *error) {
     GaugeHeader *header = result;
-    return recognise(specimen, &header->format, error) &&
-           GAUGE_FORMATS[header->format]->inspect(specimen, header, error) &&
-           check_extents(header->size, error);
+    if (!recognise(specimen, &header->format, error))
+        return false;
+    const GaugeFormat *format = GAUGE_FORMATS[header->format];
+    if (!format->inspect(specimen, header, error) || !check_extents(header->size, error))
+        return false;
+    if (format->last_time_link)
+        header->is_open = link_is_zero(specimen, header, format->last_time_link(header));
+    return true;
 }
 
 bool gauge_file_inspect(const char *path, const GaugeOptions *options, GaugeHeader *header,
@@ -121,22 +134,22 @@ bool gauge_file_inspect_together(const Comm *comm, const char *path, const Gauge
     return comm_agree(comm, ok, error);
 }
 
-// Collective. Whether all the links that cross the boundary in time have this determinant.
-static bool boundary_has_determinant(const Links *links, double determinant) {
+// Collective. Whether all the links that cross the boundary in time have the determinant -1.
+static bool boundary_is_negated(const Links *links) {
     const Lattice *lattice = links->lattice;
     const bool is_last = lattice->origin[3] + lattice->local[3] == lattice->size[3];
     bool differs = false;
     for (int site = lattice->local_volume - lattice_slice_sites(lattice);
          is_last && !differs && site < lattice->local_volume; site++)
-        differs = !(cabs(link_determinant(FOREIGN_COLOURS, *foreign_sites(links)[site][3].at) -
-                         determinant) < 1e-3);
+        differs = !(cabs(link_determinant(FOREIGN_COLOURS, *foreign_sites(links)[site][3].at) + 1) <
+                    1e-3);
     return !comm_any(links->comm, differs);
 }
 
 // QUDA saves its links with the sign of antiperiodic quarks in them.
 static bool remove_boundary_sign(Links *links) {
     const Lattice *lattice = links->lattice;
-    if (!boundary_has_determinant(links, -1))
+    if (!boundary_is_negated(links))
         return false;
     const bool is_last = lattice->origin[3] + lattice->local[3] == lattice->size[3];
     for (int site = lattice->local_volume - lattice_slice_sites(lattice);
@@ -152,17 +165,12 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
     findings->checksum = (Checksum){0};
     if (!format->read(format, links, path, header, &findings->checksum, error))
         return FAIL_WITHIN(error, "%s", path);
-    return gauge_file_complete(links, path, header, findings, error);
+    gauge_file_complete(links, header, findings);
+    return true;
 }
 
-bool gauge_file_complete(Links *links, const char *path, const GaugeHeader *header,
-                         GaugeFindings *findings, Error *error) {
+void gauge_file_complete(Links *links, const GaugeHeader *header, GaugeFindings *findings) {
     const GaugeFormat *format = GAUGE_FORMATS[header->format];
     checksum_combine(links->comm, format->sum, &findings->checksum);
     findings->had_boundary_sign = format != &HDF5_GAUGE && remove_boundary_sign(links);
-    return format != &OPENQCD_GAUGE || !boundary_has_determinant(links, 0) ||
-           FAIL(error, STATUS_FILE,
-                "%s: its last time links are zero, so it has open boundaries in time, which lqcd "
-                "does not support",
-                path);
 }

@@ -31,6 +31,7 @@ typedef struct {
     int format; // private to src/formats
     int size[4], colours;
     bool lacks_extents; // so they are the user's
+    bool is_open;       // in time, as one of its last time links shows by being zero
     Encoding encoding;
     uint64_t offset;    // of the links, where they are one run of bytes; else 0
     int64_t trajectory; // -1 unless this program stored it; other codes' counters are unreliable
@@ -63,6 +64,7 @@ bool gauge_file_is_own(const GaugeHeader *header);
 typedef struct {
     Checksum checksum;
     double plaquette, distance_from_group;
+    double plain_plaquette; // see links_plain_plaquette
     bool had_boundary_sign; // the time links of the last slice were negated; that is undone
 } GaugeFindings;
 

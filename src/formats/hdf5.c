@@ -40,6 +40,18 @@ static void put_labels(Writer *writer, const GaugeLabels *labels) {
         writer_put_numbers(writer, "/", "sequence_number", VALUE_LONG, &labels->sequence_number, 1);
 }
 
+// One row tells, since none is zero in a group element.
+static bool last_time_link_is_zero(Reader *reader, const size_t *extents) {
+    const size_t start[LINK_AXES] = {extents[0] - 1, [4] = 3};
+    const size_t count[LINK_AXES] = {1, 1, 1, 1, 1, 1, MIN(extents[6], MAX_COLOURS)};
+    double complex row[MAX_COLOURS] = {0};
+    reader_get_block(reader, "links", VALUE_COMPLEX, LINK_AXES, start, count, row);
+    for (int i = 0; i < MAX_COLOURS; i++)
+        if (row[i] != 0)
+            return false;
+    return true;
+}
+
 static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error) {
     Reader *reader = reader_open(specimen->path, GAUGE_FORMAT);
     size_t extents[MAX_AXES] = {0};
@@ -51,12 +63,14 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->offset = reader_plain_offset(reader, "links", VALUE_COMPLEX);
     header->lineage = reader_get_lineage(reader);
     get_labels(reader, &header->labels);
+    const bool has_shape = rank == LINK_AXES && extents[4] == 4 && extents[5] == extents[6];
+    header->is_open = has_shape && extents[0] && last_time_link_is_zero(reader, extents);
     if (!reader_close(reader, error))
         return false;
     for (int mu = 0; mu < 4; mu++)
         header->size[mu] = (int)MIN(extents[3 - mu], INT_MAX);
     header->encoding.bits = 64;
-    if (rank != LINK_AXES || extents[4] != 4 || extents[5] != extents[6])
+    if (!has_shape)
         return FAIL(error, STATUS_FILE, "its links do not have the shape [T,Z,Y,X,4,N,N]");
     header->colours = (int)MIN(extents[5], INT_MAX);
     return (header->colours >= 2 && header->colours <= MAX_COLOURS) ||

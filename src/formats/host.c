@@ -3,7 +3,7 @@
 #include <string.h>
 
 static bool visit(const Comm *comm, HostGauge *gauge, HostWork *work, void *context, Error *error) {
-    LatticeSettings settings = {0};
+    LatticeSettings settings = {.time_boundary = gauge->header.is_open ? TIME_OPEN : TIME_PERIODIC};
     memcpy(settings.size, gauge->header.size, sizeof settings.size);
     Lattice lattice;
     if (!lattice_plan(&lattice, &settings, comm_size(comm), comm_rank(comm), error))
@@ -12,6 +12,8 @@ static bool visit(const Comm *comm, HostGauge *gauge, HostWork *work, void *cont
     bool ok = gauge_file_read(&gauge->links, gauge->path, &gauge->header, &gauge->findings, error);
     if (ok) {
         gauge->findings.plaquette = links_plaquette(&gauge->links);
+        gauge->findings.plain_plaquette =
+            lattice.is_open ? links_plain_plaquette(&gauge->links) : gauge->findings.plaquette;
         gauge->findings.distance_from_group = links_distance_from_group(&gauge->links);
         ok = work(gauge, context, error);
     }

@@ -44,9 +44,11 @@ static bool check_checksum(const GaugeHeader *header, const GaugeFindings *findi
 
 static bool check_plaquette(const GaugeHeader *header, const GaugeFindings *findings,
                             double tolerance, Error *error) {
-    return isnan(header->plaquette) || fabs(header->plaquette - findings->plaquette) <= tolerance ||
+    const double found =
+        gauge_file_is_own(header) ? findings->plaquette : findings->plain_plaquette;
+    return isnan(header->plaquette) || fabs(header->plaquette - found) <= tolerance ||
            FAIL(error, STATUS_FILE, "the links have the plaquette %.12g, not the stored %.12g",
-                findings->plaquette, header->plaquette);
+                found, header->plaquette);
 }
 
 static bool tolerate(bool may, const char *path, Log *log, Error *fault) {
@@ -82,8 +84,10 @@ bool gauge_file_judge(const char *path, const GaugeHeader *header, const GaugeFi
     if (!check_checksum(header, findings, error) && !tolerate(lenient, path, log, error))
         return false;
     if (findings->distance_from_group > DISTANCE_LIMIT)
-        return FAIL(error, STATUS_FILE, "%s: its links are not in SU(%d); one is off by %.1e", path,
-                    header->colours, findings->distance_from_group);
+        return FAIL(error, STATUS_FILE, "%s: its links are not in SU(%d); one is off by %.1e%s",
+                    path, header->colours, findings->distance_from_group,
+                    header->is_open ? ", with all last time links taken to be zero, as one is"
+                                    : "");
     if (!check_plaquette(header, findings, tolerance ? tolerance : ADVICE_TOLERANCE, error) &&
         !tolerate(lenient || !tolerance, path, log, error))
         return false;

@@ -73,29 +73,41 @@ static void corner(double complex *out, const Links *links, int site, int mu, in
     link_product(links->colours, out, links->values + place_of(links, site, mu), next);
 }
 
-static double plaquettes_at(const Links *links, int site, double complex *const above[4]) {
+static double plaquettes_at(const Links *links, int site, double complex *const above[4],
+                            double cg) {
+    const double spatial = spatial_loop_weight(lattice_edges(links->lattice),
+                                               site / lattice_slice_sites(links->lattice), cg);
     double sum = 0;
     for (int mu = 0; mu < 4; mu++) {
         for (int nu = 0; nu < mu; nu++) {
             double complex ways[2][MAX_COLOURS * MAX_COLOURS];
             corner(ways[0], links, site, mu, nu, above);
             corner(ways[1], links, site, nu, mu, above);
-            sum += link_overlap(links->colours, ways[0], ways[1]);
+            sum += (mu < 3 ? spatial : 1) * link_overlap(links->colours, ways[0], ways[1]);
         }
     }
     return sum;
 }
 
-double links_plaquette(const Links *links) {
+static double weighted_plaquette(const Links *links, double cg) {
     double complex *above[4];
     for (int mu = 0; mu < 4; mu++)
         above[mu] = links_fetch_layer(links, mu, 0, 1);
     long double sum = 0;
     for (int site = 0; site < links->lattice->local_volume; site++)
-        sum += plaquettes_at(links, site, above);
+        sum += plaquettes_at(links, site, above, cg);
     for (int mu = 0; mu < 4; mu++)
         free(above[mu]);
     return mean_over_lattice(links, sum, 6);
+}
+
+double links_plaquette(const Links *links) {
+    const Lattice *lattice = links->lattice;
+    return weighted_plaquette(links, 1) * (lattice->size[3] / lattice_loop_times(lattice, 1, 1));
+}
+
+double links_plain_plaquette(const Links *links) {
+    return weighted_plaquette(links, 2);
 }
 
 double links_trace(const Links *links) {
@@ -106,12 +118,24 @@ double links_trace(const Links *links) {
     return mean_over_lattice(links, sum, 4);
 }
 
+static bool is_missing(const Links *links, int site, int mu) {
+    const Lattice *lattice = links->lattice;
+    return mu == 3 && site / lattice_slice_sites(lattice) == lattice_edges(lattice).last;
+}
+
+static double distance_of(const Links *links, int site, int mu) {
+    const double complex *u = links->values + place_of(links, site, mu);
+    if (!is_missing(links, site, mu))
+        return link_distance_from_group(links->colours, u);
+    const double size = sqrt(link_overlap(links->colours, u, u));
+    return isfinite(size) ? size : INFINITY;
+}
+
 double links_distance_from_group(const Links *links) {
     double largest = 0;
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
-            largest = fmax(largest, link_distance_from_group(
-                                        links->colours, links->values + place_of(links, site, mu)));
+            largest = fmax(largest, distance_of(links, site, mu));
     comm_maximum(links->comm, &largest, 1);
     return largest;
 }
@@ -119,5 +143,6 @@ double links_distance_from_group(const Links *links) {
 void links_project(Links *links) {
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
-            link_project(links->colours, links->values + place_of(links, site, mu));
+            if (!is_missing(links, site, mu))
+                link_project(links->colours, links->values + place_of(links, site, mu));
 }

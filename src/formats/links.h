@@ -29,7 +29,10 @@ Bearing links_bearing(const Links *links, int site, int mu);
 void *links_fetch_layer(const Links *links, int mu, int coordinate, int side);
 
 // Collective. Means of Re tr / N, and the largest distance of a link from the group.
+// An open lattice is treated as by gauge_loops and gauge_distance_from_group. The plain plaquette,
+// which other codes' headers state, is unweighted, with the missing ones as zeros.
 double links_plaquette(const Links *links);
+double links_plain_plaquette(const Links *links);
 double links_trace(const Links *links);
 double links_distance_from_group(const Links *links);
 

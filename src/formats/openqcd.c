@@ -40,6 +40,11 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
            FAIL_WITHIN(error, "as an openQCD file");
 }
 
+// The first site is at t = 0, and its second link arrives from the last slice.
+static uint64_t last_time_link(const GaugeHeader *header) {
+    return header->offset + sizeof(Link);
+}
+
 static FileBlock block_of_odd_sites(const Lattice *lattice) {
     const int *size = lattice->size, *local = lattice->local, *origin = lattice->origin;
     return (FileBlock){{size[2] / 2, size[1], size[0], size[3]},
@@ -150,6 +155,7 @@ const GaugeFormat OPENQCD_GAUGE = {.name = "openQCD",
                                    .recognise = recognise,
                                    .inspect = inspect,
                                    .read = read_links,
+                                   .last_time_link = last_time_link,
                                    .endings = {"openqcd"},
                                    .written_as = {64, .big_endian = false, .rows = 3},
                                    .frame = frame,

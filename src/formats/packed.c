@@ -42,6 +42,12 @@ size_t packed_site_bytes(const GaugeHeader *header) {
     return 4 * encoded_link_bytes(header->encoding);
 }
 
+uint64_t packed_last_time_link(const GaugeHeader *header) {
+    const int *size = header->size;
+    const uint64_t links = UINT64_C(4) * size[0] * size[1] * size[2] * size[3];
+    return header->offset + (links - 1) * encoded_link_bytes(header->encoding);
+}
+
 void packed_take_slice(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
                        const char *bytes, Checksum *checksum) {
     const Lattice *lattice = links->lattice;

@@ -42,6 +42,9 @@ struct GaugeFormat {
     // Collective. Gives the checksum of this rank's links alone.
     bool (*read)(const GaugeFormat *format, Links *links, const char *path,
                  const GaugeHeader *header, Checksum *checksum, Error *error);
+    // The offset of a time link that leaves the last slice. If it is NULL, `inspect` must tell
+    // whether the lattice is open.
+    uint64_t (*last_time_link)(const GaugeHeader *header);
     // For links that are a run of sites from the header's offset on, and else NULL. The second
     // takes the bytes of this rank's sites at a local time, in any thread.
     size_t (*site_bytes)(const GaugeHeader *header);
@@ -99,16 +102,17 @@ bool packed_read(const GaugeFormat *format, Links *links, const char *path,
                  const GaugeHeader *header, Checksum *checksum, Error *error);
 bool packed_write(const GaugeFormat *format, const Links *links, const char *path, uint64_t offset,
                   Checksum *checksum, Error *error);
+uint64_t packed_last_time_link(const GaugeHeader *header);
 size_t packed_site_bytes(const GaugeHeader *header);
 void packed_take_slice(const GaugeFormat *format, Links *links, const GaugeHeader *header, int t,
                        const char *bytes, Checksum *checksum);
 
-#define PACKED_READING \
-    .read = packed_read, .site_bytes = packed_site_bytes, .take_slice = packed_take_slice
+#define PACKED_READING                                                                             \
+    .read = packed_read, .last_time_link = packed_last_time_link, .site_bytes = packed_site_bytes, \
+    .take_slice = packed_take_slice
 
 // Collective. What gauge_file_read does once each rank has its links and their checksum.
-bool gauge_file_complete(Links *links, const char *path, const GaugeHeader *header,
-                         GaugeFindings *findings, Error *error);
+void gauge_file_complete(Links *links, const GaugeHeader *header, GaugeFindings *findings);
 
 // Adds the checksum of other sites.
 void checksum_merge(SumKind kind, Checksum *checksum, Checksum other);

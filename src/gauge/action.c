@@ -18,6 +18,8 @@ const Key GAUGE_KEYS[] = {
      .help = "closed paths, as ( { ... }, ... ), in place of action"},
     {KEY(GaugeSettings, c1, KEY_REAL), .min = -100, .max = 100, .optional = true, .physics = true,
      .help = "the weight of rectangles, in place of action"},
+    {KEY(GaugeSettings, cG, KEY_REAL), .max = 100, .fallback = "1.0", .physics = true,
+     .help = "the improvement coefficient of open boundaries"},
     {COLOURS_KEY},
     {0},
 };
@@ -39,31 +41,53 @@ bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *
     return true;
 }
 
-Loops gauge_loops(Gauge *gauge) {
+// The sums of their weights, for each site.
+static Loops loops_per_site(const Lattice *lattice, double cg) {
+    const double flat = lattice_loop_times(lattice, 0, cg),
+                 low = lattice_loop_times(lattice, 1, cg),
+                 high = lattice_loop_times(lattice, 2, cg), times = lattice->size[3];
+    return (Loops){3 * (flat + low) / times, 3 * (2 * flat + low + high) / times};
+}
+
+static Loops weighted_loops(Gauge *gauge, double cg) {
     const GaugeGhosts *ghosts = gauge_ghosts(gauge, 2);
     const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/loops.cl", "loop_traces");
     const int sites = gauge->links.sites;
     Sums sums = sums_create(gauge->domain, sites, 4);
     LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_BUFFER(sums.partials),
-           ARG_FIELD(&gauge->links), ARG_FIELD(&ghosts->links));
+           ARG_FIELD(&gauge->links), ARG_FIELD(&ghosts->links), ARG_EDGES(gauge), ARG_DOUBLE(cg));
     Loops by_direction[4], traces = {0};
     sums_global(&sums, 2, (double *)by_direction);
     sums_destroy(&sums);
     for (int mu = 0; mu < 4; mu++) {
-        traces.plaquette += by_direction[mu].plaquette;
+        traces.plaquette += by_direction[mu].plaquette / 2;
         traces.rectangle += by_direction[mu].rectangle;
     }
-    const double count = 12.0 * (double)gauge->domain->lattice.volume * gauge->colours;
-    return (Loops){traces.plaquette / count, traces.rectangle / count};
+    const Loops count = loops_per_site(&gauge->domain->lattice, cg);
+    const double entries = (double)gauge->domain->lattice.volume * gauge->colours;
+    return (Loops){traces.plaquette / (count.plaquette * entries),
+                   traces.rectangle / (count.rectangle * entries)};
+}
+
+Loops gauge_loops(Gauge *gauge) {
+    return weighted_loops(gauge, 1);
+}
+
+double gauge_plain_plaquette(Gauge *gauge) {
+    return weighted_loops(gauge, 2).plaquette *
+           loops_per_site(&gauge->domain->lattice, 2).plaquette / 6;
 }
 
 double gauge_action(Gauge *gauge, const GaugeSettings *settings) {
     if (settings->paths.count)
-        return settings->beta * gauge_loop_action(gauge, settings->paths);
-    const Loops loops = gauge_loops(gauge);
+        return settings->beta * gauge_loop_sums(gauge, settings->paths, settings->cG).action;
+    const Lattice *lattice = &gauge->domain->lattice;
+    const Loops loops = weighted_loops(gauge, settings->cG),
+                count = loops_per_site(lattice, settings->cG);
     const double c1 = settings->c1, c0 = 1 - 8 * c1;
-    return settings->beta * (double)gauge->domain->lattice.volume *
-           (6 * c0 * (1 - loops.plaquette) + 12 * c1 * (1 - loops.rectangle));
+    return settings->beta * (double)lattice->volume *
+           (count.plaquette * c0 * (1 - loops.plaquette) +
+            count.rectangle * c1 * (1 - loops.rectangle));
 }
 
 static bool has_rectangles(const GaugeSettings *settings) {
@@ -73,7 +97,7 @@ static bool has_rectangles(const GaugeSettings *settings) {
 static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const char *file,
                           const char *name, bool staples_are_stored) {
     const double weight = settings->beta / gauge->colours;
-    Staples staples = {.c0 = weight};
+    Staples staples = {.c0 = weight, .cg = settings->cG, .edges = gauge->edges};
     if (settings->paths.count) {
         staples.walk = walk_prepare(gauge, orbits_of_staples(settings->paths));
     } else {

@@ -25,6 +25,8 @@ bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, ReadA
         return false;
     stored->loops = gauge_loops(gauge);
     findings.plaquette = stored->loops.plaquette;
+    findings.plain_plaquette =
+        gauge->domain->lattice.is_open ? gauge_plain_plaquette(gauge) : findings.plaquette;
     findings.distance_from_group = gauge_distance_from_group(gauge);
     if (!gauge_file_judge(path, header, &findings, log, error))
         return false;
@@ -88,7 +90,8 @@ bool gauge_save(Gauge *gauge, Target target, GaugeRecord record, Error *error) {
     return gauge_file_write(gauge->domain->comm, target, &record, &links, error);
 }
 
-void stored_loops_put(const StoredLoops *stored, Writer *file) {
+void stored_loops_put(const StoredLoops *stored, const Gauge *gauge, Writer *file) {
+    writer_put_text(file, "/", "time_boundary", TIME_BOUNDARIES[gauge->domain->lattice.is_open]);
     writer_put_numbers(file, "/", "plaquette", VALUE_REAL, &stored->loops.plaquette, 1);
     writer_put_numbers(file, "/", "rectangle", VALUE_REAL, &stored->loops.rectangle, 1);
     if (stored->wants_polyakov)

@@ -12,12 +12,12 @@ typedef struct {
     double complex polyakov;
 } StoredLoops;
 
-// Puts them as root attributes.
-void stored_loops_put(const StoredLoops *stored, Writer *file);
+// Puts them as root attributes, with the gauge field's boundary in time.
+void stored_loops_put(const StoredLoops *stored, const Gauge *gauge, Writer *file);
 
-// Loads a file that has the gauge field's extents and colours, if gauge_file_judge accepts it.
-// Links that miss the group by more than rounding are projected after `stored` is measured. It
-// takes over `ahead`, which may be NULL.
+// Loads a file that has the gauge field's extents, boundary and colours, if gauge_file_judge
+// accepts it. Links that miss the group by more than rounding are projected after `stored` is
+// measured. It takes over `ahead`, which may be NULL.
 bool gauge_load(Gauge *gauge, const char *path, const GaugeHeader *header, ReadAhead *ahead,
                 StoredLoops *stored, Log *log, Error *error);
 

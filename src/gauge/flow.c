@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "field/columns.h"
 #include "field/linear.h"
-#include "gauge/strength.h"
 
 static const char *const FLOW_ACTIONS[] = {"wilson", "symanzik", NULL};
 
@@ -32,12 +32,16 @@ int flow_count(const FlowSettings *settings) {
     return 1 + (int)ceil(settings->time / settings->step - 1e-6);
 }
 
-// Z is the force of the action at beta = 2 N.
+// Z is the force of the action at beta = 2 N. In an open boundary, whose links have half the
+// metric, it is twice that (Luescher and Schaefer, arXiv:1206.2809).
 static void advance(Gauge *gauge, double c1, double step) {
-    const GaugeSettings action = {.beta = 2 * gauge->colours, .c1 = c1};
+    const GaugeSettings action = {.beta = 2 * gauge->colours, .c1 = c1, .cG = 1};
+    const Lattice *lattice = &gauge->domain->lattice;
     Field z = algebra_field(gauge), x = algebra_field(gauge);
     for (int i = 0; i < COUNT_OF(STAGES); i++) {
         gauge_force(gauge, &action, &z);
+        for (int end = 0; lattice->is_open && end < 2; end++)
+            field_scale_links(&z, end * (lattice->size[3] - 1), 2, 1);
         field_axpby(&x, all_columns(STAGES[i].weight), &z, all_columns(STAGES[i].memory));
         gauge_drift(gauge, &x, step);
     }
@@ -45,11 +49,37 @@ static void advance(Gauge *gauge, double c1, double step) {
     field_destroy(&z);
 }
 
+// The plaquettes fill a length of T - 1, and the clover leaves T - 2 slices.
+static void observe_slices(Flow *flow, int i, Gauge *gauge) {
+    const int times = gauge->domain->lattice.size[3];
+    const size_t first = (size_t)i * times;
+    const SliceSums own = {flow->slices.plaquette_energy + first,
+                           flow->slices.clover_energy + first, flow->slices.charge + first};
+    gauge_slice_sums(gauge, own);
+    for (int t = 0; t < times; t++) {
+        flow->plaquette_energy[i] += own.plaquette_energy[t] / (times - 1);
+        flow->clover_energy[i] += own.clover_energy[t] / (times - 2);
+        flow->charge[i] += own.charge[t];
+    }
+}
+
 static void observe(Flow *flow, int i, Gauge *gauge) {
+    if (flow->slices.charge) {
+        observe_slices(flow, i, gauge);
+        return;
+    }
     const CloverSums clover = gauge_clover_sums(gauge);
     flow->plaquette_energy[i] = 12 * gauge->colours * (1 - gauge_loops(gauge).plaquette);
     flow->clover_energy[i] = clover.energy;
     flow->charge[i] = clover.charge;
+}
+
+static SliceSums create_slices(const Lattice *lattice, size_t count) {
+    if (!lattice->is_open)
+        return (SliceSums){0};
+    const size_t each = count * lattice->size[3];
+    double *values = allocate(3 * each, sizeof *values);
+    return (SliceSums){values, values + each, values + 2 * each};
 }
 
 bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, Error *error) {
@@ -60,7 +90,8 @@ bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, 
                    values,
                    values + count,
                    values + 2 * count,
-                   values + 3 * count};
+                   values + 3 * count,
+                   create_slices(&gauge->domain->lattice, count)};
     Gauge *flowed = gauge_create_copy(gauge);
     observe(flow, 0, flowed);
     bool ok = true;
@@ -77,4 +108,5 @@ bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, 
 
 void flow_destroy(Flow *flow) {
     free(flow->t);
+    free(flow->slices.plaquette_energy);
 }

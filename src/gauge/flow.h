@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gauge/action.h"
+#include "gauge/strength.h"
 
 typedef struct {
     int action; // an index into the choices of its key
@@ -16,6 +17,7 @@ typedef struct {
     const char *action;
     int count;
     double *t, *plaquette_energy, *clover_energy, *charge;
+    SliceSums slices; // as [flow time][t] on an open lattice, and else NULL
 } Flow;
 
 // The count that a flow will have.

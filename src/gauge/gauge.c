@@ -4,13 +4,14 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "field/columns.h"
 #include "field/linear.h"
 #include "field/sums.h"
 #include "field/sweep.h"
 
 Gauge *gauge_create(Domain *domain, int colours) {
     Gauge *gauge = allocate(1, sizeof *gauge);
-    *gauge = (Gauge){domain, colours, .version = 1};
+    *gauge = (Gauge){domain, colours, .edges = lattice_edges(&domain->lattice), .version = 1};
     gauge->links = field_create(domain, ALL_SITES, (Layout){64, 4, colours * colours});
     return gauge;
 }
@@ -40,11 +41,18 @@ Kernel gauge_kernel(const Gauge *gauge, const GaugeGhosts *ghosts, const char *f
                     .defines = {{"BITS", 64}, {"COLOURS", gauge->colours}}};
 }
 
+static void clear_missing_links(Field *field) {
+    const Lattice *lattice = &field->domain->lattice;
+    if (lattice->is_open)
+        field_scale_links(field, lattice->size[3] - 1, 1, 0);
+}
+
 static void update_links(Gauge *gauge, const char *name) {
     const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", name);
     const int sites = gauge->links.sites;
     LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_FIELD(&gauge->links),
            ARG_INT(sites));
+    clear_missing_links(&gauge->links);
     gauge_changed(gauge);
 }
 
@@ -64,6 +72,7 @@ void gauge_set_random(Gauge *gauge, RandomStream stream) {
 
 void gauge_set_copy(Gauge *gauge, const Field *links) {
     field_copy(&gauge->links, links);
+    clear_missing_links(&gauge->links);
     gauge_changed(gauge);
 }
 
@@ -77,9 +86,11 @@ void gauge_drift(Gauge *gauge, const Field *momenta, double step) {
 double gauge_distance_from_group(const Gauge *gauge) {
     const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "distance_from_group");
     const int sites = gauge->links.sites;
+    const Lattice *lattice = &gauge->domain->lattice;
     Sums sums = sums_create(gauge->domain, sites, 4);
     LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_BUFFER(sums.partials),
-           ARG_FIELD(&gauge->links), ARG_INT(sites));
+           ARG_FIELD(&gauge->links), ARG_INT(sites), ARG_INT(lattice_slice_sites(lattice) / 2),
+           ARG_EDGES(gauge));
     const double distance = sums_maximum(&sums);
     sums_destroy(&sums);
     return distance;
@@ -110,4 +121,5 @@ Field algebra_field(const Gauge *gauge) {
 
 void algebra_gaussian(const Gauge *gauge, Field *field, RandomStream stream) {
     field_gaussian_reals(field, stream, 1, gauge->colours * gauge->colours - 1);
+    clear_missing_links(field);
 }

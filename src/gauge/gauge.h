@@ -15,12 +15,16 @@ typedef struct {
 typedef struct {
     Domain *domain;
     int colours;
+    Edges edges;
     Field links;      // 64 bit, on all sites, a column for each direction
     uint64_t version; // rises with every change, so that derived data can tell when it is stale
     GaugeGhosts ghosts[MAX_PATH_STEPS][4]; // by their reach
 } Gauge;
 
-// The links are undefined until they are set.
+#define ARG_EDGES(gauge) ARG_VALUE((gauge)->edges)
+
+// The links are undefined until they are set. On an open lattice, all that sets them leaves the
+// missing ones zero.
 Gauge *gauge_create(Domain *domain, int colours);
 
 // Collective.
@@ -42,7 +46,8 @@ void gauge_drift(Gauge *gauge, const Field *momenta, double step);
 // Removes the rounding that has led the links away from the group.
 void gauge_project(Gauge *gauge);
 
-// The largest of |U U^+ - 1| and |det U - 1|; infinite if an entry is not finite.
+// The largest of |U U^+ - 1| and |det U - 1|, or |U| for a missing link; infinite if an entry is
+// not finite.
 double gauge_distance_from_group(const Gauge *gauge);
 
 // Up-to-date ghosts for paths that stay in a plane and reach `depth` sites out.

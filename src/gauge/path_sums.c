@@ -18,18 +18,19 @@ Walk walk_prepare(Gauge *gauge, PathTable table) {
     return walk;
 }
 
-double gauge_loop_action(Gauge *gauge, PathList closed) {
+LoopSums gauge_loop_sums(Gauge *gauge, PathList closed, double cg) {
     const Walk walk = walk_prepare(gauge, orbits_of_loops(closed));
     const Kernel kernel = gauge_kernel(gauge, walk.ghosts, "gauge/along_paths.cl", "loop_action");
     const int sites = gauge->links.sites;
     Sums sums = sums_create(gauge->domain, sites, SHARERS);
     LAUNCH(gauge->domain->device, kernel, summing_range(sites, SHARERS), ARG_BUFFER(sums.partials),
-           ARG_FIELD(&gauge->links), ARG_FIELD(&walk.ghosts->links), ARG_WALK(walk));
-    double shares[SHARERS];
-    sums_global(&sums, 1, shares);
+           ARG_FIELD(&gauge->links), ARG_FIELD(&walk.ghosts->links), ARG_WALK(walk),
+           ARG_EDGES(gauge), ARG_DOUBLE(cg));
+    LoopSums shares[SHARERS];
+    sums_global(&sums, 2, (double *)shares);
     sums_destroy(&sums);
     buffer_release(walk.table);
-    return shares[0] + shares[1];
+    return (LoopSums){shares[0].action + shares[1].action, shares[0].weight + shares[1].weight};
 }
 
 Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance, bool is_unitarised) {
@@ -40,4 +41,13 @@ Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance, bool is_
           ARG_FIELD(&walk.ghosts->links), ARG_WALK(walk), ARG_INT(is_unitarised));
     buffer_release(walk.table);
     return sum;
+}
+
+Gauge *gauge_create_translated(Gauge *gauge) {
+    Gauge *moved = gauge_create(gauge->domain, gauge->colours);
+    const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
+    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/along_paths.cl", "translate");
+    SWEEP(sweep_over(&moved->links), kernel, ARG_FIELD(&moved->links), ARG_FIELD(&gauge->links),
+          ARG_FIELD(&ghosts->links));
+    return moved;
 }

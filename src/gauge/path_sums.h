@@ -16,9 +16,17 @@ typedef struct {
 // Frees the table's paths.
 Walk walk_prepare(Gauge *gauge, PathTable table);
 
-// The sum of coefficient (1 - Re tr / N) over all sites and all images of closed paths.
-double gauge_loop_action(Gauge *gauge, PathList closed);
+// The sums of weight (1 - Re tr / N), and of the weight, over all images of closed paths at all
+// sites where they fit. The weight is the coefficient, times that of spatial_loop_weight.
+typedef struct {
+    double action, weight;
+} LoopSums;
+
+LoopSums gauge_loop_sums(Gauge *gauge, PathList closed, double cg);
 
 // New links, for the caller to destroy: the sums of those open paths that end `distance` sites
 // away. They are projected to U(N) if asked, and otherwise in no group.
 Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance, bool is_unitarised);
+
+// New links, for the caller to destroy, moved by one site in x, which exchanges the parities.
+Gauge *gauge_create_translated(Gauge *gauge);

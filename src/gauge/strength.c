@@ -1,7 +1,9 @@
 #include "gauge/strength.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/memory.h"
 #include "field/sums.h"
 #include "field/sweep.h"
 
@@ -34,6 +36,47 @@ CloverSums gauge_clover_sums(Gauge *gauge) {
     return (CloverSums){(parts[0].energy + parts[1].energy + parts[2].energy) /
                             (double)domain->lattice.volume,
                         (parts[0].charge + parts[1].charge + parts[2].charge) / (4 * M_PI * M_PI)};
+}
+
+// What kernels/gauge/slices.cl sums.
+typedef struct {
+    double spatial, temporal;
+    CloverSums clover;
+} RawSlice;
+
+// Three for each global time. The caller frees them.
+static RawSlice *sum_slices(Gauge *gauge) {
+    Domain *domain = gauge->domain;
+    Field strength = plane_field(gauge);
+    gauge_field_strength(gauge, &strength);
+    const GaugeGhosts *ghosts = gauge_ghosts(gauge, 1);
+    const Kernel kernel = gauge_kernel(gauge, ghosts, "gauge/slices.cl", "slice_energies");
+    Sums sums = sums_by_slices(domain, 3);
+    LAUNCH(domain->device, kernel, slices_range(&sums), ARG_BUFFER(sums.partials),
+           ARG_FIELD(&gauge->links), ARG_FIELD(&ghosts->links), ARG_FIELD(&strength));
+    RawSlice *raw = allocate(3 * (size_t)domain->lattice.size[3], sizeof *raw);
+    sums_of_slices(&sums, 4, (double *)raw);
+    sums_destroy(&sums);
+    field_destroy(&strength);
+    return raw;
+}
+
+void gauge_slice_sums(Gauge *gauge, SliceSums out) {
+    const int last = gauge->domain->lattice.size[3] - 1;
+    const double space = (double)gauge->domain->lattice.volume / (last + 1);
+    RawSlice *raw = sum_slices(gauge);
+    for (int t = 0; t <= last; t++) {
+        const bool is_inside = t > 0 && t < last;
+        out.plaquette_energy[t] = out.clover_energy[t] = out.charge[t] = 0;
+        for (int i = 3 * t; i < 3 * t + 3; i++) {
+            const double temporal =
+                (t < last ? raw[i].temporal : 0) + (t ? raw[i - 3].temporal : 0);
+            out.plaquette_energy[t] += ((1 + is_inside) * raw[i].spatial + temporal) / space;
+            out.clover_energy[t] += is_inside ? raw[i].clover.energy / space : 0;
+            out.charge[t] += is_inside ? raw[i].clover.charge / (4 * M_PI * M_PI) : 0;
+        }
+    }
+    free(raw);
 }
 
 void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights) {

@@ -19,6 +19,16 @@ typedef struct {
 // Collective.
 CloverSums gauge_clover_sums(Gauge *gauge);
 
+// For each time slice of an open lattice, its spatial means of the energy density and its sum of
+// the charge. A temporal plaquette is shared between its two slices, and a spatial one in a
+// boundary counts half. The clover quantities are zero on the boundaries.
+typedef struct {
+    double *plaquette_energy, *clover_energy, *charge;
+} SliceSums;
+
+// Collective.
+void gauge_slice_sums(Gauge *gauge, SliceSums out);
+
 // Collective. Adds the force of the action sum Re tr(F weights), at fixed weights, to an algebra
 // field.
 void gauge_add_strength_force(Gauge *gauge, Field *force, const Field *weights);

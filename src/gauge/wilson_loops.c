@@ -34,8 +34,8 @@ static void widen(Frame *frame) {
     field_destroy(&post_ghosts);
 }
 
-// Returns the loop that the higher arch makes.
-static double heighten(const Frame *frame, Field *arch) {
+// Returns the mean of the loops that the higher arch makes, where they fit.
+static double heighten(const Frame *frame, Field *arch, int height) {
     Domain *domain = arch->domain;
     Field higher = field_like(arch), ghosts = halo_ghosts_of(frame->halo, arch);
     Sums sums = sums_create(domain, arch->sites, 3);
@@ -49,8 +49,10 @@ static double heighten(const Frame *frame, Field *arch) {
     field_swap(arch, &higher);
     field_destroy(&higher);
     field_destroy(&ghosts);
+    const Lattice *lattice = &domain->lattice;
+    const double share = lattice_loop_times(lattice, height, 1) / lattice->size[3];
     return (traces[0] + traces[1] + traces[2]) /
-           (3.0 * frame->gauge->colours * (double)domain->lattice.volume);
+           (3.0 * frame->gauge->colours * share * (double)lattice->volume);
 }
 
 bool gauge_wilson_loops(const Gauge *gauge, int most_r, int most_t, double *loops, Error *error) {
@@ -63,7 +65,7 @@ bool gauge_wilson_loops(const Gauge *gauge, int most_r, int most_t, double *loop
         Field arch = field_like(&frame.base);
         field_copy(&arch, &frame.base);
         for (int t = 0; t < most_t; t++)
-            *loops++ = heighten(&frame, &arch);
+            *loops++ = heighten(&frame, &arch, t + 1);
         field_destroy(&arch);
     }
     field_destroy(&frame.base);

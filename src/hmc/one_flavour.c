@@ -1,5 +1,5 @@
-// One flavour without a twisted mass, det(M M^+)^(1/2), as an RHMC term whose R is Zolotarev's
-// approximation of the inverse square root. Its range follows the spectrum.
+// One flavour without a twisted mass, or a doublet, det(M M^+)^(1/2), as an RHMC term whose R is
+// Zolotarev's approximation of the inverse square root. Its range follows the spectrum.
 //
 // The forces' approximation is a product, whose factors with larger poles can go to terms with
 // pseudofermions of their own (Luescher and Schaefer, arXiv:1206.2809). If their product is H, this
@@ -36,7 +36,7 @@ typedef struct {
 } PoleGroup;
 
 // v = B v, with B B^+ = 1 / R exactly. B is the product in src/rational/approximation.h at the
-// Hermitian q = M gamma5, for which (q + i shift)^-1 = gamma5 M_k^-1.
+// Hermitian q = M gamma5 tau1, for which (q + i shift)^-1 = gamma5 tau1 M_k^-1.
 static bool apply_root(RhmcTerm *self, const RationalApprox *r, Field *v, Error *error) {
     if (!r->degree)
         return true;
@@ -49,7 +49,8 @@ static bool apply_root(RhmcTerm *self, const RationalApprox *r, Field *v, Error 
         operator_apply(&poles.m[k], &image, &poles.y[k], ADJOINT);
         field_axpy(&sum, r->roots[k], &image);
     }
-    site_matrix_apply((SiteMatrix){.twist = 1}, &image, &sum);
+    site_matrix_apply((SiteMatrix){.mixed_twist = 1}, dirac_gauge(&self->dirac)->colours, &image,
+                      &sum);
     const PerColumn factor = all_columns(1 / sqrt(r->scale));
     field_axpby(v, factor, &image, factor);
     poles_destroy(&poles);

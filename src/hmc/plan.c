@@ -50,11 +50,13 @@ int action_multigrid_quark(const ActionSettings *settings) {
 
 static bool is_always_by_multigrid(const TermPlan *term, const ActionSettings *settings) {
     return settings->multigrid_use == MULTIGRID_AS_ASKED && term->make == pseudofermion_term &&
-           term->quark == action_multigrid_quark(settings) && term->factor.shift == 0;
+           term->quark == action_multigrid_quark(settings) &&
+           standby_is_light(&settings->quarks[term->quark], term->factor.shift);
 }
 
 // The caller frees it.
-static char *describe(const Factor *factor) {
+static char *describe(const Factor *factor, const QuarkSettings *quark) {
+    const char *single = quark_is_doublet(quark) ? "doublet" : "flavour";
     switch (factor->type) {
     case FACTOR_PAIR:
         return text_format("two flavours at the shift %g", factor->shift);
@@ -63,14 +65,13 @@ static char *describe(const Factor *factor) {
                            factor->next_shift);
     case FACTOR_SINGLE:
         return isinf(factor->next_shift)
-                   ? text_format("one flavour, by a rational approximation")
-                   : text_format(
-                         "one flavour, by a rational approximation, with the poles below %g",
-                         factor->next_shift);
+                   ? text_format("one %s, by a rational approximation", single)
+                   : text_format("one %s, by a rational approximation, with the poles below %g",
+                                 single, factor->next_shift);
     case FACTOR_POLES:
         return isinf(factor->next_shift)
-                   ? text_format("the poles of that flavour from %g on", factor->shift)
-                   : text_format("the poles of that flavour from %g to %g", factor->shift,
+                   ? text_format("the poles of that %s from %g on", single, factor->shift)
+                   : text_format("the poles of that %s from %g to %g", single, factor->shift,
                                  factor->next_shift);
     case FACTOR_ROOTED:
         return text_format("the staggered determinant to the power %d/4", factor->flavours);
@@ -81,14 +82,18 @@ static char *describe(const Factor *factor) {
 
 void action_plan_log(const ActionSettings *settings, Log *log, const char *prefix) {
     const ActionPlan plan = action_plan(settings);
-    for (const TermPlan *term = plan.terms; term < plan.terms + plan.count; term++) {
-        char *text = describe(&term->factor);
-        if (term->quark >= 0)
-            log_line(log, "%sterm %s: %s", prefix, term->name, text);
+    for (const TermPlan *term = plan.terms + 1; term < plan.terms + plan.count; term++) {
+        char *text = describe(&term->factor, &settings->quarks[term->quark]);
+        log_line(log, "%sterm %s: %s", prefix, term->name, text);
         if (is_always_by_multigrid(term, settings))
             log_line(log, "%sterm %s is solved by multigrid", prefix, term->name);
         free(text);
     }
+    for (const QuarkSettings *quark = settings->quarks;
+         quark < settings->quarks + settings->quark_count; quark++)
+        if (quark->regulator > 0)
+            log_line(log, "%squark %s is regulated, so all results need its reweighting factors",
+                     prefix, quark->name);
     if (settings->multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
         log_line(log, "%sthe multigrid takes over any term for which it pays", prefix);
 }

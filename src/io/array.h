@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 // Raised only when files change so that an earlier release would misread them.
-enum { FORMAT_VERSION = 1, MAX_AXES = 8 };
+enum { FORMAT_VERSION = 1, MAX_AXES = 10 };
 
 #define HDF5_MAGIC "\x89HDF"
 

@@ -8,6 +8,8 @@
 #include "comm/comm.h"
 
 #define SIZE_KEY KEY(LatticeSettings, size, KEY_INT), .length = 4, .min = 2, .max = MAX_EXTENT
+#define TIME_BOUNDARY_KEY \
+    KEY(LatticeSettings, time_boundary, KEY_CHOICE), .choices = TIME_BOUNDARIES
 #define GRID_KEY                                                                   \
     KEY(LatticeSettings, grid, KEY_INT), .length = 4, .min = 1, .max = MAX_EXTENT, \
                                          .optional = true,                         \
@@ -17,8 +19,11 @@
         .length = 4, .max = 1, .fallback = "[0, 0, 0, 0]", \
         .help = "1 exchanges halos even along an undivided direction"
 
+const char *const TIME_BOUNDARIES[] = {"periodic", "open", NULL};
+
 const Key LATTICE_KEYS[] = {
     {SIZE_KEY, .physics = true, .help = "even extents in x, y, z, t"},
+    {TIME_BOUNDARY_KEY, .fallback = "\"periodic\"", .physics = true, .help = "of the gauge field"},
     {GRID_KEY},
     {SELF_EXCHANGE_KEY},
     {0},
@@ -27,6 +32,7 @@ const Key LATTICE_KEYS[] = {
 const Key LATTICE_KEYS_SIZE_OPTIONAL[] = {
     {SIZE_KEY, .optional = true,
      .help = "extents in x, y, z, t, in place of the default or to check files against"},
+    {TIME_BOUNDARY_KEY, .optional = true, .help = "the same for the boundary in time"},
     {GRID_KEY},
     {SELF_EXCHANGE_KEY},
     {0},
@@ -35,7 +41,11 @@ const Key LATTICE_KEYS_SIZE_OPTIONAL[] = {
 bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, int rank,
                   Error *error) {
     const int *size = settings->size;
-    *lattice = (Lattice){.reach = MAX(2, settings->reach), .volume = 1};
+    *lattice = (Lattice){.is_open = settings->time_boundary == TIME_OPEN,
+                         .reach = MAX(2, settings->reach),
+                         .volume = 1};
+    if (lattice->is_open && size[3] < 4)
+        return FAIL(error, STATUS_INPUT, "open boundaries need at least 4 time slices");
     for (int mu = 0; mu < 4; mu++) {
         if (size[mu] % 2)
             return FAIL(error, STATUS_INPUT, "all extents must be even, but that in %c is %d",
@@ -97,6 +107,16 @@ void lattice_coordinates(const Lattice *lattice, Subset subset, int index, int x
         rest /= lattice->local[mu];
     }
     x[0] += site_parity(x) != parity;
+}
+
+Edges lattice_edges(const Lattice *lattice) {
+    const int first = -lattice->origin[3], away = lattice->is_open ? 0 : MAX_EXTENT;
+    return (Edges){first - away, first + lattice->size[3] - 1 + away};
+}
+
+double lattice_loop_times(const Lattice *lattice, int extent, double cg) {
+    const int times = lattice->size[3];
+    return !lattice->is_open ? times : extent ? MAX(0, times - extent) : times - 2 + cg;
 }
 
 char *lattice_definitions(const Lattice *lattice) {

@@ -8,20 +8,26 @@
 #include <stdint.h>
 
 #include "comm/grid.h"
+#include "common/edges.h"
 #include "config/schema.h"
 
 // The local volume counts the ghosts.
 enum { MAX_EXTENT = 4096, MAX_LOCAL_VOLUME = 1 << 30 };
 #define MAX_VOLUME (INT64_C(1) << 40)
 
+typedef enum { TIME_PERIODIC, TIME_OPEN } TimeBoundary;
+
+extern const char *const TIME_BOUNDARIES[];
+
 typedef struct {
     int size[4];
+    int time_boundary;    // a TimeBoundary, or -1 if it is left to a file
     int grid[4];          // all zeros to have it chosen
     int self_exchange[4]; // directions that use halos even with one rank along them
     int reach;            // the depth of the job's stencils, where it may exceed 2; no key sets it
 } LatticeSettings;
 
-// With `size` required, and with `size` optional, as when it comes from a file.
+// With the physics required, and with that optional, as when it comes from a file.
 extern const Key LATTICE_KEYS[], LATTICE_KEYS_SIZE_OPTIONAL[];
 
 typedef enum { EVEN, ODD, ALL_SITES } Subset;
@@ -29,6 +35,9 @@ typedef enum { EVEN, ODD, ALL_SITES } Subset;
 typedef struct {
     int size[4], local[4], origin[4];
     bool split[4]; // neighbours beyond the block in this direction are ghosts
+    // Open in time (Luescher and Schaefer, arXiv:1105.4749): the time links that leave the last
+    // slice are zero, and quarks do not live on the first and the last.
+    bool is_open;
     int reach, local_volume;
     int64_t volume;
     Grid grid;
@@ -57,12 +66,18 @@ int lattice_lexicographic(const Lattice *lattice, const int x[4]);
 int lattice_index(const Lattice *lattice, Subset subset, const int x[4]);
 void lattice_coordinates(const Lattice *lattice, Subset subset, int index, int x[4]);
 
-// The parity of a site; coordinates may be negative.
+Edges lattice_edges(const Lattice *lattice);
+
+// The number of times at which a loop fits that extends so far in time. A spatial one has the
+// weight cg / 2 on the boundaries of an open lattice.
+double lattice_loop_times(const Lattice *lattice, int extent, double cg);
+
 // Those that it was planned for.
 static inline int lattice_ranks(const Lattice *lattice) {
     return (int)(lattice->volume / lattice->local_volume);
 }
 
+// Coordinates may be negative.
 static inline Subset site_parity(const int x[4]) {
     return (Subset)((x[0] + x[1] + x[2] + x[3]) & 1);
 }

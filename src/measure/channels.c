@@ -24,11 +24,13 @@ const Key CORRELATOR_KEYS[] = {
     {LIST_KEY(pairs, KEY_TEXT, pair_count, MAX_PAIRS), .optional = true,
      .help = "mesons of two quarks, as \"<quark> <antiquark>\", or \"all\""},
     {LIST_KEY(baryons, KEY_CHOICE, baryon_count, 3), .choices = BARYON_CHOICES, .optional = true,
-     .fallback = "[\"auto\"]", .help = "the last is both, wherever they exist"},
+     .fallback = "[\"auto\"]", .help = "the last is both, wherever they need no further solves"},
     {LIST_KEY(momenta, KEY_INT, momentum_count, MAX_MOMENTA), .length = 3, .min = -MAX_EXTENT,
      .max = MAX_EXTENT, .fallback = "( [0, 0, 0] )", .help = "in units of 2 pi / L"},
     {LIST_KEY(sinks, KEY_CHOICE, sink_count, SINK_KINDS), .choices = SINK_NAMES, .optional = true,
      .help = "both if absent and there is smearing"},
+    {KEY(CorrelatorSettings, untwisted_mass, KEY_REAL), .min = -1e3, .max = 1e3, .fallback = "0.0",
+     .physics = true, .help = "m in tan(twist angle) = mu / m, for baryons and a doublet's mesons"},
     {0},
 };
 
@@ -97,12 +99,21 @@ static bool resolve_mesons(Channels *channels, const char *const *entries, int c
     return true;
 }
 
+// NULL if they make one.
+static const char *why_no_meson(const QuarkSettings *a, const QuarkSettings *b) {
+    if ((quark_spins(a) == 1) != (quark_spins(b) == 1))
+        return "only one of them is staggered";
+    return a != b && quark_is_doublet(a) && quark_is_doublet(b)
+               ? "mesons of two doublets are not built"
+               : NULL;
+}
+
 static bool add_pair_entry(PairList *list, const QuarkSettings *quarks, const char *text) {
     if (strcasecmp(text, "all") != 0)
         return strchr(text, ' ') && add_named(list, text);
     for (int first = 0; first < list->name_count; first++)
         for (int second = first + 1; second < list->name_count; second++)
-            if (quarks[first].action == quarks[second].action)
+            if (!why_no_meson(&quarks[first], &quarks[second]))
                 add_once(list, first, second);
     return true;
 }
@@ -121,11 +132,19 @@ static bool resolve_pairs(Channels *channels, const CorrelatorSettings *settings
                           "\"%s\" is neither \"all\" nor the names of two of this input's quarks "
                           "with a blank between",
                           settings->pairs[i]);
-    Pair *pairs = input_own(input, allocate((size_t)list.count, sizeof *pairs));
-    for (int i = 0; i < list.count; i++)
-        pairs[i] = (Pair){list.items[i][0], list.items[i][1]};
+    Pair *pairs = input_own(input, allocate(4 * (size_t)list.count, sizeof *pairs));
+    for (int i = 0; i < list.count; i++) {
+        const int quark = list.items[i][0], antiquark = list.items[i][1];
+        const bool has_flavours =
+            quark_is_doublet(&quarks[quark]) != quark_is_doublet(&quarks[antiquark]);
+        for (int block = 0; block < (has_flavours ? 4 : 1); block++)
+            pairs[channels->pair_count++] =
+                (Pair){quark,
+                       antiquark,
+                       has_flavours,
+                       {(HeavyFlavour)(block / 2), (HeavyFlavour)(block % 2)}};
+    }
     channels->pairs = pairs;
-    channels->pair_count = list.count;
     return true;
 }
 
@@ -168,18 +187,20 @@ static bool resolve_spins(Channels *channels, const CorrelatorSettings *settings
                           Error *error) {
     bool has_spin = false;
     for (int i = 0; i < count; i++)
-        has_spin |= quark_spins(&quarks[i]) > 1;
+        has_spin |= quark_spins(&quarks[i]) == 4;
     for (int i = 0; !has_spin && i < settings->meson_count; i++)
         if (names_other_meson(settings->mesons[i]))
-            return REFUSE(
-                input, "correlators.mesons", error,
-                "of staggered quarks only the Goldstone pion \"Gamma5\" is computed, not \"%s\"",
-                settings->mesons[i]);
-    for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count; pair++)
-        if (quarks[pair->quark].action != quarks[pair->antiquark].action)
-            return REFUSE(input, "correlators.pairs", error,
-                          "%s and %s make no meson, since only one of them is staggered",
-                          quarks[pair->quark].name, quarks[pair->antiquark].name);
+            return REFUSE(input, "correlators.mesons", error,
+                          "of staggered quarks only the Goldstone pion \"Gamma5\" is computed, and "
+                          "of a doublet by itself only that, not \"%s\"",
+                          settings->mesons[i]);
+    for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count;
+         pair++) {
+        const char *reason = why_no_meson(&quarks[pair->quark], &quarks[pair->antiquark]);
+        if (reason)
+            return REFUSE(input, "correlators.pairs", error, "%s and %s make no meson, since %s",
+                          quarks[pair->quark].name, quarks[pair->antiquark].name, reason);
+    }
     if (!has_spin)
         channels_keep_pions(channels);
     return true;

@@ -1,7 +1,7 @@
 // Which correlators are wanted: the input's group `correlators`, and what it stands for.
 #pragma once
 
-#include "fermion/quark.h"
+#include "measure/physical_basis.h"
 #include "measure/wick.h"
 
 enum { MAX_MOMENTA = 1024, MAX_CORRELATORS = 20000 };
@@ -14,6 +14,7 @@ typedef struct {
     const int *baryons, *sinks;
     const int (*momenta)[3];
     int meson_count, pair_count, baryon_count, sink_count, momentum_count;
+    double untwisted_mass;
     int given;
 } CorrelatorSettings;
 
@@ -24,12 +25,15 @@ CorrelatorSettings correlator_defaults(bool is_only_pcac);
 
 #define NEEDS_SMEARING "\"gaussian\" needs a width, as in smearing = { width = 4.0; };"
 
+// A doublet and a Wilson quark make four pairs, in the physical basis.
 typedef struct {
     int quark, antiquark;
+    bool has_flavours;
+    FlavourBlock flavours; // of the doublet
 } Pair;
 
 // Every hadron is computed for each sink and momentum, and every meson for each pair. Staggered
-// quarks have only the first channel.
+// quarks, and a doublet with itself, have only the first channel.
 typedef struct {
     const Meson *mesons; // the pion first
     const Pair *pairs;   // each quark with itself first

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "dslash/boundary.h"
+#include "fermion/quark.h"
 #include "field/sums.h"
 
 // A work-group has a tile of sites in this many columns, which find them in the cache.
@@ -55,11 +56,14 @@ static void sum_slices(const Density *density, const Projection *projection, con
     sums_destroy(&sums);
 }
 
-// A time before the source's stands for one that is a period later, and so has the boundary phase.
+// A time before the source's stands for one that is a period later, and so has the boundary
+// phase, unless the lattice is open.
 static void project(const Density *density, const Projection *projection, double complex *out) {
-    const int times = density->field.domain->lattice.size[3], first = projection->position[3];
+    const Lattice *lattice = &density->field.domain->lattice;
+    const int times = lattice->size[3], first = projection->position[3];
     const size_t stride = (size_t)projection->momentum_count * times;
-    const double complex wrapped = projection->factor * half_turns(projection->boundary[3]);
+    const double complex wrapped =
+        projection->factor * (lattice->is_open ? 1 : half_turns(projection->boundary[3]));
     double complex *slices = allocate((size_t)times * density->columns, sizeof *slices);
     memset(out, 0, density->channels * stride * sizeof *out);
     for (int p = 0; p < projection->momentum_count; p++, out += times) {
@@ -94,8 +98,11 @@ static void contract_some(const Spinor *quark, const Spinor *antiquark, int spin
 
 void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, const Meson *mesons,
                      int count, const Projection *projection, double complex *out) {
-    if (spins == 1) {
-        contract_some(quark, antiquark, 1, &(WickTerm){.weights = {{1}}}, 1, projection, out);
+    if (spins != 4) {
+        WickTerm terms[DOUBLET_SPINS * DOUBLET_SPINS];
+        for (int block = 0; block < spins * spins; block++)
+            terms[block] = (WickTerm){{{1}}, {block, block}};
+        contract_some(quark, antiquark, spins, terms, 1, projection, out);
         return;
     }
     const size_t stride =
@@ -109,17 +116,19 @@ void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, co
     }
 }
 
-void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out) {
+void contract_baryons(const Spinor *quark, const Spinor *other, const Projection *projection,
+                      double complex *out) {
     Density density = density_create(quark, 4, DENSITIES, BARYONS);
     Device *device = density.field.domain->device;
     WickTerm *terms = allocate(MAX_BARYON_TERMS, sizeof *terms);
-    const int count = wick_baryons(terms), sites = quark->parity[EVEN].sites;
+    const int count = wick_baryons(other != quark, terms), sites = quark->parity[EVEN].sites;
     Buffer *table = upload_terms(device, terms, count);
     const Kernel kernel = contraction_kernel(&density, "baryons");
     for (Subset parity = EVEN; parity <= ODD; parity++)
         LAUNCH(device, kernel, ((Range){{sites, SHARERS}, {TILE, SHARERS}}),
-               ARG_FIELD(&density.field), ARG_FIELD(&quark->parity[parity]), ARG_BUFFER(table),
-               ARG_INT(count), ARG_INT(sites), ARG_INT(parity * sites));
+               ARG_FIELD(&density.field), ARG_FIELD(&quark->parity[parity]),
+               ARG_FIELD(&other->parity[parity]), ARG_BUFFER(table), ARG_INT(count), ARG_INT(sites),
+               ARG_INT(parity * sites));
     project(&density, projection, out);
     buffer_release(table);
     field_destroy(&density.field);

@@ -13,12 +13,14 @@ typedef struct {
     double factor;
 } Projection;
 
-// Of quarks with an explicit spin. Without one, the only channel is the Goldstone pion tr(S1 S2^+).
+// Of quarks with an explicit spin. Without one, and for a doublet's whole propagator, the only
+// channel is tr(S1 S2^+).
 void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, const Meson *mesons,
                      int count, const Projection *projection, double complex *out);
 
-// For SU(3). The channels are all BARYONS.
-void contract_baryons(const Spinor *quark, const Projection *projection, double complex *out);
+// For SU(3). The channels are all BARYONS. The nucleon's d quark is `other`, which may be `quark`.
+void contract_baryons(const Spinor *quark, const Spinor *other, const Projection *projection,
+                      double complex *out);
 
 // Adds |x|^2 of some columns of a propagator to pion[t]. That needs no whole propagator.
 void contract_pion_columns(double *pion, const Spinor *x, int source_time);

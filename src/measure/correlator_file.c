@@ -66,6 +66,11 @@ static void put_reliable(const Output *output, Pair pair, const char *group) {
     free(reliable);
 }
 
+static void put_flavours(Writer *file, const char *group, FlavourBlock flavours) {
+    writer_put_label(file, group, "flavour_snk", HEAVY_FLAVOURS[flavours.sink]);
+    writer_put_label(file, group, "flavour_src", HEAVY_FLAVOURS[flavours.source]);
+}
+
 static void put_labels(const Output *output, Entry entry, const char *group) {
     const Channels *channels = &output->correlators->channels;
     const QuarkSettings *quarks = output->correlators->settings->quarks.items;
@@ -100,8 +105,7 @@ static void put_if_wanted(Output *output, Entry entry) {
     const Channels *channels = &output->correlators->channels;
     const int baryon = entry.channel - channels->meson_count;
     if (baryon < 0 &&
-        entry.channel >=
-            meson_count(channels, &settings->quarks.items[channels->pairs[entry.pair].quark]))
+        entry.channel >= meson_count(channels, &settings->quarks, channels->pairs[entry.pair]))
         return;
     if (baryon >= 0 && !(channels->baryons[baryon / 2] && entry.pair < settings->quarks.count &&
                          has_baryons(settings, entry.pair, output->type)))
@@ -111,6 +115,8 @@ static void put_if_wanted(Output *output, Entry entry) {
     put_values(output, entry, group);
     put_reliable(output, channels->pairs[entry.pair], group);
     put_labels(output, entry, group);
+    if (channels->pairs[entry.pair].has_flavours)
+        put_flavours(output->file, group, channels->pairs[entry.pair].flavours);
     free(group);
 }
 
@@ -151,7 +157,7 @@ void correlator_file_put(const Correlators *correlators, Writer *file, Log *log)
     Output output = {correlators, file};
     int(*positions)[4] = allocate((size_t)list->count, sizeof *positions);
     for (int i = 0; i < list->count; i++) {
-        const Source source = source_at(list, i, correlators->lattice->size, correlators->stream);
+        const Source source = source_at(list, i, correlators->lattice, correlators->stream);
         memcpy(positions[i], source.position, sizeof *positions);
         output.type = source.type;
         if (source_of_type(list, source.type, 0) == i)

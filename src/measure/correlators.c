@@ -71,10 +71,13 @@ void correlators_note_solves(Correlators *correlators, int quark, int source, in
         total += pion[t];
     const double least =
         slice_residual * LEAST_SIGNAL <= 1 ? 0 : pow(LEAST_SIGNAL * residual, 2) * total;
-    for (int t = 0; t < correlators->times; t++)
+    for (int t = 0; t < correlators->times; t++) {
+        const int slice = (source_time + t) % correlators->times;
+        const bool is_empty =
+            correlators->lattice->is_open && (slice == 0 || slice == correlators->times - 1);
         correlators->reliable[propagator * correlators->times + t] =
-            (int8_t)(pion[t] > fmax(least, LEAST_PION) &&
-                     !result->missed[(source_time + t) % correlators->times]);
+            (int8_t)(is_empty || (pion[t] > fmax(least, LEAST_PION) && !result->missed[slice]));
+    }
 }
 
 bool correlators_are_finite(const Correlators *correlators, int source) {

@@ -12,17 +12,22 @@ static const Key KEYS[] = {
 };
 
 static double bytes(const void *settings, const Subject *subject) {
-    (void)subject;
-    return 4.0 * sizeof(double) * flow_count(settings);
+    return (4.0 + 3 * subject->is_open * subject->size[3]) * sizeof(double) * flow_count(settings);
 }
 
-static void put_flow(const Flow *flow, Writer *file) {
+static void put_flow(const Flow *flow, int times, Writer *file) {
     const Shape shape = {VALUE_REAL, {{"flow_time", flow->count}}};
     writer_put_array(file, "flow/t", &shape, flow->t);
     writer_put_array(file, "flow/E_plaquette", &shape, flow->plaquette_energy);
     writer_put_array(file, "flow/E_clover", &shape, flow->clover_energy);
     writer_put_array(file, "flow/Q", &shape, flow->charge);
     writer_put_text(file, "flow", "action", flow->action);
+    if (!flow->slices.charge)
+        return;
+    const Shape by_slices = {VALUE_REAL, {{"flow_time", flow->count}, {"t", times}}};
+    writer_put_array(file, "flow/slices/E_plaquette", &by_slices, flow->slices.plaquette_energy);
+    writer_put_array(file, "flow/slices/E_clover", &by_slices, flow->slices.clover_energy);
+    writer_put_array(file, "flow/slices/Q", &by_slices, flow->slices.charge);
 }
 
 static bool measure(Task *task, Error *error) {
@@ -33,7 +38,7 @@ static bool measure(Task *task, Error *error) {
         const double t = flow.t[last];
         task_log(task, "flow", " to t = %g: t^2 E %.6f, Q %.4f", t,
                  t * t * flow.clover_energy[last], flow.charge[last]);
-        put_flow(&flow, task_file(task));
+        put_flow(&flow, task->gauge->domain->lattice.size[3], task_file(task));
     }
     flow_destroy(&flow);
     return ok;

@@ -30,7 +30,7 @@ int correlator_count(const HadronSettings *settings, const Channels *channels) {
         if (source_of_type(&settings->sources, type, 0) == settings->sources.count)
             continue;
         for (int i = 0; i < channels->pair_count; i++)
-            hadrons += meson_count(channels, &settings->quarks.items[channels->pairs[i].quark]);
+            hadrons += meson_count(channels, &settings->quarks, channels->pairs[i]);
         for (int quark = 0; quark < settings->quarks.count; quark++)
             hadrons += has_baryons(settings, quark, type) * 2 *
                        (channels->baryons[NUCLEON] + channels->baryons[DELTA]);
@@ -52,7 +52,8 @@ static bool check_source(const HadronSettings *settings, int entry, const Input 
     if (source->type == SOURCE_GAUSSIAN && !settings->smearing.given)
         cause = NEEDS_SMEARING;
     else if (source->file && !have_equal_spins(&settings->quarks))
-        cause = "one file cannot be the source of both Wilson and staggered quarks";
+        cause = "one file cannot be the source of both Wilson and staggered quarks, nor of a "
+                "doublet and another";
     else if (source_is_noise(source->type) && settings->channels.needs_baryons)
         cause = "this noise averages baryons to zero; leave correlators.baryons at \"auto\"";
     else if (source_fills_slice(source->type) && !channels_are_at_rest(&settings->channels))
@@ -71,7 +72,9 @@ static bool check_quark(const HadronSettings *settings, const QuarkSettings *qua
                *no_baryons = quark_lacks(quark, FEATURE_BARYONS);
     if (no_smearing && settings->smearing.given)
         return REFUSE(input, "smearing", error, "quark %s %s", quark->name, no_smearing);
+    // Beside a Wilson quark, a doublet is there for its mesons.
     return !no_baryons || !settings->channels.needs_baryons ||
+           (quark_is_doublet(quark) && channels_have_baryons(&settings->channels)) ||
            REFUSE(input, "correlators.baryons", error, "quark %s %s; \"auto\" leaves them out",
                   quark->name, no_baryons);
 }
@@ -116,7 +119,7 @@ bool hadrons_check(const void *settings, const Subject *subject, const Input *in
         return REFUSE(input, "correlators", error,
                       "with all sources these are %.0f numbers on %s; the limit is %d", numbers,
                       subject->name, MAX_CORRELATOR_NUMBERS);
-    return sources_fit(&own->sources, "sources", subject->size, subject->name, input, error) &&
+    return sources_fit(&own->sources, "sources", subject, input, error) &&
            multigrid_check_quarks(method, own->quarks.items, own->quarks.count, subject->colours,
                                   input, error) &&
            multigrid_check(&own->multigrid, method == METHOD_MULTIGRID, subject->lattice, input,

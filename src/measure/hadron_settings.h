@@ -18,16 +18,18 @@ typedef struct {
     int given;         // only online
 } HadronSettings;
 
-// Noise sources give none, nor do all kinds of quark.
+// Noise sources give none, nor do all kinds of quark. With a twisted mass they need the other
+// flavour's propagator too, and so must be asked for by name.
 static inline bool has_baryons(const HadronSettings *settings, int quark, SourceType source) {
-    return !quark_lacks(&settings->quarks.items[quark], FEATURE_BARYONS) &&
-           !source_is_noise(source);
+    const QuarkSettings *own = &settings->quarks.items[quark];
+    return !quark_lacks(own, FEATURE_BARYONS) && !source_is_noise(source) &&
+           (own->mu == 0 || settings->channels.needs_baryons);
 }
 
-// The first so many mesons of the channels are those of a quark: without spin, it has only the
-// pion.
-static inline int meson_count(const Channels *channels, const QuarkSettings *quark) {
-    return quark_spins(quark) > 1 ? channels->meson_count : 1;
+// The first so many mesons of the channels are those of a pair.
+static inline int meson_count(const Channels *channels, const Quarks *quarks, Pair pair) {
+    return pair.has_flavours || quark_spins(&quarks->items[pair.quark]) == 4 ? channels->meson_count
+                                                                             : 1;
 }
 
 // The complex numbers in the correlators of all sources, and the most that a job may have.

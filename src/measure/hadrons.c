@@ -1,23 +1,14 @@
 #include "measure/hadrons.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "measure/contraction.h"
 #include "measure/correlator_file.h"
-#include "measure/source_field.h"
+#include "measure/hadron_step.h"
 #include "measure/source_file.h"
-
-// The propagator in progress.
-typedef struct {
-    int quark, index; // the second is the source's
-    Source source;
-    SourceField field;
-    Writer *file; // receives /propagator; may be NULL
-    double *pion; // |D^-1|^2 of each time slice, counted from the source
-} Step;
 
 Hadrons hadrons_create(Gauge *gauge, const HadronPlan *plan, RandomStream stream) {
     const HadronSettings *settings = plan->settings;
@@ -35,87 +26,6 @@ void hadrons_destroy(Hadrons *hadrons) {
     correlators_destroy(&hadrons->correlators);
     smearer_destroy(&hadrons->smearer);
     inverter_destroy(&hadrons->inverter);
-}
-
-// The last quark that this one has a meson with.
-static int last_partner(const Channels *channels, int quark) {
-    int last = quark;
-    for (const Pair *pair = channels->pairs; pair < channels->pairs + channels->pair_count; pair++)
-        if (MIN(pair->quark, pair->antiquark) == quark)
-            last = MAX(last, MAX(pair->quark, pair->antiquark));
-    return last;
-}
-
-// A whole time slice counts as the mean of its sites.
-static double normalisation(const Hadrons *hadrons, const Step *step) {
-    const Lattice *lattice = hadrons->correlators.lattice;
-    return source_fills_slice(step->source.type) ? lattice->size[3] / (double)lattice->volume : 1;
-}
-
-// For a hadron of one quark and so many of another, which are antiquarks if that is negative.
-static Projection projection_of(const Hadrons *hadrons, const Step *step, Pair pair, int others) {
-    const HadronPlan *plan = &hadrons->plan;
-    Projection projection = {step->source.position,
-                             {0},
-                             plan->channels.momenta,
-                             plan->channels.momentum_count,
-                             normalisation(hadrons, step)};
-    for (int mu = 0; mu < 4; mu++)
-        projection.boundary[mu] = boundary_of(&plan->settings->quarks, pair.quark)[mu] +
-                                  others * boundary_of(&plan->settings->quarks, pair.antiquark)[mu];
-    return projection;
-}
-
-// All that the step's quark completes, for the sink with this index.
-static void contract(Hadrons *hadrons, const Step *step, int sink) {
-    const Channels *channels = &hadrons->plan.channels;
-    const Spinor *held = hadrons->held[sink];
-    for (int i = 0; i < channels->pair_count; i++) {
-        const Pair pair = channels->pairs[i];
-        const Projection projection = projection_of(hadrons, step, pair, -1);
-        if (MAX(pair.quark, pair.antiquark) != step->quark)
-            continue;
-        double complex *out = correlators_at(&hadrons->correlators, step->index, sink, i, 0);
-        contract_mesons(&held[pair.quark], &held[pair.antiquark],
-                        quark_spins(&hadrons->plan.settings->quarks.items[step->quark]),
-                        channels->mesons, channels->meson_count, &projection, out);
-    }
-    const Projection projection = projection_of(hadrons, step, channels->pairs[step->quark], 2);
-    if (channels_have_baryons(channels) &&
-        has_baryons(hadrons->plan.settings, step->quark, step->source.type))
-        contract_baryons(&held[step->quark], &projection,
-                         correlators_at(&hadrons->correlators, step->index, sink, step->quark,
-                                        channels->meson_count));
-}
-
-// The propagator is held as the first sink. The second is that smeared, in place if it can be.
-static void contract_sinks(Hadrons *hadrons, const Step *step) {
-    const Channels *channels = &hadrons->plan.channels;
-    for (int sink = 0; sink < channels->sink_count; sink++) {
-        Spinor *own = &hadrons->held[sink][step->quark], *first = &hadrons->held[0][step->quark];
-        if (sink > 0 && last_partner(channels, step->quark) > step->quark) {
-            *own = spinor_create_copy(first);
-        } else if (sink > 0) {
-            *own = *first;
-            *first = (Spinor){0};
-        }
-        if (channels->sinks[sink] == SINK_GAUSSIAN)
-            smearer_apply(&hadrons->smearer,
-                          boundary_of(&hadrons->plan.settings->quarks, step->quark), own);
-        contract(hadrons, step, sink);
-    }
-}
-
-// Returns whether any is still held.
-static bool release_unneeded(Hadrons *hadrons, int present) {
-    bool holds = false;
-    for (int quark = 0; quark <= present; quark++) {
-        const bool is_needed = last_partner(&hadrons->plan.channels, quark) > present;
-        for (int sink = 0; !is_needed && sink < SINK_KINDS; sink++)
-            spinor_destroy(&hadrons->held[sink][quark]);
-        holds |= is_needed;
-    }
-    return holds;
 }
 
 static void store_columns(Writer *file, const Spinor *x, int first_column) {
@@ -140,6 +50,37 @@ static bool take_columns(void *context, int first, const Spinor *x) {
     return !step->file || writer_is_sound(step->file);
 }
 
+static bool take_nothing(void *context, int first, const Spinor *x) {
+    (void)context, (void)first, (void)x;
+    return true;
+}
+
+// Each column's report becomes the worse of the two flavours', with the iterations of both.
+static bool solve_partner(Hadrons *hadrons, Step *step, PropagatorResult *result, Error *error) {
+    const PropagatorTask task = {.columns = 4 * hadrons->plan.colours,
+                                 .context = step,
+                                 .fill = fill_source,
+                                 .take = take_nothing,
+                                 .whole = &step->partner};
+    PropagatorResult own = {.events = result->events, .missed = result->missed};
+    const bool ok = inverter_solve(&hadrons->inverter, step->quark, true, &task, &own, error);
+    for (int i = 0; i < own.column_count; i++) {
+        ColumnReport *report = &result->columns[i];
+        report->iterations += own.columns[i].iterations;
+        report->residual = fmax(report->residual, own.columns[i].residual);
+        report->slice_residual = fmax(report->slice_residual, own.columns[i].slice_residual);
+    }
+    result->events = own.events;
+    return ok;
+}
+
+static bool needs_partner(const Hadrons *hadrons, const Step *step) {
+    const HadronSettings *settings = hadrons->plan.settings;
+    return settings->quarks.items[step->quark].mu != 0 &&
+           channels_have_baryons(&hadrons->plan.channels) &&
+           has_baryons(settings, step->quark, step->source.type);
+}
+
 static bool solve_step(Hadrons *hadrons, Step *step, Progress *progress, PropagatorResult *result,
                        Error *error) {
     const Quarks *quarks = &hadrons->plan.settings->quarks;
@@ -157,29 +98,23 @@ static bool solve_step(Hadrons *hadrons, Step *step, Progress *progress, Propaga
                            .progress = progress};
     if (!channels_are_pions(&hadrons->plan.channels))
         task.whole = &hadrons->held[0][step->quark];
-    const bool ok = inverter_solve(&hadrons->inverter, step->quark, &task, result, error);
+    const bool ok = inverter_solve(&hadrons->inverter, step->quark, false, &task, result, error) &&
+                    (!needs_partner(hadrons, step) || solve_partner(hadrons, step, result, error));
     source_field_destroy(&step->field);
     return ok;
 }
 
-static bool take_in(Hadrons *hadrons, const Step *step, const PropagatorResult *result,
-                    Error *error) {
+static bool take_in(Hadrons *hadrons, Step *step, const PropagatorResult *result, Error *error) {
     Correlators *correlators = &hadrons->correlators;
     correlators_note_solves(correlators, step->quark, step->index, step->source.position[3], result,
                             step->pion);
-    if (channels_are_pions(&hadrons->plan.channels)) {
-        double complex *pion = correlators_at(correlators, step->index, 0, step->quark, 0);
-        for (int t = 0; t < correlators->times; t++)
-            pion[t] = normalisation(hadrons, step) * step->pion[t];
-    } else {
-        contract_sinks(hadrons, step);
-    }
+    const bool holds_any = step_contract(hadrons, step);
     if (!correlators_are_finite(correlators, step->index))
         return FAIL(
             error, STATUS_NUMERICAL,
             "a correlator is not finite; the source may be too large, or smeared links singular");
     hadrons->next++;
-    if (!release_unneeded(hadrons, step->quark))
+    if (!holds_any)
         correlators->done = hadrons->next;
     return true;
 }
@@ -191,7 +126,7 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
                  .index = hadrons->next / settings->quarks.count,
                  .file = file};
     step.source =
-        source_at(&settings->sources, step.index, correlators->lattice->size, correlators->stream);
+        source_at(&settings->sources, step.index, correlators->lattice, correlators->stream);
     if (!inverter_prepare(&hadrons->inverter, step.quark, log, error))
         return false;
     const double started = clock_seconds();
@@ -204,6 +139,7 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
                     take_in(hadrons, &step, &result, error);
     if (ok)
         inverter_log(log, label, &result, clock_seconds() - started);
+    spinor_destroy(&step.partner);
     free(step.pion);
     free(result.missed);
     return ok || FAIL_WITHIN(error, "%s", label);

@@ -8,9 +8,11 @@
 #include "multigrid/standby.h"
 
 // It is valid until the next one is made on the same hopping.
-static Dirac create_operator(Hopping *hopping, const Quarks *quarks, int quark) {
+static Dirac create_operator(Hopping *hopping, const Quarks *quarks, int quark, bool is_partner) {
+    QuarkSettings own = quarks->items[quark];
+    own.mu = is_partner ? -own.mu : own.mu;
     hopping_set_boundary(hopping, boundary_of(quarks, quark));
-    return dirac_create(hopping, &quarks->items[quark]);
+    return dirac_create(hopping, &own);
 }
 
 bool inverter_weigh_multigrid(InverterPlan *plan, Gauge *gauge, int propagators, bool *pays,
@@ -21,7 +23,7 @@ bool inverter_weigh_multigrid(InverterPlan *plan, Gauge *gauge, int propagators,
     for (int quark = 0; ok && quark < plan->quarks->count; quark++) {
         if (!plan->by_multigrid[quark])
             continue;
-        Dirac dirac = create_operator(hopping, plan->quarks, quark);
+        Dirac dirac = create_operator(hopping, plan->quarks, quark, false);
         double saving = 0;
         ok = multigrid_saving(&dirac, &plan->quarks->solver, &saving, error);
         plan->by_multigrid[quark] = saving > 0;
@@ -53,7 +55,7 @@ bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
     MultigridPlan plan = inverter->plan.multigrid;
     plan.width = inverter->plan.batch;
     inverter->multigrid = multigrid_create(gauge, &plan, quarks->solver.precision);
-    Dirac dirac = create_operator(inverter->hopping, quarks, lightest);
+    Dirac dirac = create_operator(inverter->hopping, quarks, lightest, false);
     const bool ok = multigrid_set_up(inverter->multigrid, &dirac, (RandomStream){0}, error);
     dirac_destroy(&dirac);
     device_finish(gauge->domain->device);
@@ -73,10 +75,10 @@ static Standby *create_last_resort(const InverterPlan *plan, const Dirac *dirac)
                      : NULL;
 }
 
-bool inverter_solve(Inverter *inverter, int quark, const PropagatorTask *task,
+bool inverter_solve(Inverter *inverter, int quark, bool is_partner, const PropagatorTask *task,
                     PropagatorResult *result, Error *error) {
     const InverterPlan *plan = &inverter->plan;
-    Dirac dirac = create_operator(inverter->hopping, plan->quarks, quark);
+    Dirac dirac = create_operator(inverter->hopping, plan->quarks, quark, is_partner);
     Standby *standby = plan->by_multigrid[quark] ? NULL : create_last_resort(plan, &dirac);
     dirac.solver = plan->by_multigrid[quark] ? multigrid_solver(inverter->multigrid)
                                              : standby_solver(standby, 0, &dirac.quark);

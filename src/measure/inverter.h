@@ -32,8 +32,9 @@ void inverter_destroy(Inverter *inverter);
 // STATUS_PAUSED.
 bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error);
 
-// Fails as propagator_compute does.
-bool inverter_solve(Inverter *inverter, int quark, const PropagatorTask *task,
+// For the quark, or for its partner with the opposite twisted mass. Fails as propagator_compute
+// does.
+bool inverter_solve(Inverter *inverter, int quark, bool is_partner, const PropagatorTask *task,
                     PropagatorResult *result, Error *error);
 
 // Logs a line about some solves, and gives notice of any trouble in them.

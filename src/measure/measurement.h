@@ -39,6 +39,8 @@ typedef struct {
     const char *name; // for messages
     const int *size;
     int colours;
+    bool is_open;
+    bool is_foreign;        // it does not state the run that made it
     const Lattice *lattice; // NULL for a run
 } Subject;
 

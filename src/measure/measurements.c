@@ -90,6 +90,9 @@ const void *measurements_settings(const Measurements *set, const Measurement *me
 
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,
                         Error *error) {
+    if (!quarks_fit(set->quarks.items, set->quarks.count, subject->is_open, subject->name, input,
+                    error))
+        return false;
     for (int i = 0; REGISTRY[i]; i++)
         if (is_wanted(set, i) && REGISTRY[i]->check &&
             !REGISTRY[i]->check(set->slots[i].settings, subject, input, error))

@@ -34,8 +34,8 @@ static bool measure(Task *task, Error *error) {
         const PathSettings alone = {paths.entries[i].steps, paths.entries[i].step_count, 1};
         memcpy(steps[i], alone.steps, alone.step_count * sizeof(int));
         images[i] = path_images(path_at(paths, i), 4, (Path[MAX_IMAGES]){0});
-        const double count = (double)images[i] * (double)task->gauge->domain->lattice.volume;
-        loops[i] = 1 - gauge_loop_action(task->gauge, (PathList){&alone, 1}) / count;
+        const LoopSums sums = gauge_loop_sums(task->gauge, (PathList){&alone, 1}, 1);
+        loops[i] = 1 - sums.action / sums.weight;
         action += paths.entries[i].coefficient * images[i] * (1 - loops[i]);
     }
     Writer *file = task_file(task);

@@ -25,7 +25,7 @@ typedef struct {
 
 // It starts zeroed but for the last member.
 typedef struct {
-    ColumnReport columns[4 * MAX_COLOURS];
+    ColumnReport columns[DOUBLET_SPINS * MAX_COLOURS];
     int column_count;
     SolveReport events; // only its counts of restarts and the like, over all columns
     bool *missed; // [T]: the time slices, counted from 0, that missed their tolerance; may be NULL

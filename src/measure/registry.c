@@ -8,6 +8,7 @@
     X(FLOW) \
     X(WILSON_LOOPS) \
     X(PATH_LOOPS) \
+    X(REWEIGHTING) \
     X(HADRONS) \
     X(SEA_CORRELATORS) \
     // the end of the list

@@ -1,8 +1,6 @@
 // The pion and PCAC correlators of a run's sea quarks, as an entry of the registry.
 #include <math.h>
-#include <string.h>
 
-#include "base/memory.h"
 #include "measure/correlator_file.h"
 #include "measure/hadrons.h"
 
@@ -22,13 +20,8 @@ static const Key KEYS[] = {
     {0},
 };
 
-static Quarks as_valence(const Quarks *sea, Input *input) {
+static Quarks as_valence(const Quarks *sea) {
     Quarks valence = *sea;
-    valence.items = input_own(input, allocate((size_t)sea->count, sizeof *sea->items));
-    for (int i = 0; i < sea->count; i++) {
-        valence.items[i] = sea->items[i];
-        memcpy(valence.items[i].boundary, sea->boundary, sizeof sea->boundary);
-    }
     valence.solver.tolerance = TOLERANCE;
     valence.solver.slice_tolerance = NAN;
     return valence;
@@ -44,7 +37,7 @@ static bool resolve(void *settings, const Quarks *sea, Input *input, Error *erro
             own->sources.entries[i].type == SOURCE_FILE)
             return source_refuse(SOURCES_PATH, i, "type", "this type is only for lqcd invert",
                                  input, error);
-    own->quarks = as_valence(sea, input);
+    own->quarks = as_valence(sea);
     own->correlators = correlator_defaults(true);
     return sources_resolve(&own->sources, SOURCES_PATH, input, error) &&
            channels_resolve(&own->channels, &own->correlators, own->quarks.items, sea->count, false,
@@ -53,7 +46,7 @@ static bool resolve(void *settings, const Quarks *sea, Input *input, Error *erro
 
 static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {
     const HadronSettings *own = settings;
-    return sources_fit(&own->sources, SOURCES_PATH, subject->size, subject->name, input, error);
+    return sources_fit(&own->sources, SOURCES_PATH, subject, input, error);
 }
 
 // It has no multigrid, so that method means "auto".

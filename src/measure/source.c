@@ -62,9 +62,29 @@ bool sources_resolve(SourceList *list, const char *path, const Input *input, Err
            REFUSE(input, path, error, "these are %d; the limit is %d", list->count, MAX_SOURCES);
 }
 
-// NULL if all is well. The caller frees it.
-static char *misfit(const SourceSettings *entry, const int size[4], const char *lattice,
-                    const char **key) {
+// On an open lattice, a random source whose time is left at 0 begins where the quarks do.
+static int open_time(const SourceSettings *entry) {
+    return entry->random ? MAX(1, entry->position[3]) : entry->position[3];
+}
+
+// These two return NULL if all is well. The caller frees the text.
+static char *open_misfit(const SourceSettings *entry, const Subject *subject, bool differ,
+                         const char **key) {
+    const int t = open_time(entry), last = subject->size[3] - 1;
+    if (entry->count > 1 && !differ)
+        return text_format("%s is open, where they keep their time, and so would be the same; "
+                           "list an entry for each time",
+                           subject->name);
+    *key = "position";
+    if (entry->type != SOURCE_FILE && (t == 0 || t == last))
+        return text_format("t = %d is a boundary of %s, which is open; quarks live from 1 to %d", t,
+                           subject->name, last - 1);
+    return NULL;
+}
+
+static char *misfit(const SourceSettings *entry, const Subject *subject, const char **key) {
+    const int *size = subject->size;
+    const char *lattice = subject->name;
     *key = "position";
     for (int mu = 0; mu < 4; mu++)
         if (entry->position[mu] >= size[mu])
@@ -73,21 +93,35 @@ static char *misfit(const SourceSettings *entry, const int size[4], const char *
     *key = "count";
     const bool differ =
         source_is_noise(entry->type) || (entry->random && entry->type != SOURCE_WALL);
+    if (subject->is_open)
+        return open_misfit(entry, subject, differ, key);
     if (entry->count > size[3] && !differ)
         return text_format("%s has only %d times, so some would be the same", lattice, size[3]);
     return NULL;
 }
 
-bool sources_fit(const SourceList *list, const char *path, const int size[4], const char *lattice,
+static bool have_several_times(const SourceList *list) {
+    for (int i = 1; i < list->entry_count; i++)
+        if (open_time(&list->entries[i]) != open_time(list->entries))
+            return true;
+    return false;
+}
+
+bool sources_fit(const SourceList *list, const char *path, const Subject *subject,
                  const Input *input, Error *error) {
     for (int i = 0; i < list->entry_count; i++) {
         const char *key = NULL;
-        char *cause = misfit(&list->entries[i], size, lattice, &key);
+        char *cause = misfit(&list->entries[i], subject, &key);
         const bool ok = !cause || source_refuse(path, i, key, cause, input, error);
         free(cause);
         if (!ok)
             return false;
     }
+    if (subject->is_open && have_several_times(list))
+        input_notice(input, path,
+                     "on an open lattice, sources at different times are not equivalent, so "
+                     "their mean \"corr\" has little meaning; \"per_source\" has each, and the "
+                     "analysis uses that");
     return true;
 }
 
@@ -107,7 +141,8 @@ int source_of_type(const SourceList *list, SourceType type, int first) {
 }
 
 // The sources of an entry share their shift in time, and so stay evenly spaced.
-Source source_at(const SourceList *list, int index, const int size[4], RandomStream stream) {
+Source source_at(const SourceList *list, int index, const Lattice *lattice, RandomStream stream) {
+    const int *size = lattice->size;
     int place = index;
     const SourceSettings *entry = entry_of(list, &place);
     Source source = {entry->type, .noise = stream_for(stream, RANDOM_SOURCE_NOISE, index),
@@ -120,5 +155,7 @@ Source source_at(const SourceList *list, int index, const int size[4], RandomStr
         const int spacing = mu == 3 ? place * size[3] / entry->count : 0;
         source.position[mu] = (entry->position[mu] + shift + spacing) % size[mu];
     }
+    if (lattice->is_open)
+        source.position[3] = open_time(entry);
     return source;
 }

@@ -3,6 +3,7 @@
 
 #include "config/input.h"
 #include "field/random.h"
+#include "measure/measurement.h"
 
 enum { MAX_SOURCES = 4096 };
 
@@ -49,9 +50,9 @@ typedef struct {
         .count_offset = offsetof(Struct, member) + offsetof(SourceList, entry_count), \
         .capacity = MAX_SOURCES, .group_size = sizeof(SourceSettings)
 
-// Checks the list at `path` in an input by itself, and then against the extents of `lattice`.
+// Checks the list at `path` in an input by itself, and then against a lattice.
 bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error);
-bool sources_fit(const SourceList *list, const char *path, const int size[4], const char *lattice,
+bool sources_fit(const SourceList *list, const char *path, const Subject *subject,
                  const Input *input, Error *error);
 
 // Records a fault of one entry's key, and returns false.
@@ -65,8 +66,9 @@ typedef struct {
     const char *file; // as the input has it
 } Source;
 
-// The source with this index. The stream's trajectory is the configuration's number.
-Source source_at(const SourceList *list, int index, const int size[4], RandomStream stream);
+// The source with this index. The stream's trajectory is the configuration's number. On an open
+// lattice no time is like another, so all sources of an entry keep its time.
+Source source_at(const SourceList *list, int index, const Lattice *lattice, RandomStream stream);
 
 // The first index from `first` on that has this type, or else the count.
 int source_of_type(const SourceList *list, SourceType type, int first);

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "fermion/quark.h"
 #include "field/columns.h"
 #include "field/transfer.h"
 #include "formats/gauge_file.h"
@@ -15,6 +16,18 @@
 #define PLACEHOLDER "{number}"
 
 Shape propagator_shape(const int size[4], int spins, int colours) {
+    if (spins == DOUBLET_SPINS)
+        return (Shape){VALUE_COMPLEX,
+                       {{"source_flavour", 2},
+                        {"source_spin", 4},
+                        {"source_colour", colours},
+                        {"t", size[3]},
+                        {"z", size[2]},
+                        {"y", size[1]},
+                        {"x", size[0]},
+                        {"flavour", 2},
+                        {"spin", 4},
+                        {"colour", colours}}};
     return (Shape){VALUE_COMPLEX,
                    {{"source_spin", spins},
                     {"source_colour", colours},
@@ -51,7 +64,7 @@ static bool check_file(const char *path, const Shape *shape, Error *error) {
     if (!reader_close(reader, error))
         return FAIL_WITHIN(error, "%s", path);
     char extents[128] = "";
-    for (int i = 0, used = 0; i < MAX_AXES; i++)
+    for (int i = 0, used = 0; i < shape_rank(shape); i++)
         used += snprintf(extents + used, sizeof extents - used, "%s%zu", i ? "," : "",
                          (size_t)shape->axes[i].extent);
     return has_source ||
@@ -101,13 +114,19 @@ bool source_files_are_numbered(const SourceList *list) {
 
 static void read_column(Reader *reader, const Lattice *lattice, int spins, int colours, int column,
                         double complex *host) {
-    size_t start[MAX_AXES] = {column / colours, column % colours};
-    size_t count[MAX_AXES] = {1, 1, [6] = spins, colours};
-    for (int mu = 0; mu < 4; mu++) {
-        start[5 - mu] = (size_t)lattice->origin[mu];
-        count[5 - mu] = (size_t)lattice->local[mu];
+    const Shape shape = propagator_shape(lattice->size, spins, colours);
+    const int rank = shape_rank(&shape), indices = (rank - 4) / 2; // at the source, and at the sink
+    size_t start[MAX_AXES] = {0}, count[MAX_AXES] = {0};
+    for (int axis = indices - 1; axis >= 0; column /= (int)shape.axes[axis--].extent) {
+        start[axis] = column % shape.axes[axis].extent;
+        count[axis] = 1;
+        count[indices + 4 + axis] = shape.axes[axis].extent;
     }
-    reader_get_block(reader, "source", VALUE_COMPLEX, MAX_AXES, start, count, host);
+    for (int mu = 0; mu < 4; mu++) {
+        start[indices + 3 - mu] = (size_t)lattice->origin[mu];
+        count[indices + 3 - mu] = (size_t)lattice->local[mu];
+    }
+    reader_get_block(reader, "source", VALUE_COMPLEX, rank, start, count, host);
 }
 
 bool source_file_read(const Source *source, int colours, int first_column, Spinor *b,
@@ -126,6 +145,7 @@ bool source_file_read(const Source *source, int colours, int first_column, Spino
         for (Subset parity = EVEN; parity <= ODD; parity++) {
             Field one = field_create(domain, parity, (Layout){64, 1, layout.components});
             field_upload(&one, host);
+            field_clear_boundaries(&one);
             field_place_columns(&b->parity[parity], column, &one);
             field_destroy(&one);
         }

@@ -1,7 +1,6 @@
 #include "measure/wick.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -32,6 +31,7 @@ void wick_meson(Meson meson, WickTerm terms[MESON_TERMS]) {
 typedef struct {
     WickTerm *terms;
     int count;
+    bool has_two_flavours;
 } Expansion;
 
 // The colour sum is symmetric in its three blocks, so terms that differ in their order merge.
@@ -70,6 +70,7 @@ static void add_correlator(Expansion *sum, int baryon, Meson diquarks, SpinMatri
             int blocks[3];
             for (int q = 0; q < 3; q++)
                 blocks[q] = block_of(sink[q], source[PAIRINGS[way][q]]);
+            blocks[1] += sum->has_two_flavours && baryon / 2 == NUCLEON ? BLOCKS : 0;
             add_term(sum, baryon, weight, blocks);
         }
     }
@@ -94,8 +95,8 @@ static bool has_cancelled(const WickTerm *term) {
     return size < 1e-6;
 }
 
-int wick_baryons(WickTerm terms[MAX_BARYON_TERMS]) {
-    Expansion sum = {terms};
+int wick_baryons(bool has_two_flavours, WickTerm terms[MAX_BARYON_TERMS]) {
+    Expansion sum = {terms, .has_two_flavours = has_two_flavours};
     for (int is_negative = 0; is_negative < 2; is_negative++) {
         const SpinMatrix parity =
             spin_sum(0.5, gamma_matrix(GAMMA_ONE), 0.5 - is_negative, gamma_matrix(GAMMA_T));

@@ -47,12 +47,13 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
 
 static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {
     const WilsonLoopSettings *own = settings;
-    for (int side = 0; side < 2; side++)
-        if (own->size[side] > extent_along(subject->size, side))
+    for (int side = 0; side < 2; side++) {
+        const int most = extent_along(subject->size, side) - (side && subject->is_open);
+        if (own->size[side] > most)
             return REFUSE(input, "wilson_loops.size", error,
                           "a %s side of %d does not fit into %s, which allows %d",
-                          side ? "temporal" : "spatial", own->size[side], subject->name,
-                          extent_along(subject->size, side));
+                          side ? "temporal" : "spatial", own->size[side], subject->name, most);
+    }
     return true;
 }
 

@@ -26,8 +26,11 @@ bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, in
                             int colours, const Input *input, Error *error) {
     if (method != METHOD_MULTIGRID)
         return true;
+    bool serves_any = false;
     for (int i = 0; i < count; i++)
-        if (!multigrid_can_solve(&quarks[i]))
+        serves_any |= multigrid_can_solve(&quarks[i]);
+    for (int i = 0; i < count; i++)
+        if (!multigrid_can_solve(&quarks[i]) && !(serves_any && quark_is_doublet(&quarks[i])))
             return REFUSE(
                 input, "solver.method", error,
                 "the multigrid is only for Wilson quarks, and quark %s is %s; use \"auto\"",

@@ -9,7 +9,8 @@ enum { MULTIGRID_COLOURS = 3 };
 // Whether its kind has the methods that the multigrid needs.
 bool multigrid_can_solve(const QuarkSettings *quark);
 
-// Refuses method = "multigrid" for any other quark, and for other colours than those.
+// Refuses method = "multigrid" for other colours than those, and for any other quark but a heavy
+// doublet beside one that it solves.
 bool multigrid_check_quarks(SolverMethod method, const QuarkSettings *quarks, int count,
                             int colours, const Input *input, Error *error);
 

@@ -77,7 +77,10 @@ static bool plan_blocks(int block[4], const MultigridSettings *settings, int ste
                 "on level %d, a rank's %d sites in %c do not make an even number of blocks of %d",
                 step + 1, extent, "xyzt"[mu], block[mu]);
     }
-    return true;
+    return step || !lattice->is_open || block[3] > 1 ||
+           FAIL(error, STATUS_INPUT,
+                "on an open lattice the first blocks need at least 2 sites in t, since no quarks "
+                "live on the boundaries");
 }
 
 // A fine site has so many rows in each chirality.

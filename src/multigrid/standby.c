@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "fermion/kind.h"
 #include "field/footprint.h"
 #include "multigrid/choice.h"
 
@@ -195,7 +196,8 @@ static bool solve_plain(void *context, const Dirac *dirac, LinearSystem system, 
     Takeover *takeover = client->takeover;
     const bool is_taken = takeover->has_shifts && fabs(dirac->shift) <= takeover->heaviest_shift;
     const bool is_asked_for =
-        standby->plan.use == MULTIGRID_AS_ASKED && client->is_lightest && dirac->shift == 0;
+        standby->plan.use == MULTIGRID_AS_ASKED && client->is_lightest &&
+        standby_is_light(&dirac->quark, dirac->shift / dirac->kind->twist(dirac).unit);
     if ((is_asked_for || is_taken) && finds_room(standby, system.b, system.settings))
         return by_multigrid(standby, dirac, system, report, error);
     const Operator m = dirac_schur(dirac);

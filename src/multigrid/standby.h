@@ -3,14 +3,21 @@
 // quark. Only iterations count, never seconds, so a repeated job chooses alike.
 #pragma once
 
+#include <math.h>
+
 #include "multigrid/multigrid.h"
 
 typedef enum {
     MULTIGRID_NEVER,
     MULTIGRID_AS_LAST_RESORT, // and only if it then finds room
     MULTIGRID_WHERE_IT_PAYS,
-    MULTIGRID_AS_ASKED, // the same, but the lightest quark's unshifted systems go to it at once
+    MULTIGRID_AS_ASKED, // the same, but the lightest quark's light systems go to it at once
 } MultigridUse;
+
+// Those without a shift, or with that of a regulated determinant, in the units of mu.
+static inline bool standby_is_light(const QuarkSettings *quark, double shift) {
+    return fabs(shift) <= 1.5 * quark->regulator;
+}
 
 enum { LAST_RESORT_ITERATIONS = 10000 };
 

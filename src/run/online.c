@@ -61,7 +61,7 @@ static Writer *begin_file(void *context) {
     writer_put_numbers(file, "/", "number", VALUE_LONG, &chain->done, 1);
     writer_put_numbers(file, "/", "colours", VALUE_INT, &chain->gauge->colours, 1);
     writer_put_numbers(file, "/", "extents", VALUE_INT, chain->settings->lattice.size, 4);
-    stored_loops_put(&stored, file);
+    stored_loops_put(&stored, chain->gauge, file);
     return file;
 }
 

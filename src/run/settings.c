@@ -1,5 +1,6 @@
 #include "run/settings.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -170,6 +171,8 @@ static bool resolve_online(RunSettings *settings, Input *input, Error *error) {
     online->quarks = (Quarks){
         .items = action->quarks, .count = action->quark_count, .solver = action->solver.action};
     memcpy(online->quarks.boundary, action->boundary, sizeof action->boundary);
+    for (int i = 0; i < action->quark_count; i++)
+        action->quarks[i].boundary[0] = NAN; // they have the common phases
     const Subject subject = run_subject(settings);
     if (!measurements_resolve(online, input, error) ||
         !measurements_check(online, &subject, input, error))
@@ -186,9 +189,11 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
                            is_hmc ? IN_HMC : IN_HEATBATH, settings, input, error) ||
         !gauge_settings_resolve(&action->gauge, input, error))
         return false;
+    if (action->gauge.cG != 1 && settings->lattice.time_boundary != TIME_OPEN)
+        return REFUSE(input, "gauge.cG", error, "is only for lattice.time_boundary = \"open\"");
     doubt_reversibility(settings, input);
     settings->lattice.reach = paths_reach(action->gauge.paths).depth;
-    return quarks_resolve(action->quarks, action->quark_count, input, error) &&
+    return quarks_resolve(action->quarks, action->quark_count, SEA_QUARK_KEYS, input, error) &&
            multigrid_check_quarks(action->solver.action.method, action->quarks, action->quark_count,
                                   action->gauge.colours, input, error) &&
            resolve_online(settings, input, error) &&

@@ -47,7 +47,8 @@ extern const Key HMC_RUN_KEYS[], HEATBATH_RUN_KEYS[];
 static inline Subject run_subject(const RunSettings *settings) {
     return (Subject){.name = "the lattice",
                      .size = settings->lattice.size,
-                     .colours = settings->action.gauge.colours};
+                     .colours = settings->action.gauge.colours,
+                     .is_open = settings->lattice.time_boundary == TIME_OPEN};
 }
 
 // Reads, checks and completes the settings. Their strings and lists live as long as the input.

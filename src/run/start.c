@@ -62,6 +62,10 @@ static bool inspect_file(const Comm *comm, const RunSettings *settings, const In
     if (header->colours != settings->action.gauge.colours)
         return REFUSE(input, start_key(settings), error, "%s has %d colours, unlike gauge.colours",
                       path, header->colours);
+    const bool is_open = settings->lattice.time_boundary == TIME_OPEN;
+    if (header->is_open && !(is_open && header->size[3] == settings->lattice.size[3]))
+        return REFUSE(input, start_key(settings), error,
+                      "%s is open in time, so the run must be too, with as many time slices", path);
     return check_extents(settings, header->size, input, error);
 }
 
@@ -93,6 +97,29 @@ bool start_verify(const Comm *comm, const RunSettings *settings, Log *log, Error
     return true;
 }
 
+static bool load(Gauge *gauge, const char *path, const GaugeHeader *header, Log *log,
+                 Error *error) {
+    return memcmp(header->size, gauge->domain->lattice.size, sizeof header->size) == 0
+               ? gauge_load(gauge, path, header, NULL, &(StoredLoops){0}, log, error)
+               : gauge_load_tiled(gauge, path, &header->options, log, error);
+}
+
+static bool load_and_open(Gauge *gauge, const char *path, const GaugeHeader *header, Log *log,
+                          Error *error) {
+    Lattice lattice = gauge->domain->lattice;
+    lattice.is_open = false;
+    Domain *domain = domain_create(gauge->domain->device, &lattice);
+    Gauge *periodic = gauge_create(domain, gauge->colours);
+    const bool ok = load(periodic, path, header, log, error);
+    if (ok) {
+        gauge_set_copy(gauge, &periodic->links);
+        log_line(log, "%s is periodic, and its last time links are removed", path);
+    }
+    gauge_destroy(periodic);
+    domain_destroy(domain);
+    return ok;
+}
+
 bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, Log *log,
                  Error *error) {
     const ChainSettings *chain = &settings->chain;
@@ -105,9 +132,9 @@ bool start_links(Gauge *gauge, const RunSettings *settings, const Input *input, 
         GaugeHeader header = {0};
         if (!inspect_file(gauge->domain->comm, settings, input, &header, error))
             return false;
-        return memcmp(header.size, settings->lattice.size, sizeof header.size) == 0
-                   ? gauge_load(gauge, chain->start, &header, NULL, &(StoredLoops){0}, log, error)
-                   : gauge_load_tiled(gauge, chain->start, &header.options, log, error);
+        return header.is_open == gauge->domain->lattice.is_open
+                   ? load(gauge, chain->start, &header, log, error)
+                   : load_and_open(gauge, chain->start, &header, log, error);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include "selftest/invariants.h"
 
 Action rig_action(Rig *rig, QuarkSettings *quarks, int count, HmcSolver solver) {
-    ActionSettings settings = {.gauge = {.beta = 3.9, .c1 = -1.0 / 12},
+    ActionSettings settings = {.gauge = {.beta = 3.9, .c1 = -1.0 / 12, .cG = 1.3},
                                .quarks = quarks,
                                .quark_count = count,
                                .solver = solver};

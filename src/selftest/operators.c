@@ -46,7 +46,7 @@ HostField applied_gauge_force(Rig *rig, const GaugeSettings *settings) {
 
 double gauge_force_deviation(Rig *rig, const GaugeSettings *settings) {
     return mismatch(applied_gauge_force(rig, settings),
-                    reference_gauge_force(&rig->links, settings->beta, settings->c1));
+                    reference_gauge_force(&rig->links, settings));
 }
 
 double overrelaxation_deviation(Rig *rig, const GaugeSettings *settings) {

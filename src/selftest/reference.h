@@ -5,6 +5,7 @@
 #include <complex.h>
 
 #include "fermion/quark.h"
+#include "gauge/action.h"
 
 typedef struct {
     int n; // its colours
@@ -48,16 +49,20 @@ int host_colours(const HostField *links);
 Matrix host_link(const HostField *links, Point p, int mu);
 void host_set_link(HostField *links, Point p, int mu, Matrix u);
 
+// Whether the last time links are zero, and whether a point then lies on the first or last slice.
+bool host_is_open(const HostField *links);
+bool is_on_boundary(const HostField *links, Point p);
+
 // For these links, with a coefficient of each generator in each direction.
 HostField host_algebra(const HostField *links);
 
 // The product of links from p along steps +-(mu + 1), which end with a 0.
 Matrix path_product(const HostField *links, Point p, const int *steps);
 
-// The mean Re tr / N of loops of `length` by 1 links.
+// The mean Re tr / N of loops of `length` by 1 links, with the weights of the action at cG = 1.
 double reference_loop(const HostField *links, int length);
 
-HostField reference_gauge_force(const HostField *links, double beta, double c1);
+HostField reference_gauge_force(const HostField *links, const GaugeSettings *settings);
 
 extern const double complex GAMMA[4][4][4], GAMMA5[4];
 

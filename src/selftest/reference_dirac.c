@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "selftest/reference.h"
 
@@ -10,11 +11,14 @@ const double complex GAMMA[4][4][4] = {
 };
 const double complex GAMMA5[4] = {1, 1, -1, -1}; // its diagonal
 
-// The link from p to its neighbour above, with the boundary phase.
+// The link from p to its neighbour above, with the boundary phase. It is 0 if it touches an
+// open boundary.
 static Matrix phased_link(const ReferenceDirac *dirac, Point p, int mu) {
     const int extent = dirac->links->size[mu];
     const bool crosses = (p.x[mu] + extent) % extent == extent - 1;
-    return matrix_sum((Matrix){0}, crosses ? cexp(I * M_PI * dirac->boundary[mu]) : 1,
+    const bool is_used =
+        !is_on_boundary(dirac->links, p) && !is_on_boundary(dirac->links, moved(p, mu, 1));
+    return matrix_sum((Matrix){0}, is_used * (crosses ? cexp(I * M_PI * dirac->boundary[mu]) : 1),
                       host_link(dirac->links, p, mu));
 }
 
@@ -37,20 +41,44 @@ static Matrix field_strength(const HostField *links, Point p, int mu, int nu) {
     return matrix_sum(q, -1, matrix_dagger(q));
 }
 
-// out = (1 + 2 i kappa mu gamma5 - kappa csw sum_{m<n} gamma_m gamma_n F_mn) in
-static void apply_site_term(double complex *out, const ReferenceDirac *dirac, Point p,
-                            const double complex *in) {
-    const QuarkSettings *quark = &dirac->quark;
+enum { MAX_ROWS = 4 * MAX_COLOURS, SERIES_TERMS = 40 };
+
+// T = -kappa csw sum_{m<n} gamma_m gamma_n F_mn, added to zeros.
+static void find_pauli_term(double complex t[MAX_ROWS][MAX_ROWS], const ReferenceDirac *dirac,
+                            Point p) {
     const int colours = host_colours(dirac->links), rows = 4 * colours;
-    for (int k = 0; k < rows; k++)
-        out[k] = (1 + 2 * I * quark->kappa * quark->mu * GAMMA5[k / colours]) * in[k];
-    for (int plane = 0; quark->csw != 0 && plane < 16; plane++) {
+    for (int plane = 0; dirac->quark.csw != 0 && plane < 16; plane++) {
         const int m = plane / 4, n = plane % 4;
         const Matrix f = m < n ? field_strength(dirac->links, p, m, n) : (Matrix){0};
         for (int i = 0; m < n && i < rows * rows * 4; i++) {
             const int row = i / 4 / rows, k = i / 4 % rows, s = i % 4;
-            out[row] -= quark->kappa * quark->csw * GAMMA[m][row / colours][s] *
-                        GAMMA[n][s][k / colours] * f.e[row % colours][k % colours] * in[k];
+            t[row][k] -= dirac->quark.kappa * dirac->quark.csw * GAMMA[m][row / colours][s] *
+                         GAMMA[n][s][k / colours] * f.e[row % colours][k % colours];
+        }
+    }
+}
+
+// out = (c + T) in, or c exp(T) in, for one flavour.
+static void apply_clover(double complex *out, const ReferenceDirac *dirac, Point p,
+                         const double complex *in) {
+    const QuarkSettings *quark = &dirac->quark;
+    const int rows = 4 * host_colours(dirac->links);
+    const bool is_exponential = quark->clover == CLOVER_EXPONENTIAL,
+               is_inside = !is_on_boundary(dirac->links, p);
+    const bool is_next = is_on_boundary(dirac->links, moved(p, 3, 1)) ||
+                         is_on_boundary(dirac->links, moved(p, 3, -1));
+    const double c = is_inside && is_next ? 1 + 2 * quark->kappa * (quark->cF - 1) : 1;
+    double complex t[MAX_ROWS][MAX_ROWS] = {0}, rest[MAX_ROWS];
+    if (is_inside)
+        find_pauli_term(t, dirac, p);
+    for (int k = 0; k < rows; k++)
+        out[k] = (is_exponential ? c : 1) * in[k];
+    for (int n = is_exponential ? SERIES_TERMS : 1; n > 0; n--) {
+        memcpy(rest, out, rows * sizeof *out);
+        for (int row = 0; row < rows; row++) {
+            out[row] = c * in[row];
+            for (int k = 0; k < rows; k++)
+                out[row] += t[row][k] * rest[k] / n;
         }
     }
 }
@@ -77,27 +105,42 @@ static HostField staggered_dirac(const ReferenceDirac *dirac, const HostField *p
     return result;
 }
 
+// The rows of one flavour at one site, where the components of that flavour begin at `first`.
+static void apply_wilson(double complex *out, const ReferenceDirac *dirac, const HostField *psi,
+                         Point p, int column, int first) {
+    const QuarkSettings *quark = &dirac->quark;
+    const int colours = host_colours(dirac->links), rows = 4 * colours;
+    const double complex *in = host_at(psi, p, column);
+    apply_clover(out, dirac, p, in + first);
+    for (int k = 0; k < rows; k++)
+        out[k] += 2 * quark->kappa *
+                  (I * quark->mu * GAMMA5[k / colours] * (first ? -1 : 1) * in[first + k] -
+                   quark->epsilon * in[(first + rows + k) % psi->components]);
+    for (int mu = 0; mu < 4; mu++) {
+        const Point above = moved(p, mu, 1), below = moved(p, mu, -1);
+        add_hop(out, -quark->kappa, mu, -1, phased_link(dirac, p, mu),
+                host_at(psi, above, column) + first);
+        add_hop(out, -quark->kappa, mu, 1, matrix_dagger(phased_link(dirac, below, mu)),
+                host_at(psi, below, column) + first);
+    }
+}
+
 static HostField wilson_dirac(const ReferenceDirac *dirac, const HostField *psi) {
     HostField result = host_like(psi);
-    const double kappa = dirac->quark.kappa;
     for (int i = 0; i < psi->volume * psi->columns; i++) {
         const int column = i % psi->columns;
         const Point p = host_point(psi, i / psi->columns);
-        double complex *out = host_at(&result, p, column);
-        apply_site_term(out, dirac, p, host_at(psi, p, column));
-        for (int mu = 0; mu < 4; mu++) {
-            const Point above = moved(p, mu, 1), below = moved(p, mu, -1);
-            add_hop(out, -kappa, mu, -1, phased_link(dirac, p, mu), host_at(psi, above, column));
-            add_hop(out, -kappa, mu, 1, matrix_dagger(phased_link(dirac, below, mu)),
-                    host_at(psi, below, column));
-        }
+        for (int first = 0; first < psi->components; first += 4 * host_colours(dirac->links))
+            apply_wilson(host_at(&result, p, column) + first, dirac, psi, p, column, first);
     }
     return result;
 }
 
 HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
-    static HostField (*const OPERATORS[])(const ReferenceDirac *, const HostField *) = {
-        [QUARK_WILSON] = wilson_dirac, [QUARK_STAGGERED] = staggered_dirac};
+    static HostField (*const OPERATORS[])(const ReferenceDirac *,
+                                          const HostField *) = {[QUARK_WILSON] = wilson_dirac,
+                                                                [QUARK_STAGGERED] = staggered_dirac,
+                                                                [QUARK_DOUBLET] = wilson_dirac};
     return OPERATORS[dirac->quark.action](dirac, psi);
 }
 

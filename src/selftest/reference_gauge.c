@@ -132,6 +132,15 @@ void host_set_link(HostField *links, Point p, int mu, Matrix u) {
         host_at(links, p, mu)[k] = u.e[k / u.n][k % u.n];
 }
 
+bool host_is_open(const HostField *links) {
+    const Matrix u = host_link(links, (Point){{0, 0, 0, -1}}, 3);
+    return matrix_trace(matrix_product(u, matrix_dagger(u))) == 0;
+}
+
+bool is_on_boundary(const HostField *links, Point p) {
+    return host_is_open(links) && (p.x[3] + 1 + links->size[3]) % links->size[3] <= 1;
+}
+
 HostField host_algebra(const HostField *links) {
     return host_create(links->size, 4, links->components / 2);
 }
@@ -148,38 +157,47 @@ Matrix path_product(const HostField *links, Point p, const int *steps) {
     return product;
 }
 
+// Of a loop from p in the plane of the steps m and n, if it exists.
+static double loop_weight(const HostField *links, Point p, int m, int n, double cg) {
+    return abs(m) < 4 && abs(n) < 4 && is_on_boundary(links, p) ? cg / 2 : 1;
+}
+
 double reference_loop(const HostField *links, int length) {
-    long double sum = 0;
-    for (int site = 0; site < links->volume; site++) {
-        for (int m = 1; m <= 4; m++) {
-            for (int n = 1; n <= 4; n++) {
-                const int loops[2][7] = {{m, n, -m, -n}, {m, m, n, -m, -m, -n}};
-                if (m != n)
-                    sum += creal(matrix_trace(
-                        path_product(links, host_point(links, site), loops[length - 1])));
-            }
-        }
+    long double sum = 0, count = 0;
+    for (int i = 0; i < 16 * links->volume; i++) {
+        const int m = 1 + i % 4, n = 1 + i / 4 % 4;
+        const Point p = host_point(links, i / 16);
+        const int loops[2][7] = {{m, n, -m, -n}, {m, m, n, -m, -m, -n}};
+        const int top = p.x[3] + (m == 4 ? length : n == 4);
+        if (m == n || (host_is_open(links) && top >= links->size[3]))
+            continue;
+        const double weight = loop_weight(links, p, m, n, 1);
+        sum += weight * creal(matrix_trace(path_product(links, p, loops[length - 1])));
+        count += weight;
     }
-    return (double)(sum / (12 * host_colours(links) * links->volume));
+    return (double)(sum / (host_colours(links) * count));
 }
 
 // The weighted sum of all loops that begin with the link (p, m - 1).
-static Matrix loops_through(const HostField *links, Point p, int m, double c1) {
+static Matrix loops_through(const HostField *links, Point p, int m, const GaugeSettings *settings) {
+    const double c1 = settings->c1;
     Matrix sum = {0};
     for (int n = -4; n <= 4; n++) {
         const int loops[4][7] = {
             {m, n, -m, -n}, {m, m, n, -m, -m, -n}, {m, n, -m, -m, -n, m}, {m, n, n, -m, -n, -n}};
         for (int i = 0; n != 0 && abs(n) != m && i < 4; i++)
-            sum = matrix_sum(sum, i ? c1 : 1 - 8 * c1, path_product(links, p, loops[i]));
+            sum = matrix_sum(sum, (i ? c1 : 1 - 8 * c1) * loop_weight(links, p, m, n, settings->cG),
+                             path_product(links, p, loops[i]));
     }
     return sum;
 }
 
-HostField reference_gauge_force(const HostField *links, double beta, double c1) {
+HostField reference_gauge_force(const HostField *links, const GaugeSettings *settings) {
+    const double beta = settings->beta;
     HostField force = host_algebra(links);
     for (int link = 0; link < 4 * links->volume; link++) {
         const Point p = host_point(links, link / 4);
-        const Matrix loops = loops_through(links, p, link % 4 + 1, c1);
+        const Matrix loops = loops_through(links, p, link % 4 + 1, settings);
         for (int a = 0; a < loops.n * loops.n - 1; a++)
             ((double *)host_at(&force, p, link % 4))[a] =
                 beta / loops.n * creal(matrix_trace(matrix_product(generator(loops.n, a), loops)));

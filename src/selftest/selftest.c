@@ -45,9 +45,10 @@ static const PathSettings LOOPS[] = {PATH(1 + 8 * 0.331, 1, 2, -1, -2),
 static const struct {
     const char *name;
     GaugeSettings settings;
-} GAUGE_ACTIONS[] = {{"plaquette", {.beta = 2.6}},
-                     {"Iwasaki", {.beta = 2.6, .c1 = -0.331}},
-                     {"paths", {.beta = 2.6, .c1 = -0.331, .paths = {LOOPS, COUNT_OF(LOOPS)}}}};
+} GAUGE_ACTIONS[] = {
+    {"plaquette", {.beta = 2.6, .cG = 1.3}},
+    {"Iwasaki", {.beta = 2.6, .c1 = -0.331, .cG = 1.3}},
+    {"paths", {.beta = 2.6, .c1 = -0.331, .cG = 1.3, .paths = {LOOPS, COUNT_OF(LOOPS)}}}};
 
 static void check_gauge(Selftest *test) {
     Rig *rig = &test->rig;
@@ -106,23 +107,42 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
     action_destroy(&action);
 }
 
-bool selftest_run(Domain *domain, int colours, Log *log, Error *error) {
-    QuarkSettings quarks[] = {
+static void check_all(Selftest *test, Device *device, const Lattice *lattice, int colours,
+                      QuarkSettings *quarks, int count) {
+    log_line(test->log, "%s in time:", TIME_BOUNDARIES[lattice->is_open]);
+    test->rig = rig_create(domain_create(device, lattice), colours);
+    check_gauge(test);
+    for (int i = 0; i < count; i++)
+        check_quark(test, &quarks[i]);
+    check_dynamics(test, quarks, count);
+    rig_destroy(&test->rig);
+    domain_destroy(test->rig.domain);
+}
+
+bool selftest_run(Device *device, Lattice lattice, int time_boundary, int colours, Log *log,
+                  Error *error) {
+    QuarkSettings periodic[] = {
         {"wilson", .kappa = 0.11, .flavours = 1, .pole_splits = (double[]){4},
          .pole_split_count = 1},
         {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2,
          .hasenbusch = (double[]){1.5}, .hasenbusch_count = 1},
         {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},
     };
-    Selftest test = {rig_create(domain, colours), log};
-    check_gauge(&test);
-    for (int i = 0; i < COUNT_OF(quarks); i++)
-        check_quark(&test, &quarks[i]);
-    check_dynamics(&test, quarks, COUNT_OF(quarks));
-    rig_destroy(&test.rig);
+    QuarkSettings open[] = {
+        {"regulated", .kappa = 0.1, .csw = 1.2, .cF = 1.4, .flavours = 2, .regulator = 1},
+        {"exp-doublet", .action = QUARK_DOUBLET, .kappa = 0.1, .mu = 0.6, .epsilon = 0.4,
+         .csw = 1.5, .cF = 0.8, .clover = CLOVER_EXPONENTIAL},
+    };
+    Selftest test = {.log = log};
+    lattice.is_open = false;
+    if (time_boundary != TIME_OPEN)
+        check_all(&test, device, &lattice, colours, periodic, COUNT_OF(periodic));
+    lattice.is_open = true;
+    if (time_boundary != TIME_PERIODIC && lattice.size[3] >= 4)
+        check_all(&test, device, &lattice, colours, open, COUNT_OF(open));
     log_line(log, "%d of %d checks hold", test.checks - test.failures, test.checks);
     return !test.failures ||
            FAIL(error, STATUS_NUMERICAL,
                 "results on %s with driver %s are wrong; do not use this setup for physics",
-                device_info(domain->device)->name, device_info(domain->device)->driver);
+                device_info(device)->name, device_info(device)->driver);
 }

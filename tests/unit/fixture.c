@@ -35,7 +35,7 @@ static double loops_by_length(Gauge *gauge, const GaugeSettings *settings) {
         Path images[MAX_IMAGES];
         sum += entry->step_count *
                (entry->coefficient * path_images(path_at(settings->paths, i), 4, images) -
-                gauge_loop_action(gauge, (PathList){entry, 1}) /
+                gauge_loop_sums(gauge, (PathList){entry, 1}, 1).action /
                     (double)gauge->domain->lattice.volume);
     }
     return sum;
@@ -59,6 +59,22 @@ double schwinger_dyson_ratio(Rig *rig, GaugeSettings settings, int sweeps) {
     field_destroy(&force);
     heatbath_destroy(heatbath);
     return squares / laplacian;
+}
+
+void check_terms(Rig *rig, QuarkSettings quark, HmcSolver solver, int expected_terms) {
+    Action action = rig_action(rig, &quark, 1, solver);
+    assert_int_equal(action.term_count, expected_terms);
+    const double components = quark_components(rig, &quark) / 2.0 * rig->links.volume;
+    for (int i = 0; i < action.term_count; i++) {
+        assert_at_most(force_deviation(rig, &action, i), 1e-8);
+        if (!action.terms[i]->methods->refresh)
+            continue;
+        assert_at_most(refresh_deviation(rig, &action, i), 1e-10);
+        double value = 0;
+        assert_ok(rig, action_of_term(&action, i, NULL, &value, &rig->error));
+        assert_at_most(fabs(value - components), 4 * sqrt(components));
+    }
+    action_destroy(&action);
 }
 
 void check_at_most(double value, double limit, const char *what, const char *file, int line) {

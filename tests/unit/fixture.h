@@ -17,7 +17,7 @@ int reset_rig(void **state);
 typedef const struct CMUnitTest Suite[];
 extern Suite FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, CLOVER_TESTS, DETERMINANT_TESTS, SOLVER_TESTS,
     FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS, MULTIGRID_TESTS, PATH_TESTS,
-    STAGGERED_TESTS;
+    STAGGERED_TESTS, DOUBLET_TESTS, OPEN_TESTS;
 
 // A random gauge transformation followed by a translation: g(x) f(x + shift).
 typedef struct {
@@ -36,6 +36,9 @@ double set_abelian_links(Rig *rig);
 
 // <F_a F_a> over <Laplacian of S> along a heatbath chain, which is 1 at the right temperature.
 double schwinger_dyson_ratio(Rig *rig, GaugeSettings settings, int sweeps);
+
+// The force, the heatbath and the noise of each term of a quark, and of the gauge action.
+void check_terms(Rig *rig, QuarkSettings quark, HmcSolver solver, int expected_terms);
 
 void check_at_most(double value, double limit, const char *what, const char *file, int line);
 #define assert_at_most(value, limit) check_at_most(value, limit, #value, __FILE__, __LINE__)

@@ -2,24 +2,31 @@
 #include <stdlib.h>
 
 #include "fixture.h"
+#include "gauge/files.h"
 
 typedef struct {
     int *suites, suite_count, colours;
     LatticeSettings lattice;
     DeviceSettings device;
+    const char *file;
+    GaugeSettings *actions;
+    int action_count;
 } Settings;
 
-static const char *const NAMES[] = {"field",     "gauge", "dirac",     "determinant", "solver",
-                                    "force",     "hmc",   "clover",    "heatbath",    "rational",
-                                    "multigrid", "paths", "staggered", NULL};
+static const char *const NAMES[] = {
+    "field",    "gauge",    "dirac",     "determinant", "solver",    "force",   "hmc",  "clover",
+    "heatbath", "rational", "multigrid", "paths",       "staggered", "doublet", "open", NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS,     GAUGE_TESTS, DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,
-    FORCE_TESTS,     HMC_TESTS,   CLOVER_TESTS,   HEATBATH_TESTS,    RATIONAL_TESTS,
-    MULTIGRID_TESTS, PATH_TESTS,  STAGGERED_TESTS};
+    FIELD_TESTS,     GAUGE_TESTS, DIRAC_TESTS,     DETERMINANT_TESTS, SOLVER_TESTS,
+    FORCE_TESTS,     HMC_TESTS,   CLOVER_TESTS,    HEATBATH_TESTS,    RATIONAL_TESTS,
+    MULTIGRID_TESTS, PATH_TESTS,  STAGGERED_TESTS, DOUBLET_TESTS,     OPEN_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
-     .help = "what to run"},
+     .optional = true, .help = "what to run"},
+    {KEY(Settings, file, KEY_TEXT), .optional = true, .help = "links whose actions are printed"},
+    {KEY(Settings, actions, KEY_GROUP), KEY_LIST(Settings, action_count, 64), .members = GAUGE_KEYS,
+     .group_size = sizeof(GaugeSettings), .optional = true, .help = "those, with c1"},
     {KEY(Settings, colours, KEY_INT), .fallback = "3", .help = "the N of SU(N)"},
     {KEY(Settings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(Settings, device, KEY_GROUP), .members = DEVICE_KEYS},
@@ -36,9 +43,23 @@ static int run_suite(int suite, Rig *rig) {
     return _cmocka_run_group_tests(NAMES[suite], tests, count, NULL, NULL);
 }
 
+// No command prints the value of a gauge action.
+static bool print_actions(const Settings *settings, Rig *rig) {
+    const Comm *comm = rig->domain->comm;
+    Log log = {comm_is_root(comm) ? stdout : NULL};
+    GaugeHeader header;
+    const bool ok =
+        gauge_file_inspect_together(comm, settings->file, &(GaugeOptions){0}, &header,
+                                    &rig->error) &&
+        gauge_load(rig->gauge, settings->file, &header, NULL, &(StoredLoops){0}, &log, &rig->error);
+    for (int i = 0; ok && i < settings->action_count; i++)
+        log_line(&log, "action %.17g", gauge_action(rig->gauge, &settings->actions[i]));
+    return ok;
+}
+
 static int run_suites(const Settings *settings, Device *device, const Lattice *lattice) {
     Rig rig = rig_create(domain_create(device, lattice), settings->colours);
-    int failures = 0;
+    int failures = settings->file && !print_actions(settings, &rig);
     for (int i = 0; i < settings->suite_count; i++)
         failures += run_suite(settings->suites[i], &rig);
     rig_destroy(&rig);

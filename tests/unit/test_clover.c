@@ -5,8 +5,10 @@
 #include "fixture.h"
 #include "gauge/strength.h"
 
-static const QuarkSettings QUARKS[] = {
-    {.kappa = 0.11, .mu = 0.3}, {.kappa = 0.1, .csw = 1.4}, {.kappa = 0.1, .mu = -0.3, .csw = 1.4}};
+static const QuarkSettings QUARKS[] = {{.kappa = 0.11, .mu = 0.3},
+                                       {.kappa = 0.1, .csw = 1.4},
+                                       {.kappa = 0.1, .mu = -0.3, .csw = 1.4},
+                                       {.kappa = 0.1, .csw = 2.5, .clover = CLOVER_EXPONENTIAL}};
 
 static void the_operators_match_the_reference(void **state) {
     for (int i = 0; i < COUNT_OF(QUARKS); i++) {
@@ -23,15 +25,28 @@ static void the_site_term_times_its_inverse_is_one(void **state) {
     field_gaussian(&psi, test_stream(0), 1);
     for (int i = 1; i < COUNT_OF(QUARKS); i++) {
         const double twist = 2 * QUARKS[i].kappa * QUARKS[i].mu;
-        Clover *clover = clover_create(rig->gauge, QUARKS[i].kappa * QUARKS[i].csw, twist);
-        site_matrix_apply((SiteMatrix){0, twist, clover_blocks(clover, 64, EVEN)}, &image, &psi);
-        site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(clover, 64)}, &back, &image);
+        Clover *clover =
+            clover_create(rig->gauge, (CloverForm){QUARKS[i].kappa * QUARKS[i].csw, twist,
+                                                   .is_exponential = QUARKS[i].clover});
+        site_matrix_apply((SiteMatrix){0, twist, clover_blocks(clover, 64, EVEN)},
+                          rig->gauge->colours, &image, &psi);
+        site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(clover, 64)},
+                          rig->gauge->colours, &back, &image);
         assert_at_most(mismatch(gathered(&back), gathered(&psi)), 1e-12);
         clover_destroy(clover);
     }
     field_destroy(&psi);
     field_destroy(&image);
     field_destroy(&back);
+}
+
+static void the_exponential_has_the_determinant_one(void **state) {
+    Rig *rig = *state;
+    const QuarkSettings strongest = {.kappa = 0.1, .csw = 10, .clover = CLOVER_EXPONENTIAL};
+    assert_at_most(dirac_deviation(rig, &strongest, 64, 1), 1e-13);
+    Clover *clover = clover_create(rig->gauge, (CloverForm){0.3, .is_exponential = true});
+    assert_at_most(fabs(clover_even_determinant(clover).log_size), 1e-14 * rig->links.volume);
+    clover_destroy(clover);
 }
 
 static void a_constant_abelian_field_has_its_known_strength(void **state) {
@@ -71,6 +86,7 @@ Suite CLOVER_TESTS = {
     TEST(the_operators_match_the_reference),
     TEST(the_site_term_times_its_inverse_is_one),
     TEST(a_constant_abelian_field_has_its_known_strength),
+    TEST(the_exponential_has_the_determinant_one),
     TEST(solves_reach_the_true_residual),
     {0},
 };

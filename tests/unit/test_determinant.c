@@ -80,15 +80,20 @@ static double complex log_determinant_on_odd_sites(const Rig *rig, const Dirac *
 
 static void the_schur_complement_keeps_the_determinant(void **state) {
     Rig *rig = *state;
-    for (int i = 0; i < 4; i++) {
-        const QuarkSettings quark = {.kappa = 0.2, .mu = i % 2 ? 0.3 : 0, .csw = i < 2 ? 0 : 0.9};
+    for (int i = 0; i < 9; i++) {
+        const QuarkSettings quark = {.action = i % 3 == 2 ? QUARK_DOUBLET : QUARK_WILSON,
+                                     .kappa = 0.2,
+                                     .mu = i % 3 ? 0.3 : 0,
+                                     .epsilon = i % 3 == 2 ? 0.5 : 0,
+                                     .csw = i < 3 ? 0 : 0.9,
+                                     .cF = 1.2,
+                                     .clover = i < 6 ? CLOVER_LINEAR : CLOVER_EXPONENTIAL};
         Dirac dirac = dirac_create(rig->hopping, &quark);
-        const double even = quark.csw != 0 ? dirac.kind->even_determinant(&dirac).log_size
-                                           : log1p(pow(2 * quark.kappa * quark.mu, 2)) *
-                                                 rig->gauge->colours * rig->links.volume;
+        const double even = dirac.kind->even_determinant(&dirac).log_size;
         const ReferenceDirac reference = {&rig->links, BOUNDARY, quark};
-        assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &dirac))),
-                     cabs(cexp(log_determinant_of_reference(&reference))), 1e-10);
+        assert_close(exp(even + creal(log_determinant_on_odd_sites(rig, &dirac) -
+                                      log_determinant_of_reference(&reference))),
+                     1, 1e-10);
         dirac_destroy(&dirac);
     }
 }
@@ -105,8 +110,14 @@ static double log_weight(const Rig *rig, const Dirac *dirac, const TermPlan *ter
 
 static void the_planned_terms_multiply_to_the_determinant(void **state) {
     Rig *rig = *state;
-    QuarkSettings quark = {"q",           .kappa = 0.1,       .mu = 0.3, .csw = 0.9,
-                           .flavours = 4, (double[]){0.5, 2}, 2};
+    QuarkSettings quark = {"q",
+                           .kappa = 0.1,
+                           .mu = 0.3,
+                           .csw = 0.9,
+                           .cF = 1.2,
+                           .flavours = 4,
+                           .hasenbusch = (double[]){0.5, 2},
+                           2};
     const ActionPlan plan = action_plan(&(ActionSettings){.quarks = &quark, .quark_count = 1});
     Action action = rig_action(rig, &quark, 1, (HmcSolver){0});
     double sum = 0;
@@ -123,8 +134,31 @@ static void the_planned_terms_multiply_to_the_determinant(void **state) {
     action_destroy(&action);
 }
 
+// With X = M M^+, the weight is det (X + mu0^2)^2 / (X + 2 mu0^2).
+static void the_regulated_terms_multiply_to_their_weight(void **state) {
+    Rig *rig = *state;
+    QuarkSettings quark = {"q",
+                           .kappa = 0.15,
+                           .cF = 1,
+                           .flavours = 2,
+                           .regulator = 0.4,
+                           .hasenbusch = (double[]){0.5, 2},
+                           2};
+    const ActionPlan plan = action_plan(&(ActionSettings){.quarks = &quark, .quark_count = 1});
+    const Dirac dirac = dirac_create(rig->hopping, &quark);
+    double sum = 0;
+    for (int i = 1; i < plan.count; i++)
+        sum += log_weight(rig, &dirac, &plan.terms[i]);
+    const double once = log_weight(rig, &dirac, &(TermPlan){.factor = {FACTOR_PAIR, .shift = 0.4}});
+    const double twice =
+        log_weight(rig, &dirac, &(TermPlan){.factor = {FACTOR_PAIR, .shift = sqrt(0.32)}});
+    assert_close(exp(sum), exp(2 * once - twice), 1e-10);
+}
+
 static void the_staggered_schur_complement_keeps_the_determinant(void **state) {
     Rig *rig = *state;
+    if (rig->domain->lattice.is_open)
+        skip();
     const QuarkSettings quark = {.action = QUARK_STAGGERED, .mass = 0.3};
     const Dirac dirac = dirac_create(rig->hopping, &quark);
     const double even = log(quark.mass) * rig->gauge->colours * rig->links.volume / 2;
@@ -136,6 +170,7 @@ static void the_staggered_schur_complement_keeps_the_determinant(void **state) {
 Suite DETERMINANT_TESTS = {
     TEST(the_staggered_schur_complement_keeps_the_determinant),
     TEST(the_schur_complement_keeps_the_determinant),
+    TEST(the_regulated_terms_multiply_to_their_weight),
     TEST(the_planned_terms_multiply_to_the_determinant),
     {0},
 };

@@ -3,22 +3,6 @@
 
 #include "fixture.h"
 
-static void check_terms(Rig *rig, QuarkSettings quark, HmcSolver solver, int expected_terms) {
-    Action action = rig_action(rig, &quark, 1, solver);
-    assert_int_equal(action.term_count, expected_terms);
-    const double components = 2.0 * rig->gauge->colours * rig->links.volume;
-    for (int i = 0; i < action.term_count; i++) {
-        assert_at_most(force_deviation(rig, &action, i), 1e-8);
-        if (!action.terms[i]->methods->refresh)
-            continue;
-        assert_at_most(refresh_deviation(rig, &action, i), 1e-10);
-        double value = 0;
-        assert_ok(rig, action_of_term(&action, i, NULL, &value, &rig->error));
-        assert_at_most(fabs(value - components), 4 * sqrt(components));
-    }
-    action_destroy(&action);
-}
-
 static void wilson_forces_are_derivatives(void **state) {
     for (SolverMethod method = METHOD_CG; method <= METHOD_BICGSTAB; method++)
         check_terms(*state, (QuarkSettings){"q", .kappa = 0.12, .flavours = 2},
@@ -26,19 +10,30 @@ static void wilson_forces_are_derivatives(void **state) {
 }
 
 static void twisted_forces_are_derivatives(void **state) {
-    const QuarkSettings quark = {"q",           .kappa = 0.12,      .mu = -0.2,
-                                 .flavours = 2, (double[]){0.8, 2}, 2};
+    const QuarkSettings quark = {
+        "q", .kappa = 0.12, .mu = -0.2, .flavours = 2, .hasenbusch = (double[]){0.8, 2}, 2};
     check_terms(*state, quark, (HmcSolver){0}, 4);
 }
 
 static void clover_and_rational_forces_are_derivatives(void **state) {
-    const QuarkSettings quark = {"q", .kappa = 0.1, .csw = 1.3, .flavours = 3, (double[]){1.5}, 1};
+    const QuarkSettings quark = {
+        "q", .kappa = 0.1, .csw = 1.3, .flavours = 3, .hasenbusch = (double[]){1.5}, 1};
     check_terms(*state, quark, (HmcSolver){0}, 5);
 }
 
 static void twisted_clover_forces_are_derivatives(void **state) {
     const QuarkSettings quark = {"q", .kappa = 0.1, .mu = 0.4, .csw = 1.3, .flavours = 4};
     check_terms(*state, quark, (HmcSolver){0}, 4);
+}
+
+// Without a twisted mass, the even sites need no term.
+static void exponential_clover_forces_are_derivatives(void **state) {
+    QuarkSettings quark = {"q", .kappa = 0.1, .csw = 2.5, .clover = CLOVER_EXPONENTIAL,
+                           .flavours = 3};
+    check_terms(*state, quark, (HmcSolver){0}, 3);
+    quark.mu = 2;
+    quark.flavours = 2;
+    check_terms(*state, quark, (HmcSolver){0}, 3);
 }
 
 static void groups_of_poles_have_forces_and_heatbaths_of_their_own(void **state) {
@@ -84,6 +79,7 @@ Suite FORCE_TESTS = {
     TEST(twisted_forces_are_derivatives),
     TEST(clover_and_rational_forces_are_derivatives),
     TEST(twisted_clover_forces_are_derivatives),
+    TEST(exponential_clover_forces_are_derivatives),
     TEST(groups_of_poles_have_forces_and_heatbaths_of_their_own),
     TEST(split_poles_keep_the_action_exact),
     TEST(an_action_is_far_more_exact_than_its_solve),
