@@ -89,22 +89,24 @@ def meson_density(quark, antiquark, sink, source):
     return (turned * antiquark.conj()).sum((4, 5, 6, 7))
 
 
-def three_quarks(s, flavours):
+def three_quarks(propagators, flavours):
     """<q1 q2 q3 q3bar q2bar q1bar> between two colour singlets: [..., 3 spins, 3 source spins]."""
+    s = [propagators[flavour] for flavour in flavours]
     total = 0
     for order in itertools.permutations(range(3)):
         if [flavours[i] for i in order] == list(flavours):
             lines = [f"...{'ijk'[n]}{'abc'[n]}{'lmn'[i]}{'def'[i]}" for n, i in enumerate(order)]
             path = ["einsum_path", (0, 2), (0, 3), (0, 2), (0, 1)]
             term = np.einsum(
-                f"abc,def,{','.join(lines)}->...ijklmn", EPSILON, EPSILON, s, s, s, optimize=path
+                f"abc,def,{','.join(lines)}->...ijklmn", EPSILON, EPSILON, *s, optimize=path
             )
             total = total + EPSILON[order] * term
     return total
 
 
-def baryon_densities(s):
+def baryon_densities(up, down=None):
     """By name and parity."""
+    s = {"u": up, "d": up if down is None else down}
 
     def spin_matrix(quarks, sink, source):
         bar = GAMMA[3] @ dagger(CONJUGATION @ source) @ GAMMA[3]

@@ -120,7 +120,7 @@ MUTATIONS = {
         "wilson_forces_are_derivatives",
     ),
     "flipped quark force": (
-        "src/fermion/wilson.c",
+        "src/fermion/wilson_operator.c",
         "-dirac->quark.kappa * factor",
         "dirac->quark.kappa * factor",
         "one rank, algorithms",

@@ -11,6 +11,7 @@ from . import history, masses, pcac, scale
 from .correlators import Choice
 from .messages import AnalysisError, in_words, notice
 from .results import Results, Selection
+from .reweighting import WITHOUT, Request
 from .thermalisation import KEEP
 
 DIRECTORIES: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "DIR"}
@@ -34,6 +35,24 @@ def finite(text: str) -> float:
     return float(text)
 
 
+def distance(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def add_reweighting(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--factors", **DIRECTORIES, help="has the reweighting factors; repeatable")
+    parser.add_argument(
+        "--reweight",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="applies this factor too, which changes a mass; repeatable",
+    )
+    parser.add_argument(WITHOUT, action="store_true", help="ignores the ensemble's regulator")
+
+
 def add_choice(parser: argparse.ArgumentParser) -> None:
     """Which of a file's correlators are meant."""
     first = "the file's first by default"
@@ -53,6 +72,7 @@ def add_common(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("skip", type=int, nargs="?", help="the last number to leave out")
     parser.add_argument(KEEP, action="store_true", help="uses thermalising trajectories too")
     parser.add_argument("--plot", type=picture, metavar="FILE", help="a .png or .pdf to write")
+    add_reweighting(parser)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -74,6 +94,12 @@ def make_parser() -> argparse.ArgumentParser:
     for name in ("masses", "pcac"):
         add_scale(of[name])
     for name in ("masses", "pcac", "flow"):
+        of[name].add_argument(
+            "--margin",
+            type=distance,
+            metavar="SLICES",
+            help="to leave out at each open boundary; a quarter of T by default",
+        )
         of[name].add_argument(
             "--sqrt-t0",
             type=positive,
@@ -100,6 +126,17 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def request_of(options: argparse.Namespace, directories: list[Path]) -> Request:
+    """Factors are looked for beside the results, unless the user says where they are."""
+    if options.no_reweighting and (options.factors or options.reweight):
+        raise AnalysisError(f"{WITHOUT} cannot be combined with --factors or --reweight")
+    if absent := [path for path in options.factors if not path.is_dir()]:
+        raise AnalysisError(f"{absent[0]}: there is no such directory")
+    own = history.online_folders(directories) if options.command == "history" else directories
+    places = options.factors or [*own, *vars(options).get("flow", [])]
+    return Request(places, options.reweight, bool(options.factors), options.no_reweighting)
+
+
 def directories_and_selection(options: argparse.Namespace) -> tuple[list[Path], Selection]:
     """A whole number after the directories is the one to skip, also if a directory is so named."""
     words, skip = list(options.directories), options.skip
@@ -107,7 +144,9 @@ def directories_and_selection(options: argparse.Namespace) -> tuple[list[Path], 
         if Path(last := words.pop()).is_dir():
             notice(f"{last} is taken as the last number to leave out; the directory is ./{last}")
         skip = int(last)
-    return list(map(Path, words)), Selection(skip, options.keep_thermalising)
+    directories, margin = list(map(Path, words)), vars(options).get("margin")
+    request = request_of(options, directories)
+    return directories, Selection(skip, options.keep_thermalising, margin, request)
 
 
 def spacing_of(options: argparse.Namespace, correlators: Results) -> scale.Spacing | None:

@@ -1,8 +1,9 @@
 """Finding correlators in the files by their labels."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import h5py
@@ -10,11 +11,14 @@ import numpy as np
 import pyerrors as pe
 from numpy.typing import NDArray
 
-from .estimates import Numbers, Series, observable
+from .boundaries import Sources, bulk, is_open
+from .estimates import Numbers, Series, Weights, observable
 from .files import member
 from .messages import AnalysisError, listed, notice
 from .origins import Facts, couplings_in, run_settings
 from .results import Results
+
+Flags = NDArray[np.bool_]
 
 
 class AbsentError(Exception):
@@ -55,24 +59,55 @@ class Groups:
         raise AbsentError
 
 
+def sources_of(file: h5py.File, group: h5py.Group) -> Sources:
+    times = np.asarray(file["sources/position"])[:, 3]
+    return Sources(len(group["corr"]), times[np.ravel(group["per_source"].attrs["sources"])])
+
+
+def reflected(values: NDArray[Any]) -> NDArray[Any]:
+    """C(T - t), along the last axis."""
+    return np.roll(values[..., ::-1], 1, axis=-1)
+
+
 class Hadron:
     """The correlators of one file that share their quarks, smearing and momentum."""
 
     def __init__(self, file: h5py.File, kind: str, wanted: dict[str, str]) -> None:
         self.file, self.groups = file, Groups(file, kind)
         first, labels = self.groups.find(wanted)
+        self.sources = sources_of(file, first) if is_open(file) else None
         self.labels = {key: labels[key] for key in Choice._fields}
         # Files with only pions may lack the flags and the quarks.
         self.reliable = np.asarray(member(first, "reliable", np.ones(first["corr"].shape))) == 1
         stored = member(file, "quarks", {})
         self.quarks = [dict(stored[q].attrs) for q in self.labels["quarks"].split() if q in stored]
+        self.has_doublet = any("epsilon" in stored[name].attrs for name in stored)
         signs = [1, -1] if kind == "meson" else [1, 1, 1]
         phases = (sign * q["boundary"] for sign, q in zip(signs, self.quarks, strict=False))
         self.boundary = sum(phases, np.zeros(4))
+        if self.sources:
+            self.boundary[3] = 0  # nothing passes through an open boundary
 
     def values(self, **labels: str) -> NDArray[np.complex128]:
+        """[t] on a periodic lattice, and [source, t] on an open one."""
         group, _ = self.groups.find(self.labels | labels)
-        return np.asarray(group["corr"])
+        return np.asarray(group["per_source" if self.sources else "corr"])
+
+    def outwards(self, ahead: NDArray[Any], behind: NDArray[Any]) -> Series:
+        """The correlator by the separation from the source, given the values that show it forwards
+        and backwards in time. On a periodic lattice it is the mean of both."""
+        if not self.sources:
+            return np.asarray(ahead + reflected(behind)).real / 2
+        each = np.where(self.sources.go_forwards[:, None], ahead, reflected(behind))
+        return np.asarray(each.mean(0).real)
+
+    def imprecise(self) -> Flags:
+        """By the separation on an open lattice, and else by the time."""
+        if not self.sources:
+            return ~self.reliable
+        flags = np.broadcast_to(~self.reliable, (len(self.sources.times), len(self.reliable)))
+        inside = np.arange(len(self.reliable)) < len(self.reliable) - self.sources.depths[-1]
+        return np.asarray((self.outwards(flags, flags) > 0) & inside)
 
     def has_partner(self) -> bool:
         """The pion of two staggered quarks has an oscillating state, unless they are alike and
@@ -85,6 +120,7 @@ class Hadron:
         """What must be the same in all files that say it."""
         facts: Facts = self.labels | {"T": len(self.reliable), "partner": self.has_partner()}
         facts["twist"] = " ".join(f"{turns:g}" for turns in self.boundary[:3])
+        facts["the sources' distances from a boundary"] = self.sources and self.sources.depths
         for name, quark in zip(self.labels["quarks"].split(), self.quarks, strict=False):
             facts |= {f"{key} of {name}": np.asarray(own).tolist() for key, own in quark.items()}
         settings = dict(self.file.attrs).get("settings", "")
@@ -97,17 +133,22 @@ class Hadron:
         return facts
 
 
-def reflected(values: NDArray[Any]) -> NDArray[Any]:
-    """C(T - t)"""
-    return np.roll(values[::-1], 1)
-
-
 class Correlator(NamedTuple):
     numbers: Numbers
     values: Series  # [configuration, ..., t]
-    reliable: NDArray[np.bool_]
+    weights: Weights
+    reliable: Flags  # and, on an open lattice, in the bulk
     labels: dict[str, str]
     has_partner: bool
+    has_doublet: bool  # anywhere in its files
+    far_boundary: int | None  # the least separation at which a sink is on it, if it is open
+
+    @property
+    def last(self) -> int:
+        """The greatest separation that can be fitted."""
+        if self.far_boundary is None:
+            return len(self.reliable) // 2
+        return int(np.flatnonzero(self.reliable).max(initial=0))
 
     def title(self) -> str:
         return ", ".join(f"{key} {value}" for key, value in self.labels.items())
@@ -121,36 +162,53 @@ class Correlator(NamedTuple):
         columns = np.moveaxis(self.values, 0, -1)[row]
         return pe.Corr(
             [
-                np.array([observable(column, self.numbers)]) if reliable else None
+                np.array([observable(column, self.numbers, self.weights)]) if reliable else None
                 for column, reliable in zip(columns, self.reliable, strict=True)
             ]
         )
 
 
-def load(
-    results: Results, name: str, kind: str, choice: Choice, combine: Callable[[Hadron], Series]
-) -> Correlator:
-    """`combine` makes the real correlator, or several, from those of one file."""
-    wanted = choice.labels(3 if kind == "baryon" else 2)
+class Channel(NamedTuple):
+    kind: str  # "meson" or "baryon"
+    combine: Callable[[Hadron], Series]  # makes the real correlator, or several, of one file
+    labels: Mapping[str, str] = MappingProxyType({})  # that it needs beside the user's choice
+
+
+def usable_times(sources: Sources | None, precise: Flags, margin: int | None) -> Flags:
+    if not sources:
+        return np.asarray(precise & reflected(precise))
+    separations = sources.separations(bulk(sources.extent, margin))
+    return precise & np.isin(np.arange(sources.extent), separations)
+
+
+def load(results: Results, name: str, channel: Channel, choice: Choice) -> Correlator:
+    wanted = choice.labels(3 if channel.kind == "baryon" else 2)
     unreliable: set[int] = set()
+    sources, has_doublet = None, False
 
     def read(file: h5py.File) -> tuple[Series, Facts] | None:
+        nonlocal sources, has_doublet
         try:
-            hadron = Hadron(file, kind, wanted)
+            hadron = Hadron(file, channel.kind, {**wanted, **channel.labels})
             with np.errstate(invalid="ignore", over="ignore"):  # `results` names what is not finite
-                values = combine(hadron)
+                values = channel.combine(hadron)
         except AbsentError:
             return None
         if np.isfinite(values).all():
-            unreliable.update(np.flatnonzero(~hadron.reliable).tolist())
+            unreliable.update(np.flatnonzero(hadron.imprecise()).tolist())
+        sources, has_doublet = hadron.sources, has_doublet or hadron.has_doublet
         return values, hadron.physics()
 
     chosen = "".join(f', {key} "{value}"' for key, value in wanted.items())
-    numbers, values, physics = results.read(f"the {name}{chosen}", read)
+    numbers, values, physics, weights = results.read(f"the {name}{chosen}", read)
     labels = {key: physics[key] for key in Choice._fields}
     if physics["twist"] != "0 0 0":
         labels["and from the boundary, in pi / L,"] = physics["twist"]
     if doubtful := sorted(unreliable):
         notice(f"the solves were too imprecise for the {name} at the times {listed(doubtful)}")
-    always = np.array([t not in unreliable for t in range(physics["T"])])
-    return Correlator(numbers, values, always & reflected(always), labels, physics["partner"])
+    precise = np.array([t not in unreliable for t in range(physics["T"])])
+    usable = usable_times(sources, precise, results.selection.margin)
+    far = sources.extent - 1 - sources.depths[-1] if sources else None
+    return Correlator(
+        numbers, values, weights, usable, labels, physics["partner"], has_doublet, far
+    )

@@ -19,6 +19,7 @@ from .messages import AnalysisError, listed, notice
 
 Series = NDArray[np.float64]
 Numbers = Mapping[str, Sequence[int]]  # of each chain; values are one chain after the other
+Weights = Series | None  # the reweighting factor of each value
 
 ENSEMBLE = "ensemble"
 LEAST_SAMPLES = 5  # of a replica, that pyerrors takes
@@ -68,13 +69,17 @@ def deviations_of(value: pe.Obs) -> list[Series]:
     return [value.deltas[name] for name in replica_names(len(value.deltas))]
 
 
-def observable(values: Series, numbers: Numbers) -> pe.Obs:
-    """Only those on the same numbers may be combined; `on_common_blocks` is for the others."""
+def observable(values: Series, numbers: Numbers, weights: Weights = None) -> pe.Obs:
+    """<w O> / <w>. Only those on the same numbers may be combined; `on_common_blocks` is for the
+    others. pyerrors' `reweight` would subtract each replica's own mean."""
     sizes = [len(own) for own in numbers.values()]
     if min(sizes) < LEAST_SAMPLES:
         where = ", in a replica" if len(sizes) > 1 else ""
         raise AnalysisError(f"errors need {LEAST_SAMPLES} configurations, not {min(sizes)}{where}")
     mean = float(values.mean() if np.ptp(values) else values[0])  # no error from rounding
+    if weights is not None:
+        shift = observable(weights * (values - mean), numbers) / observable(weights, numbers)
+        return with_error(mean + shift)
     return with_error(from_deviations(mean, np.split(values - mean, np.cumsum(sizes)[:-1])))
 
 
@@ -145,25 +150,27 @@ def voice_doubts(values: Mapping[str, pe.Obs]) -> None:
             notice(f"{listed(names)}: {doubt}")
 
 
-def estimate(values: Series, numbers: Numbers) -> Estimate:
+def estimate(values: Series, numbers: Numbers, weights: Weights = None) -> Estimate:
     """Very few values are taken as independent."""
     unit = float(abs(values).max()) or 1.0  # or else squares might leave the range of a double
     if min(map(len, numbers.values())) < LEAST_SAMPLES:
-        error = stats.sem(values / unit) if np.ptp(values) else 0 if len(values) > 1 else np.nan
-        return Estimate(float(values.mean()), float(error * unit), 0.5, len(values))
-    mean = observable(values / unit, numbers)
+        centre = float(np.average(values, weights=weights))
+        scatter = (values - centre) / unit * (1 if weights is None else weights / weights.mean())
+        error = stats.sem(scatter) if np.ptp(values) else 0 if len(values) > 1 else np.nan
+        return Estimate(centre, float(error * unit), 0.5, len(values))
+    mean = observable(values / unit, numbers, weights)
     return Estimate(mean.value * unit, mean.dvalue * unit, tau_of(mean), len(values))
 
 
-def voice_doubts_of_means(series: Mapping[str, tuple[Series, Numbers]]) -> None:
+def voice_doubts_of_means(series: Mapping[str, tuple[Series, Numbers, Weights]]) -> None:
     """The same for what `estimate` gives."""
-    few = [name for name, (_, own) in series.items() if min(map(len, own.values())) < LEAST_SAMPLES]
+    few = [name for name, own in series.items() if min(map(len, own[1].values())) < LEAST_SAMPLES]
     if few:
         notice(f"{listed(few)}: so few values are taken as independent; errors may be too small")
     voice_doubts(
         {
-            name: observable(values / (abs(values).max() or 1), numbers)
-            for name, (values, numbers) in series.items()
+            name: observable(values / (abs(values).max() or 1), numbers, weights)
+            for name, (values, numbers, weights) in series.items()
             if name not in few
         }
     )

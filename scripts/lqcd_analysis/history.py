@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from . import estimates
-from .estimates import Estimate, Numbers, Series
+from .estimates import Estimate, Numbers, Series, Weights
 from .files import numbered, replica_folders
 from .messages import AnalysisError, listed, notice
 from .origins import Facts, require_one_ensemble
 from .pictures import panels
 from .results import Results, Selection
+from .reweighting import Factor, Factors, Request, find_factors
 from .runs import Run, read_run
 from .thermalisation import say_left_out
 
@@ -96,17 +97,46 @@ def finite_series(replicas: dict[str, Replica], name: str) -> tuple[Series, Numb
     return np.concatenate(values), numbers
 
 
-def means_of(replicas: dict[str, Replica]) -> dict[str, Estimate]:
+def reweighted_series(
+    replicas: dict[str, Replica], name: str, factors: Factors
+) -> tuple[Series, Numbers, Weights]:
+    """On the trajectories that have factors."""
+    rows: list[tuple[float, Factor]] = []
+    numbers = {}
+    for chain, replica in replicas.items():
+        columns = replica.numbers().tolist(), replica.series("plaquette"), replica.series(name)
+        own = {n: (y, w) for n, p, y in zip(*columns, strict=True) if (w := factors.of(n, p))}
+        if not own:
+            raise AnalysisError(f"{replica.run.origin.path}: no trajectory has reweighting factors")
+        rows += own.values()
+        numbers[chain] = list(own)
+    return np.array([y for y, _ in rows]), numbers, factors.weights([w for _, w in rows])
+
+
+def means_of(replicas: dict[str, Replica], request: Request | None) -> dict[str, Estimate]:
+    """The last two are properties of the algorithm, and so are never reweighted."""
     names = ("plaquette", "rectangle", "accepted", "exp(-dH)")
-    series = {name: finite_series(replicas, name) for name in names}
+    series: dict[str, tuple[Series, Numbers, Weights]]
+    series = {name: (*finite_series(replicas, name), None) for name in names}
+    if factors := find_factors(request, [replica.run.origin for replica in replicas.values()]):
+        series |= {name: reweighted_series(replicas, name, factors) for name in names[:2]}
+        notice(factors.summary(np.asarray(series["plaquette"][2])))
     # It is no cause for doubt if all were accepted, or if dH is 0, as in a heatbath.
     estimates.voice_doubts_of_means({n: s for n, s in series.items() if np.any(s[0] != 1)})
     return {name: estimates.estimate(*own) for name, own in series.items()}
 
 
-def history_estimates(directory: Path, skip: int = 0) -> dict[str, Estimate]:
-    """Over the trajectories that are later than thermalising and than `skip`."""
-    return means_of(load([directory], Selection(skip)))
+def online_folders(directories: Sequence[Path]) -> list[Path]:
+    return [path.with_name("online") for own in directories for path in histories_in(own)]
+
+
+def history_estimates(
+    directory: Path, skip: int = 0, reweights: bool = True
+) -> dict[str, Estimate]:
+    """Over the trajectories that are later than thermalising and than `skip`, with the factors
+    that the run measured."""
+    request = Request(online_folders([directory])) if reweights else None
+    return means_of(load([directory], Selection(skip)), request)
 
 
 def charges(replicas: dict[str, Replica], flow: Sequence[Path]) -> Curves:
@@ -122,7 +152,7 @@ def charges(replicas: dict[str, Replica], flow: Sequence[Path]) -> Curves:
         return {}
     results = Results(directories, "gauge", Selection(keep_thermalising=True))
     require_one_ensemble([*origins, *results.origins])
-    numbers, values, _ = results.read("the flow", read)
+    numbers, values, *_ = results.read("the flow", read)
     parts = np.split(values, np.cumsum([len(own) for own in numbers.values()]))
     is_alone = len(numbers) == 1 and list(numbers) == list(replicas)
     return {
@@ -174,7 +204,7 @@ def report(
     directories: Sequence[Path], selection: Selection, flow: Sequence[Path], plot: Path | None
 ) -> None:
     replicas = load(directories, selection)
-    means = means_of(replicas)
+    means = means_of(replicas, selection.reweighting)
     print(f"{'':10} {'mean':>10} {'error':>10} {'tau':>6}")
     for name, value in means.items():
         print(f"{name:10} {value.mean:10.6f} {value.error:10.6f} {value.tau:6.1f}")

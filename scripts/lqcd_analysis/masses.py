@@ -1,6 +1,5 @@
-"""Hadron masses, from fits of one state to correlators that are folded in time."""
+"""Hadron masses, from fits of one state."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 import pyerrors as pe
 
 from . import estimates, plateaus, states
-from .correlators import Choice, Correlator, Hadron, load, reflected
+from .correlators import Channel, Choice, Correlator, Hadron, load
 from .estimates import Series
 from .messages import AnalysisError, marked, notice
 from .pictures import panels
@@ -20,11 +19,11 @@ from .scale import Spacing
 from .states import Shape
 
 
-def meson(hadron: Hadron, *gammas: str) -> Series:
+def meson(hadron: Hadron, *gammas: str, **flavours: str) -> Series:
     if hadron.boundary[3] % 2:
         raise AnalysisError("the two quarks have different boundary phases in time")
-    mean: Series = np.mean([hadron.values(gamma_snk=g, gamma_src=g).real for g in gammas], axis=0)
-    return np.asarray(mean + reflected(mean)) / 2
+    mean = np.mean([hadron.values(gamma_snk=g, gamma_src=g, **flavours) for g in gammas], axis=0)
+    return hadron.outwards(mean, mean)
 
 
 def rho(hadron: Hadron) -> Series:
@@ -36,16 +35,37 @@ def rho(hadron: Hadron) -> Series:
 def baryon(name: str, hadron: Hadron) -> Series:
     """The same state runs backwards in the other parity, with the quarks' boundary phases."""
     phase = np.exp(-1j * np.pi * hadron.boundary[3])
-    backward = phase * reflected(hadron.values(baryon=name, parity="-"))
-    return np.asarray(hadron.values(baryon=name, parity="+") + backward).real / 2
+    ahead, behind = (hadron.values(baryon=name, parity=parity) for parity in "+-")
+    return hadron.outwards(ahead, phase * behind)
 
 
-HADRONS: dict[str, tuple[str, Callable[[Hadron], Series]]] = {
-    "pion": ("meson", lambda hadron: meson(hadron, "Gamma5")),
-    "rho": ("meson", rho),
-    "nucleon": ("baryon", partial(baryon, "nucleon")),
-    "delta": ("baryon", partial(baryon, "delta")),
+def heavy_light(hadron: Hadron) -> Series:
+    """The pseudoscalars of a doublet, as [sink's flavour, source's flavour, t]."""
+    flavours = "strange", "charm"
+    return np.array(
+        [
+            [meson(hadron, "Gamma5", flavour_snk=a, flavour_src=b) for b in flavours]
+            for a in flavours
+        ]
+    )
+
+
+STRANGE = {"flavour_snk": "strange", "flavour_src": "strange"}
+HADRONS = {
+    "pion": Channel("meson", lambda hadron: meson(hadron, "Gamma5")),
+    "rho": Channel("meson", rho),
+    "nucleon": Channel("baryon", partial(baryon, "nucleon")),
+    "delta": Channel("baryon", partial(baryon, "delta")),
+    "kaon": Channel("meson", lambda hadron: meson(hadron, "Gamma5", **STRANGE), STRANGE),
+    "D": Channel("meson", heavy_light, STRANGE),
 }
+
+
+def without_kaon(matrix: Correlator) -> pe.Corr:
+    """The twist mixes the flavours, so the kaon would end up dominating C_cc. It cancels in
+    C_cc - C_cs C_sc / C_ss."""
+    (ss, sc), (cs, cc) = ([matrix.with_errors(a, b) for b in (0, 1)] for a in (0, 1))
+    return cc - cs * sc / ss
 
 
 class Mass(NamedTuple):
@@ -68,16 +88,17 @@ def parse_ranges(triples: list[list[str]]) -> dict[str, Times]:
 
 
 def measure(results: Results, choice: Choice, name: str, times: Times | None) -> Mass:
-    kind, combine = HADRONS[name]
-    correlator = load(results, name, kind, choice, combine)
+    correlator = load(results, name, HADRONS[name], choice)
     periodic = Shape.OSCILLATING if correlator.has_partner else Shape.COSH
-    shape = periodic if kind == "meson" else Shape.EXPONENTIAL
+    returns = HADRONS[name].kind == "meson" and correlator.far_boundary is None
+    shape = periodic if returns else Shape.EXPONENTIAL
     try:
-        corr = correlator.with_errors()
+        corr = without_kaon(correlator) if name == "D" else correlator.with_errors()
         with np.errstate(all="ignore"):  # a minimiser may stray on its way
-            effective = states.effective_masses(corr, shape)
-            automatic = states.automatic_times(effective, shape)
+            effective = states.effective_masses(corr, shape, correlator.last)
+            automatic = states.automatic_times(effective, shape, correlator.far_boundary)
             times = times or automatic
+            states.require_fit_range(corr, times, shape, correlator.last)
             value, quality = states.fit_state(corr, times, shape, effective[automatic[0]].value)
     except Exception as cause:  # pyerrors raises the base class
         raise AnalysisError(f"{results.name}: the {name} cannot be fitted: {cause}") from cause
@@ -85,12 +106,16 @@ def measure(results: Results, choice: Choice, name: str, times: Times | None) ->
 
 
 def measure_all(results: Results, choice: Choice, ranges: dict[str, Times]) -> dict[str, Mass]:
-    """The pion, and what else there is of its quarks."""
+    """The pion, what else there is of its quarks, and the mesons of a doublet."""
     found = {"pion": measure(results, choice, "pion", ranges.get("pion"))}
-    quarks = list(dict.fromkeys(found["pion"].correlator.labels["quarks"].split()))
-    for name in list(HADRONS)[1:]:
+    pion = found["pion"].correlator
+    alike = choice._replace(quarks=list(dict.fromkeys(pion.labels["quarks"].split())))
+    pair = choice if len(choice.quarks or []) == 2 else choice._replace(quarks=None)
+    choices = dict.fromkeys(("rho", "nucleon", "delta"), alike)
+    choices |= {name: pair for name in ("kaon", "D") if pion.has_doublet or name in ranges}
+    for name, own in choices.items():
         try:
-            found[name] = measure(results, choice._replace(quarks=quarks), name, ranges.get(name))
+            found[name] = measure(results, own, name, ranges.get(name))
         except AnalysisError as error:
             if name in ranges:
                 raise
@@ -143,13 +168,15 @@ def report(
 
 def report_pion(results: Results, choice: Choice, plot: Path | None) -> None:
     def unfolded(hadron: Hadron) -> Series:
-        return hadron.values(gamma_snk="Gamma5", gamma_src="Gamma5").real
+        values = hadron.values(gamma_snk="Gamma5", gamma_src="Gamma5").real
+        return hadron.outwards(values, values) if hadron.sources else values
 
-    pion = load(results, "pion", "meson", choice, unfolded)
-    means = [estimates.estimate(values, pion.numbers) for values in pion.values.T]
+    pion = load(results, "pion", Channel("meson", unfolded), choice)
+    columns = pion.values.T[: pion.far_boundary]
+    means = [estimates.estimate(values, pion.numbers, pion.weights) for values in columns]
     if len(pion.values) > 1:
         t = len(means) // 4
-        estimates.voice_doubts_of_means({f"C({t})": (pion.values[:, t], pion.numbers)})
+        estimates.voice_doubts_of_means({f"C({t})": (columns[t], pion.numbers, pion.weights)})
     print(f"pion correlator on {estimates.tally(pion.numbers)}\n{'t':>3} {'C(t)':>13} {'error':>9}")
     for t, value in enumerate(means):
         print(f"{t:3} {value.mean:13.6e}", f"{value.error:9.2e}" if value.size > 1 else "")

@@ -6,7 +6,7 @@ import numpy as np
 import pyerrors as pe
 
 from . import plateaus
-from .correlators import Choice, Hadron, load, reflected
+from .correlators import Channel, Choice, Hadron, load
 from .estimates import Series, tally, voice_doubts
 from .masses import meson
 from .messages import AnalysisError, marked
@@ -21,18 +21,18 @@ def divergence_and_density(hadron: Hadron, improvement: float) -> Series:
     moves = hadron.labels["momentum"] != "0 0 0" or hadron.boundary[:3].any()
     if moves or not hadron.labels["smearing"].endswith(" local"):
         raise AnalysisError("the PCAC mass needs a local sink, and a meson at rest")
-    axial = hadron.values(gamma_snk="GammaTGamma5", gamma_src="Gamma5").real
-    axial, density = (axial - reflected(axial)) / 2, meson(hadron, "Gamma5")
+    current = hadron.values(gamma_snk="GammaTGamma5", gamma_src="Gamma5")
+    axial, density = hadron.outwards(current, -current), meson(hadron, "Gamma5")
     slope = (np.roll(axial, -1) - np.roll(axial, 1)) / 2
     curvature = np.roll(density, -1) - 2 * density + np.roll(density, 1)
     return np.array([slope + improvement * curvature, density])
 
 
-def local_masses(divergence: pe.Corr, density: pe.Corr) -> Points:
+def local_masses(divergence: pe.Corr, density: pe.Corr, last: int) -> Points:
     """A derivative needs both neighbours to be reliable, and at t = 1 it touches the source."""
     times = [
         t
-        for t in range(2, density.T // 2 + 1)
+        for t in range(2, last + 1)
         if all(density[s % density.T] is not None for s in (t - 1, t, t + 1)) and density[t].value
     ]
     return plateaus.usable({t: divergence[t] / (2 * density[t]) for t in times})
@@ -52,14 +52,14 @@ def report(
     spacing: Spacing | None,
     plot: Path | None,
 ) -> None:
-    both = load(
-        results, "PCAC pair", "meson", choice, lambda h: divergence_and_density(h, improvement)
-    )
+    channel = Channel("meson", lambda hadron: divergence_and_density(hadron, improvement))
+    both = load(results, "PCAC pair", channel, choice)
     density = both.with_errors(1)
-    points = local_masses(both.with_errors(0), density)
+    points = local_masses(both.with_errors(0), density, both.last)
     first, last = times or plateaus.plateau_times(points, clear_times(density, points))
     if first > last or not all(t in points for t in range(first, last + 1)):
-        raise AnalysisError(f"a fit needs reliable times from 2 to {density.T // 2}")
+        least, most = min(points, default=2), max(points, default=both.last)
+        raise AnalysisError(f"a fit needs reliable times from {least} to {most}")
     plateau = [points[t] for t in range(first, last + 1)]
     mass = plateaus.weighted_mean(plateau)
     quality = quality_of(plateau, [mass] * len(plateau), 1)

@@ -8,11 +8,12 @@ import h5py
 import numpy as np
 
 from .chains import sort_into_chains
-from .estimates import LEAST_SAMPLES, Numbers, Series, too_short
+from .estimates import LEAST_SAMPLES, Numbers, Series, Weights, too_short
 from .files import DamageError, numbered, opened, replica_folders
 from .messages import AnalysisError, listed, notice
 from .numbering import holes_and_steps, thinned
 from .origins import Facts, Origin, origin_of, require_alike, require_one_ensemble
+from .reweighting import Request, find_factors
 from .thermalisation import KEEP, last_thermalising, say_left_out
 
 # The values in a file and how they were measured, or None if it has none.
@@ -22,6 +23,8 @@ Reader = Callable[[h5py.File], tuple[Series, Facts] | None]
 class Selection(NamedTuple):
     skip: int | None = None  # the last number to leave out
     keep_thermalising: bool = False
+    margin: int | None = None  # the time slices to leave out at an open boundary
+    reweighting: Request | None = None
 
     def admits(self, number: int) -> bool:
         return self.skip is None or number > self.skip
@@ -31,6 +34,7 @@ class Sample(NamedTuple):
     numbers: Numbers
     values: Series  # [configuration, ...]
     facts: Facts  # of the first
+    weights: Weights
 
 
 class Results:
@@ -47,6 +51,14 @@ class Results:
             self._leave_out_thermalisation()
         for name in self.chains:
             self._check_numbers(name)
+        self.factors = find_factors(selection.reweighting, self.origins)
+        self.factor_of = {
+            origin.path: factor
+            for origin in self.origins
+            if self.factors and (factor := self.factors.of(origin.number, origin.plaquette))
+        }
+        if self.factors:
+            self._leave_out_unweighted()
 
     def _say(self, text: str) -> None:
         """Once, however many quantities are read."""
@@ -113,6 +125,16 @@ class Results:
                 "are used; a number after the directory leaves out all up to that one"
             )
 
+    def _leave_out_unweighted(self) -> None:
+        for name, chain in self.chains.items():
+            self.chains[name] = [origin for origin in chain if origin.path in self.factor_of]
+            if lacking := sorted({o.number for o in chain} - {o.number for o in self.chains[name]}):
+                place = self._place(name)
+                notice(f"{place}: left out for lack of reweighting factors: {listed(lacking)}")
+        self.chains = {name: chain for name, chain in self.chains.items() if chain}
+        if not self.chains:
+            raise AnalysisError(f"{self.name}: none of its configurations has reweighting factors")
+
     def _check_numbers(self, name: str) -> None:
         chain = self.chains[name]
         numbers = {origin.number for origin in chain}
@@ -157,7 +179,15 @@ class Results:
             self._say(f"{name} is left out: errors need {LEAST_SAMPLES} results, and it has {size}")
         paths = [path for own in used.values() for path in own.values()]
         numbers = {name: list(own) for name, own in used.items()}
-        return Sample(numbers, np.array([values[path] for path in paths]), found[paths[0]][1])
+        rows = np.array([values[path] for path in paths])
+        return Sample(numbers, rows, found[paths[0]][1], self._weights(paths))
+
+    def _weights(self, paths: Sequence[Path]) -> Weights:
+        if not self.factors:
+            return None
+        weights = self.factors.weights([self.factor_of[path] for path in paths])
+        self._say(self.factors.summary(weights))
+        return weights
 
     def _thinned(self, used: dict[str, dict[int, Path]]) -> dict[str, dict[int, Path]]:
         kept = thinned({name: list(own) for name, own in used.items()})

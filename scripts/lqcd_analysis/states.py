@@ -1,4 +1,4 @@
-"""Effective masses and fits of the lowest state of a folded correlator."""
+"""Effective masses and fits of the lowest state of a correlator."""
 
 from enum import Enum, auto
 from typing import Any
@@ -47,35 +47,43 @@ def mass_between(corr: pe.Corr, early: int, late: int, shape: Shape) -> pe.Obs |
     return abs(pe.find_root(fall, mismatch, guess=guess))
 
 
-def effective_masses(corr: pe.Corr, shape: Shape) -> Points:
+def effective_masses(corr: pe.Corr, shape: Shape, last: int) -> Points:
     """Between t and t + 1. An oscillation nearly cancels in the mean of even and odd times."""
-    half = corr.T // 2
     if shape is not Shape.OSCILLATING:
-        return plateaus.usable({t: mass_between(corr, t, t + 1, shape) for t in range(1, half)})
-    wide = {t: m for t in range(half - 1) if (m := mass_between(corr, t, t + 2, shape)) is not None}
+        return plateaus.usable({t: mass_between(corr, t, t + 1, shape) for t in range(1, last)})
+    wide = {t: m for t in range(last - 1) if (m := mass_between(corr, t, t + 2, shape)) is not None}
     return plateaus.usable({t: (wide[t - 1] + wide[t]) / 2 for t in wide if t - 1 in wide})
 
 
-def automatic_times(effective: Points, shape: Shape) -> Times:
+def automatic_times(effective: Points, shape: Shape, far_boundary: int | None) -> Times:
+    """At the distance d from an open boundary, a state goes as sinh(m d), which raises its
+    effective mass by 2 m exp(-2 m d); Luescher and Schaefer, arXiv:1206.2809."""
     if not effective:
         raise AnalysisError("there is no signal")
     typical = np.median([abs(mass.value) for mass in effective.values()])
     clear = {t for t, mass in effective.items() if mass.dvalue < plateaus.MOST_NOISE * typical}
+    if far_boundary is not None:
+        rise = {t: 2 * typical * np.exp(-2 * typical * (far_boundary - t - 1)) for t in clear}
+        clear = {t for t in clear if rise[t] < effective[t].dvalue / 2}
     first, last = plateaus.plateau_times(effective, clear)
     if shape is Shape.OSCILLATING:
         return max(min(effective), min(first, last + 2 - shape.parameters)), last + 2
     return first, last + 1
 
 
+def require_fit_range(corr: pe.Corr, times: Times, shape: Shape, last: int) -> None:
+    x = range(times[0], times[1] + 1)
+    if len(x) < shape.parameters or x[0] < 1 or x[-1] > last or any(corr[t] is None for t in x):
+        first = next(t for t in range(1, corr.T) if corr[t] is not None)
+        raise AnalysisError(
+            f"a fit needs {shape.parameters} or more reliable times from {first} to {last}"
+        )
+
+
 def fit_state(corr: pe.Corr, times: Times, shape: Shape, guess: float) -> tuple[pe.Obs, Quality]:
     """An uncorrelated fit, whose error still allows for all correlations."""
     first, last = times
     x = np.arange(first, last + 1)
-    is_inside = first > 0 and last <= corr.T // 2
-    if len(x) < shape.parameters or not is_inside or any(corr[t] is None for t in x):
-        raise AnalysisError(
-            f"a fit needs {shape.parameters} or more reliable times from 1 to {corr.T // 2}"
-        )
 
     def state(m: Any, t: Any) -> Any:
         backward = 0 if shape is Shape.EXPONENTIAL else anp.exp(m * (first + t - corr.T))

@@ -191,6 +191,8 @@ static char *group_change(const Key *key, Values before, Values now) {
 char *settings_physics_change(const Key *schema, const void *before, const void *now) {
     char *change = NULL;
     for (const Key *key = schema; key->name && !change; key++) {
+        if (key->may_change)
+            continue;
         if (key->members)
             change = group_change(key, values_of(key, before), values_of(key, now));
         else if (key->physics)

@@ -28,6 +28,7 @@ typedef struct Key {
     const char *fallback; // the default, as input text. Without one, a key is required unless
     bool optional;        // it is optional
     bool physics;         // a run or a result that has another value is a different one
+    bool may_change;      // a group in which that holds of no key, whatever its members say
     bool hidden;          // --help leaves it out
     bool is_path;         // a text in which a leading ~ stands for a home directory
 

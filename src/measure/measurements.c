@@ -24,10 +24,9 @@ static void make_online(Key *group, Key *members) {
     for (int i = 0; group->members && group->members[i].name; i++) {
         assert(i + 2 < MAX_KEYS);
         members[i + 1] = group->members[i];
-        members[i + 1].physics = false;
     }
     group->members = members;
-    group->physics = false;
+    group->may_change = true;
 }
 
 // Returns their number.
