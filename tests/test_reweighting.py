@@ -77,13 +77,12 @@ def test_a_regulator_is_undone(is_open, quark, flavours, steps):
 
 
 def test_the_regulator_may_have_been_on_the_even_sites():
-    """Only the odd sites of these links have a large clover term."""
-    quark, links = {"kappa": 0.13, "csw": 2.5}, reference.random_links(TINY, 6, spread=0.3)
-    sea = quark | {"flavours": 2, "regulator": 0.6}
-    expected = {p: log_of_regulator_factor(links, quark, 0.6, k) for k, p in enumerate(("even", "odd"))}
-    found = measure(links, sea, 'parity = "even"; steps = 4;', "q")
-    assert_factor(found, expected["even"])
-    assert abs(expected["even"] - expected["odd"]) > 8 * found["relative_error"]
+    """A translation by one site exchanges the parities."""
+    sea, moved = CLOVER | {"flavours": 2, "regulator": 1.0}, np.roll(LINKS, -1, 3)
+    even, odd = (measure(LINKS, sea, f'parity = "{p}";', "q") for p in ("even", "odd"))
+    assert_factor(even, log_of_regulator_factor(LINKS, CLOVER, 1.0, 0))
+    same = measure(moved, sea, 'parity = "odd";', "q")["log_factor"]
+    assert same == pytest.approx(even["log_factor"], rel=1e-8) != odd["log_factor"]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ JOB = """configurations = ["conf.1.h5"];
 quarks = ( { name = "l"; kappa = 0.13; csw = 1.2; mu = 0.05; },
            { name = "h"; action = "doublet"; kappa = 0.13; csw = 1.2; mu = 0.4; epsilon = 0.25; } );
 sources = ( { position = [0, 0, 0, 0]; } );
-correlators = { baryons = ["nucleon", "delta"]; mesons = "all"; pairs = ( ["l", "h"], ["h", "l"] ); };
+correlators = { baryons = ["nucleon", "delta"]; pairs = ["l h", "h l"]; };
 solver = { tolerance = 1e-13; };
 output = { directory = "props"; };
 """
