@@ -1,5 +1,5 @@
-"""Whole ensembles against tmLQCD's and against each other. These catch an action and a force that
-are wrong together. Runs in $LQCD_VALIDATE_DIR, if that is set, are kept and continued."""
+"""Whole ensembles against other codes' and against each other. These catch an action and a force
+that are wrong together. Runs in $LQCD_VALIDATE_DIR, if that is set, are kept and continued."""
 
 import math
 import os
@@ -31,6 +31,14 @@ PUBLISHED = {
     "four-flavours": {"plaquette": (0.59515, 8e-5), "rectangle": (0.3637, 1e-4)},
 }
 
+# The same, with the plaquette's error to reach. tmLQCD made the first two, and openQCD the others.
+NEWER_ACTIONS = {
+    "twisted-2+1+1": ({"plaquette": (0.53347, 17e-5), "rectangle": (0.30393, 22e-5)}, 5e-4),
+    "doublet": ({"plaquette": (0.431546, 11e-4)}, 7e-4),
+    "open": ({"plaquette": (0.395715, 8e-4)}, 5e-4),
+    "exponential": ({"plaquette": (0.43257, 49e-5)}, 5e-4),
+}
+
 # input file: one with the same physics and another algorithm, and the plaquette's error to reach
 EQUIVALENT = {
     "wilson-split": ("wilson", 1e-3),
@@ -43,9 +51,13 @@ EQUIVALENT = {
 }
 
 
+def directory_of(name, flavours, replica):
+    return Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}{flavours or ''}.{replica}")
+
+
 def extend(name, flavours, total, replica, save_every=None):
     command, unit = ("heatbath", "sweeps") if "heatbath" in name else ("hmc", "trajectories")
-    directory = Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}{flavours or ''}.{replica}")
+    directory = directory_of(name, flavours, replica)
     own = {f"{command}.{unit}": total, f"{command}.replica": replica, "output.directory": directory}
     own |= {"quarks[0].flavours": flavours} if flavours else {}
     own |= {"output.save_every": save_every} if save_every else {}
@@ -87,6 +99,22 @@ def assert_agree(found, expected):
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_against_tmlqcd(name):
     assert_agree(simulate(name), {**PUBLISHED[name], "exp(-dH)": (1, 0)})
+
+
+@pytest.mark.parametrize("name", NEWER_ACTIONS)
+def test_newer_actions(name):
+    expected, error_goal = NEWER_ACTIONS[name]
+    assert_agree(simulate(name, error_goal), {**expected, "exp(-dH)": (1, 0)})
+
+
+def test_a_regulated_ensemble_is_reweighted_to_the_plain_one():
+    """The regulator is so large that the ensemble is far off without its factors."""
+    plain = {key: simulate("wilson")[key] for key in ("plaquette", "rectangle")}
+    assert_agree(simulate("regulated", 6e-4), {**plain, "exp(-dH)": (1, 0)})
+    directories = (directory_of("regulated", None, replica) for replica in range(REPLICAS))
+    raw = merge([history_estimates(d, SKIPPED, reweights=False)["plaquette"] for d in directories])
+    print(f"  without the factors {raw[0]:.5f} +- {raw[1]:.5f}")
+    assert abs(raw[0] - plain["plaquette"][0]) > 3 * math.hypot(raw[1], plain["plaquette"][1])
 
 
 @pytest.mark.parametrize("name", EQUIVALENT)
