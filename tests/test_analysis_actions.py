@@ -39,8 +39,9 @@ def write_factors(logarithms, numbers=NUMBERS, regulator=0.01):
     """The factor "back" undoes the regulator's."""
     for number, logarithm in zip(numbers, logarithms, strict=True):
         with result_file("factors", "gauge", number, regulated) as file:
-            for name, kind, sign in (("u", "regulator", 1), ("back", "mass", -1)):
-                own = {"kind": kind, "log_factor": sign * logarithm, "sign": 1.0}
+            for name, power in (("u", 1), ("back", -1), ("far", 50)):
+                own = {"kind": "regulator" if name == "u" else "mass", "quark": "u", "mu": 0.1}
+                own |= {"log_factor": power * logarithm, "sign": 1.0}
                 file.create_group(f"reweighting/{name}").attrs.update(own, regulator=regulator)
 
 
@@ -67,11 +68,13 @@ def test_factors_are_applied_and_their_noise_counts():
     plain = pytest.approx(1 + 0.1 * x.mean(), rel=1e-6)
     assert at_source("--no-reweighting")[0] == plain
     assert at_source("--factors", "factors", "--reweight", "back")[0] == plain
+    said = analyse("pion", "props", "--factors", "factors", "--reweight", "back").err
+    assert "partially quenched: only the sea's u has mu 0.1" in said
 
 
 def test_results_without_a_factor_are_left_out():
     write_pions("props", NUMBERS, regulated)
-    write_factors([9] + [0] * (len(NUMBERS) - 3), NUMBERS[2:])
+    write_factors([9] * 6 + [0] * (len(NUMBERS) - 8), NUMBERS[2:])
     said = analyse("pion", "props", "--factors", "factors")
     assert "lack of reweighting factors: 10, 20" in said.err
     assert "a few carry the weight" in said.err
@@ -85,12 +88,14 @@ def test_results_without_a_factor_are_left_out():
         (0.02, ["--factors", "factors"], r"undo the regulators \[0.02\]"),
         (0.01, ["--factors", "factors", "--reweight", "other"], "no reweighting factor other"),
         (0.01, ["--factors", "absent"], "no such directory"),
-        (0.01, ["--factors", "factors", "--no-reweighting"], "cannot be combined"),
+        (0.01, ["--factors", "factors", "--no-reweighting"], "^2$"),
+        (0.01, ["--factors", "factors", "--reweight", "far"], "gives no errors"),
+        (0.01, ["--factors", "factors", "--reweight", "far", "--reweight", "back"], "only one"),
     ],
 )
 def test_missing_or_wrong_factors_are_refused(regulator, options, cause):
     write_pions("props", NUMBERS, regulated)
-    write_factors(np.zeros(len(NUMBERS)), regulator=regulator)
+    write_factors(np.linspace(0, 1, len(NUMBERS)), regulator=regulator)
     with pytest.raises(SystemExit, match=cause):
         analyse(*PION, *options)
 
@@ -150,17 +155,22 @@ def test_the_scale_comes_from_the_bulk():
         analyse("flow", "gauge", "--margin", T // 2)
 
 
-def test_the_kaon_is_taken_out_of_the_d_meson():
-    overlaps = {"strange": (1, 0.1), "charm": (0.3, 1)}  # with the kaon and the D meson
+def test_strange_states_are_taken_out_of_the_d_meson():
+    overlaps = {  # with the kaon, the strange scalar and the D meson
+        ("Gamma5", "strange"): np.array([1, 0.01, 0.1]),
+        ("Identity", "strange"): np.array([0.1j, 1j, 0.2j]),
+        ("Gamma5", "charm"): np.array([0.1, 0.3, 1]),
+    }
     write_pions("props", NUMBERS)
     rng = np.random.default_rng(3)
     for number in NUMBERS:
-        states = np.array([cosh(0.3), cosh(0.9)]) * rng.normal(1, 0.01, (2, T))
+        states = np.array([cosh(0.3), cosh(0.5), cosh(0.9)]) * rng.normal(1, 0.01, (3, T))
         with h5py.File(f"props/corr.{number:06}.h5", "r+") as file:
             file.create_group("quarks/h").attrs.update(mu=0.2, epsilon=0.1, boundary=[0, 0, 0, 1])
             for sink, a in overlaps.items():
                 for source, b in overlaps.items():
-                    labels = PSEUDOSCALAR | {"flavour_snk": sink, "flavour_src": source}
-                    add_correlator(file, "meson", np.multiply(a, b) @ states, quarks="u h", **labels)
+                    keys = "gamma_snk", "flavour_snk", "gamma_src", "flavour_src"
+                    labels = dict(zip(keys, sink + source, strict=True))
+                    add_correlator(file, "meson", a * b.conj() @ states, quarks="u h", **labels)
     assert_agrees(mass("masses", "props", name="kaon"), 0.3, 0.01)
     assert_agrees(mass("masses", "props", name="D"), 0.9, 0.01)

@@ -164,3 +164,7 @@ def test_a_regulated_run_is_continued_measured_and_analysed():
         analyse("history", "run")
     lqcd("measure", "job.cfg", settings={"output.directory": "factors"})
     assert "3 configurations count as" in analyse("history", "run", "--factors", "factors").err
+    for wrong in ({"kappa": 0.121}, {"flavours": 4}, {"regulator": 0.2}):
+        quark = group({"kappa": 0.12, "flavours": 2, "regulator": 0.1} | wrong)
+        settings = {"quarks": f"( {quark} )", "output.directory": "wrong"}
+        assert "not a sea quark" in only_error(lqcd("measure", "job.cfg", settings=settings, code=2))

@@ -1,7 +1,10 @@
 """The kaon, the D meson and twisted-mass baryons against Wick contractions of dense propagators."""
 
+import re
+from importlib import import_module
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from scipy.linalg import block_diag
@@ -79,6 +82,25 @@ def test_against_wick_contractions(case):
     for (name, parity), density in both[0].items():
         expected = (density + both[1][name, parity]).sum((1, 2, 3)) / 2
         assert only(found, baryon=name, parity=parity)["corr"] == pytest.approx(expected, rel=1e-9)
+
+
+def test_the_matrix_of_the_d_meson_is_real_and_symmetric_in_time():
+    """So the analysis loses nothing by folding it. On unit links no average is needed. The doublet
+    comes first, and must not be taken for the pion."""
+    pytest.importorskip("pyerrors")
+    correlators, masses = (import_module(f"lqcd_analysis.{n}") for n in ("correlators", "masses"))
+    reference.write_hdf5("conf.1.h5", np.broadcast_to(np.eye(3, dtype=complex), LINKS.shape))
+    light, heavy = re.findall(r"{ name.*?}", JOB)
+    Path("job.cfg").write_text(JOB)
+    settings = {"quarks": f"( {heavy}, {light} )", "correlators": '{ mesons = []; pairs = ["l h"]; }'}
+    lqcd("invert", "job.cfg", settings=NO_LANES | settings)
+    with h5py.File("props/corr.000001.h5") as file:
+        assert correlators.Hadron(file, "meson", {}).labels["quarks"] == "l l"
+        hadron = correlators.Hadron(file, "meson", masses.STRANGE)
+        labels = {"gamma_snk": "Identity", "gamma_src": "Gamma5", "flavour_snk": "strange"}
+        mixing = hadron.values(**labels, flavour_src="charm")
+        assert abs(mixing[1:]).min() > 1e-4
+        assert masses.heavy_light(hadron)[1, 2] == pytest.approx(1j * mixing, rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -128,8 +128,6 @@ def make_parser() -> argparse.ArgumentParser:
 
 def request_of(options: argparse.Namespace, directories: list[Path]) -> Request:
     """Factors are looked for beside the results, unless the user says where they are."""
-    if options.no_reweighting and (options.factors or options.reweight):
-        raise AnalysisError(f"{WITHOUT} cannot be combined with --factors or --reweight")
     if absent := [path for path in options.factors if not path.is_dir()]:
         raise AnalysisError(f"{absent[0]}: there is no such directory")
     own = history.online_folders(directories) if options.command == "history" else directories
@@ -178,8 +176,12 @@ def run(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
+    parser = make_parser()
+    options = parser.parse_args()
+    if options.no_reweighting and (options.factors or options.reweight):
+        parser.error(f"{WITHOUT} cannot be combined with --factors or --reweight")
     try:
-        run(make_parser().parse_args())
+        run(options)
     except AnalysisError as error:
         sys.exit(str(error))
     except OSError as error:

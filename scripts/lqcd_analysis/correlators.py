@@ -20,6 +20,8 @@ from .results import Results
 
 Flags = NDArray[np.bool_]
 
+FEW_SEPARATIONS = 4
+
 
 class AbsentError(Exception):
     """A file lacks a correlator."""
@@ -52,11 +54,18 @@ class Groups:
         self.labels = cache(lambda k: labels_of(file[f"{kind}/{kind}_{k}"]))
 
     def find(self, labels: dict[str, str]) -> tuple[h5py.Group, dict[str, str]]:
-        """The first that has these labels, and all of its own."""
-        for k in range(self.size):
-            if labels.items() <= self.labels(k).items():
-                return self.file[self.kind][f"{self.kind}_{k}"], self.labels(k)
-        raise AbsentError
+        """The first that has these labels, and all of its own. A doublet with itself is no hadron,
+        and comes last."""
+        fitting = (k for k in range(self.size) if labels.items() <= self.labels(k).items())
+        if (first := next(fitting, None)) is None:
+            raise AbsentError
+        if "quarks" not in labels and self.is_of_doublet(first):
+            first = next((k for k in fitting if not self.is_of_doublet(k)), first)
+        return self.file[self.kind][f"{self.kind}_{first}"], self.labels(first)
+
+    def is_of_doublet(self, k: int) -> bool:
+        stored, names = member(self.file, "quarks", {}), self.labels(k)["quarks"].split()
+        return all(name in stored and "epsilon" in stored[name].attrs for name in names)
 
 
 def sources_of(file: h5py.File, group: h5py.Group) -> Sources:
@@ -178,6 +187,11 @@ def usable_times(sources: Sources | None, precise: Flags, margin: int | None) ->
     if not sources:
         return np.asarray(precise & reflected(precise))
     separations = sources.separations(bulk(sources.extent, margin))
+    if len(separations) < FEW_SEPARATIONS:
+        notice(
+            f"the sinks of all sources are in the bulk at only {len(separations)} separations; "
+            "a smaller --margin gives more"
+        )
     return precise & np.isin(np.arange(sources.extent), separations)
 
 
@@ -206,6 +220,8 @@ def load(results: Results, name: str, channel: Channel, choice: Choice) -> Corre
         labels["and from the boundary, in pi / L,"] = physics["twist"]
     if doubtful := sorted(unreliable):
         notice(f"the solves were too imprecise for the {name} at the times {listed(doubtful)}")
+    if results.factors:
+        results.factors.doubt_valence(name, physics)
     precise = np.array([t not in unreliable for t in range(physics["T"])])
     usable = usable_times(sources, precise, results.selection.margin)
     far = sources.extent - 1 - sources.depths[-1] if sources else None

@@ -194,6 +194,7 @@ def draw(replicas: dict[str, Replica], flow: Sequence[Path], path: Path) -> None
             shade_left_out(axes, replicas)
             if name == "dH":
                 axes.set_yscale("symlog", linthresh=1)
+                axes.yaxis.set_major_formatter("{x:.2g}")
             elif name == "mean force":
                 axes.set_yscale("log")
         if spread := np.ptp(kept):

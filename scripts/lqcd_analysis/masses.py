@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyerrors as pe
+from numpy.typing import NDArray
 
 from . import estimates, plateaus, states
 from .correlators import Channel, Choice, Correlator, Hadron, load
@@ -19,11 +20,15 @@ from .scale import Spacing
 from .states import Shape
 
 
-def meson(hadron: Hadron, *gammas: str, **flavours: str) -> Series:
+def folded(hadron: Hadron, values: NDArray[np.complex128]) -> Series:
     if hadron.boundary[3] % 2:
         raise AnalysisError("the two quarks have different boundary phases in time")
-    mean = np.mean([hadron.values(gamma_snk=g, gamma_src=g, **flavours) for g in gammas], axis=0)
-    return hadron.outwards(mean, mean)
+    return hadron.outwards(values, values)
+
+
+def meson(hadron: Hadron, *gammas: str, **flavours: str) -> Series:
+    each = [hadron.values(gamma_snk=g, gamma_src=g, **flavours) for g in gammas]
+    return folded(hadron, np.mean(each, axis=0))
 
 
 def rho(hadron: Hadron) -> Series:
@@ -40,14 +45,16 @@ def baryon(name: str, hadron: Hadron) -> Series:
 
 
 def heavy_light(hadron: Hadron) -> Series:
-    """The pseudoscalars of a doublet, as [sink's flavour, source's flavour, t]."""
-    flavours = "strange", "charm"
-    return np.array(
-        [
-            [meson(hadron, "Gamma5", flavour_snk=a, flavour_src=b) for b in flavours]
-            for a in flavours
-        ]
-    )
+    """The matrix of the strange pseudoscalar, the strange scalar and the charm pseudoscalar, as
+    [sink, source, t]. A factor i on the scalar makes it real."""
+    fields = ("Gamma5", "strange", 1), ("Identity", "strange", 1j), ("Gamma5", "charm", 1)
+
+    def entry(sink: tuple[str, str, complex], source: tuple[str, str, complex]) -> Series:
+        labels = {"gamma_snk": sink[0], "flavour_snk": sink[1]}
+        labels |= {"gamma_src": source[0], "flavour_src": source[1]}
+        return folded(hadron, hadron.values(**labels) * sink[2] * np.conj(source[2]))
+
+    return np.array([[entry(sink, source) for source in fields] for sink in fields])
 
 
 STRANGE = {"flavour_snk": "strange", "flavour_src": "strange"}
@@ -61,11 +68,17 @@ HADRONS = {
 }
 
 
-def without_kaon(matrix: Correlator) -> pe.Corr:
-    """The twist mixes the flavours, so the kaon would end up dominating C_cc. It cancels in
-    C_cc - C_cs C_sc / C_ss."""
-    (ss, sc), (cs, cc) = ([matrix.with_errors(a, b) for b in (0, 1)] for a in (0, 1))
-    return cc - cs * sc / ss
+def without_strange_states(correlator: Correlator) -> pe.Corr:
+    """The twist mixes parities and flavours, so the kaon and the strange scalar would end up
+    dominating the charm correlator. Both cancel in its Schur complement."""
+    rows = [[correlator.with_errors(a, b) for b in range(3)] for a in range(3)]
+    while len(rows) > 1:
+        (pivot, *top), *others = rows
+        rows = [
+            [entry - left * above / pivot for entry, above in zip(rest, top, strict=True)]
+            for left, *rest in others
+        ]
+    return rows[0][0]
 
 
 class Mass(NamedTuple):
@@ -93,7 +106,7 @@ def measure(results: Results, choice: Choice, name: str, times: Times | None) ->
     returns = HADRONS[name].kind == "meson" and correlator.far_boundary is None
     shape = periodic if returns else Shape.EXPONENTIAL
     try:
-        corr = without_kaon(correlator) if name == "D" else correlator.with_errors()
+        corr = without_strange_states(correlator) if name == "D" else correlator.with_errors()
         with np.errstate(all="ignore"):  # a minimiser may stray on its way
             effective = states.effective_masses(corr, shape, correlator.last)
             automatic = states.automatic_times(effective, shape, correlator.far_boundary)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .estimates import Series
+from .estimates import LEAST_SAMPLES, Series
 from .files import DamageError, member, numbered, opened, replica_folders
 from .messages import AnalysisError, listed, notice
 from .origins import Facts, Origin, origin_of, require_alike, require_one_ensemble
@@ -74,11 +74,17 @@ def regulators_of(origins: Sequence[Origin]) -> list[float] | None:
     return sorted(filter(None, map(float, re.findall(r"\bregulator = ([^;]+);", couplings))))
 
 
+def effective_count(weights: Series) -> float:
+    """So many configurations of equal weight would give the same error."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 class Factors:
     """The product of the named factors on each configuration that has them all."""
 
     def __init__(self, measured: Sequence[Measured], names: Sequence[str]) -> None:
         self.names = names
+        self.attributes = {n: own for m in measured for n, own in m.attributes.items() if n in names}
         self.by_number: dict[int, list[Measured]] = defaultdict(list)
         for one in measured:
             self.by_number[one.origin.number].append(one)
@@ -103,11 +109,26 @@ class Factors:
         weights = signs * np.exp(logarithms - logarithms.max())
         if weights.sum() <= 0:
             raise AnalysisError("the reweighting factors do not have a positive mean")
+        if (worth := effective_count(weights)) < min(LEAST_SAMPLES, LEAST_SHARE * len(weights)):
+            raise AnalysisError(
+                f"the reweighting factors scatter so much that {len(weights)} configurations "
+                f"count as {worth:.1f}, which gives no errors"
+            )
         return np.asarray(weights / weights.mean())
 
+    def changed_quarks(self) -> list[tuple[str, Facts]]:
+        """The name of the quark of each factor that changes a mass, and what it becomes."""
+        return [(own["quark"], own) for own in self.attributes.values() if own["kind"] == "mass"]
+
+    def doubt_valence(self, hadron: str, physics: Facts) -> None:
+        for quark, target in self.changed_quarks():
+            new = {key: target[key] for key in ("kappa", "mu", "epsilon") if key in target}
+            if any(physics.get(f"{key} of {quark}", value) != value for key, value in new.items()):
+                words = ", ".join(f"{key} {value:.10g}" for key, value in new.items())
+                notice(f"the {hadron} is partially quenched: only the sea's {quark} has {words}")
+
     def summary(self, weights: Series) -> str:
-        """(sum w)^2 / sum w^2 configurations of equal weight would give the same error."""
-        effective = weights.sum() ** 2 / (weights @ weights)
+        effective = effective_count(weights)
         doubt = "; a few carry the weight, so the errors may be too small"
         return (
             f"reweighted by {listed(self.names)}: the factors scatter by {weights.std():.1%}, and "
@@ -151,4 +172,8 @@ def find_factors(request: Request | None, origins: Sequence[Origin]) -> Factors 
         raise AnalysisError(f"{where}: no factor undoes a regulator, and --reweight names none")
     targets = ((m.origin, m.targets([n for n in names if n in m.attributes])) for m in measured)
     require_alike(targets, "reweighting settings, in ")
-    return Factors(measured, names) if names else None
+    factors = Factors(measured, names)
+    changed = [quark for quark, _ in factors.changed_quarks()]
+    if len(set(changed)) < len(changed):
+        raise AnalysisError("each factor starts from the sea's mass, so a quark can take only one")
+    return factors if names else None

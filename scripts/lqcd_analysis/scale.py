@@ -198,7 +198,8 @@ def draw_profile(axes: Axes, points: Points, slices: range) -> None:
     values, errors = zip(*((y.value, y.dvalue) for y in points.values()), strict=True)
     axes.errorbar(list(points), values, errors, fmt=".", markersize=3)
     axes.axvspan(slices[0], slices[-1], color="grey", alpha=0.2)
-    axes.set_title("$t^2 E$ near t0, by time slice", fontsize="small")
+    axes.set_xlabel("$t^2 E$ near t0, by time slice", fontsize="x-small")
+    axes.locator_params("x", integer=True)
     axes.tick_params(labelsize="x-small")
 
 
@@ -220,7 +221,7 @@ def draw(flows: Flows, scales: dict[str, Scale], path: Path) -> None:
             if name in scales:
                 axes.plot(scales[name].value.value, flows.level, "o", color=line.get_color())
         if flows.slices and "t0" in scales and (points := scales["t0"].profile):
-            draw_profile(axes.inset_axes((0.62, 0.08, 0.35, 0.3)), points, flows.slices)
+            draw_profile(axes.inset_axes((0.65, 0.13, 0.33, 0.25)), points, flows.slices)
 
 
 def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:

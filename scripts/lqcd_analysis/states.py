@@ -9,7 +9,7 @@ import pyerrors as pe
 
 from . import plateaus
 from .estimates import with_error
-from .messages import AnalysisError
+from .messages import AnalysisError, listed
 from .plateaus import Points, Times
 from .quality import Quality, quality_of
 
@@ -75,8 +75,10 @@ def require_fit_range(corr: pe.Corr, times: Times, shape: Shape, last: int) -> N
     x = range(times[0], times[1] + 1)
     if len(x) < shape.parameters or x[0] < 1 or x[-1] > last or any(corr[t] is None for t in x):
         first = next(t for t in range(1, corr.T) if corr[t] is not None)
+        holes = [t for t in range(first, last + 1) if corr[t] is None]
         raise AnalysisError(
             f"a fit needs {shape.parameters} or more reliable times from {first} to {last}"
+            + (f", without {listed(holes)}" if holes else "")
         )
 
 

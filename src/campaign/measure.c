@@ -1,5 +1,7 @@
 // `lqcd measure`: all the measurements of a configuration in one step.
 #include "campaign/campaign.h"
+#include "campaign/sea.h"
+#include "measure/reweighting.h"
 
 static const Key OUTPUT_KEYS[] = {
     {KEY(CampaignOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"gauge\"",
@@ -38,6 +40,22 @@ static bool measure(Visit *visit, Error *error) {
     return true;
 }
 
+// A factor that starts from another quark than the sea's belongs to no ensemble.
+static bool check(const CampaignSettings *settings, const Configuration *item, const Input *input,
+                  Error *error) {
+    const Measurements *set = &settings->measurements;
+    const ReweightingSettings *own = measurements_settings(set, &REWEIGHTING);
+    for (int i = 0; i < own->factor_count; i++) {
+        const Reweighting *factor = &own->factors[i];
+        if (!sea_may_have(item, &factor->sea, boundary_of(&set->quarks, factor->quark)))
+            return REFUSE(input, "quarks", error,
+                          "quark %s is not a sea quark of %s, and so cannot be reweighted; quarks "
+                          "= \"sea\" gives the ensemble's own",
+                          factor->sea.name, item->path);
+    }
+    return true;
+}
+
 const CampaignKind MEASURE_CAMPAIGN = {
     .keys = MEASURE_KEYS,
     .use = IN_MEASURE,
@@ -45,5 +63,6 @@ const CampaignKind MEASURE_CAMPAIGN = {
     .file_names = (const char *const[]){"gauge", NULL},
     .unit = "configurations",
     .wants_polyakov = true,
+    .check = check,
     .measure = measure,
 };

@@ -102,3 +102,23 @@ void sea_compare(const Configuration *item, const QuarkSettings *valence, const 
     free(differences);
     couplings_destroy(&sea);
 }
+
+static bool is_same(Quark given, Quark sea) {
+    const QuarkSettings *a = given.settings, *b = sea.settings;
+    bool same = quarks_are_alike(a, b) && a->regulator == b->regulator &&
+                (quark_is_doublet(a) || a->flavours == b->flavours);
+    for (int mu = 0; mu < 4; mu++)
+        same &= half_turns(given.boundary[mu]) == half_turns(sea.boundary[mu]);
+    return same;
+}
+
+bool sea_may_have(const Configuration *item, const QuarkSettings *quark, const double boundary[4]) {
+    Couplings sea;
+    if (!item->couplings || !couplings_parse(&sea, item->couplings))
+        return true;
+    bool has = false;
+    for (int i = 0; i < sea.quark_count; i++)
+        has |= is_same((Quark){quark, boundary}, (Quark){&sea.quarks[i], sea.boundary});
+    couplings_destroy(&sea);
+    return has;
+}

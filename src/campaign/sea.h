@@ -12,3 +12,7 @@ bool sea_adopt(Input *input, const Key *quark_keys, const Configurations *found,
 // Gives notice if a valence quark, with these phases, is none of a configuration's sea quarks.
 void sea_compare(const Configuration *item, const QuarkSettings *valence, const double boundary[4],
                  Log *log);
+
+// Whether a quark with these phases is a sea quark of a configuration, also in its flavours and its
+// regulator. True if the configuration does not state its sea.
+bool sea_may_have(const Configuration *item, const QuarkSettings *quark, const double boundary[4]);

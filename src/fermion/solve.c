@@ -150,17 +150,19 @@ static bool has_gained(PerColumn before, PerColumn now) {
     return false;
 }
 
+// A correction may push another slice just over the bound, so one pass without a gain is forgiven.
 static bool settle_slices(System *system, Error *error) {
     const double tolerance = solver_slice_tolerance(system->settings);
     Shortfall shortfall = {allocate((size_t)system->times, sizeof(uint32_t))};
-    PerColumn before = all_columns(INFINITY);
     bool ok = true;
     find_shortfall(system, tolerance, &shortfall);
-    for (int pass = 0; ok && pass < MAX_SLICE_PASSES && has_gained(before, shortfall.norm2);
+    for (int pass = 0, stalls = 0; ok && pass < MAX_SLICE_PASSES && stalls < 2 &&
+                                   has_gained(all_columns(INFINITY), shortfall.norm2);
          pass++) {
-        before = shortfall.norm2;
+        const PerColumn before = shortfall.norm2;
         ok = correct_slices(system, &shortfall, error);
         find_shortfall(system, tolerance, &shortfall);
+        stalls += !has_gained(before, shortfall.norm2);
     }
     for (int t = 0; system->report->missed_slices && t < system->times; t++)
         system->report->missed_slices[t] |= shortfall.columns[t] != 0;

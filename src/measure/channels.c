@@ -81,6 +81,16 @@ static bool add_meson_entry(PairList *list, const char *text) {
     return add_named(list, text);
 }
 
+// The twist couples the D meson's field to the strange scalar, which the analysis must take out.
+static void add_scalars(PairList *list, const Channels *channels) {
+    for (int i = 0; i < channels->pair_count; i++)
+        if (channels->pairs[i].has_flavours) {
+            add_named(list, "Identity");
+            add_named(list, "Gamma5 Identity");
+            add_named(list, "Identity Gamma5");
+        }
+}
+
 static bool resolve_mesons(Channels *channels, const char *const *entries, int count, Input *input,
                            Error *error) {
     PairList list = {{{GAMMA_5, GAMMA_5}}, 1, .name_count = GAMMA_COUNT};
@@ -91,6 +101,7 @@ static bool resolve_mesons(Channels *channels, const char *const *entries, int c
                           "\"%s\" is not \"all\", \"pcac\", or one or two of Identity, Gamma5, "
                           "GammaX to GammaT, GammaXGamma5 to GammaTGamma5, and SigmaXY to SigmaZT",
                           entries[i]);
+    add_scalars(&list, channels);
     Meson *mesons = input_own(input, allocate((size_t)list.count, sizeof *mesons));
     for (int i = 0; i < list.count; i++)
         mesons[i] = (Meson){list.items[i][0], list.items[i][1]};
@@ -227,8 +238,8 @@ bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
         channels->baryons[baryon] =
             is_named || lists(settings->baryons, settings->baryon_count, BARYONS_AUTO);
     }
-    return resolve_mesons(channels, settings->mesons, settings->meson_count, input, error) &&
-           resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
+    return resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
+           resolve_mesons(channels, settings->mesons, settings->meson_count, input, error) &&
            resolve_sinks(channels, settings, has_smearing, input, error) &&
            resolve_momenta(channels, settings, input, error) &&
            resolve_spins(channels, settings, quarks, quark_count, input, error);

@@ -80,11 +80,20 @@ bool measurements_resolve(Measurements *set, Input *input, Error *error) {
     return true;
 }
 
-const void *measurements_settings(const Measurements *set, const Measurement *measurement) {
+static int place_of(const Measurement *measurement) {
     int i = 0;
     while (REGISTRY[i] != measurement)
         i++;
-    return set->slots[i].settings;
+    return i;
+}
+
+const void *measurements_settings(const Measurements *set, const Measurement *measurement) {
+    return set->slots[place_of(measurement)].settings;
+}
+
+int measurements_every(const Measurements *set, const Measurement *measurement) {
+    const int i = place_of(measurement);
+    return is_wanted(set, i) ? set->slots[i].every : 0;
 }
 
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,

@@ -33,6 +33,9 @@ bool measurements_resolve(Measurements *set, Input *input, Error *error);
 // The settings of one that the command offers.
 const void *measurements_settings(const Measurements *set, const Measurement *measurement);
 
+// Online, the trajectories between two of its results; 0 if it is not wanted.
+int measurements_every(const Measurements *set, const Measurement *measurement);
+
 // These go through all that are wanted; see Measurement.
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,
                         Error *error);

@@ -125,6 +125,7 @@ static Standby *create_standby(const ReweightingSettings *settings, const Dirac 
 // The logarithm of its size, its sign, and the relative error that the noise leaves.
 typedef struct {
     double log_size, sign, error;
+    bool has_negative_part;
 } Product;
 
 static void multiply_by_mean(Product *product, const double complex *exponents, int count) {
@@ -138,6 +139,7 @@ static void multiply_by_mean(Product *product, const double complex *exponents, 
     }
     product->log_size += log(fabs(sum) / count) - least;
     product->sign *= sum < 0 ? -1 : 1;
+    product->has_negative_part |= sum < 0;
     product->error =
         hypot(product->error, sqrt(fmax(0, count * squares / (sum * sum) - 1) / (count - 1)));
 }
@@ -164,6 +166,8 @@ static void put_factor(const Estimate *estimate, Product product, const double *
     writer_put_numbers(file, group, "sign", VALUE_REAL, &product.sign, 1);
     writer_put_numbers(file, group, "relative_error", VALUE_REAL, &product.error, 1);
     writer_put_numbers(file, group, "regulator", VALUE_REAL, &factor->sea.regulator, 1);
+    if (factor->is_of_regulator)
+        writer_put_text(file, group, "parity", estimate->settings->parity == EVEN ? "even" : "odd");
     quark_put(factor->is_of_regulator ? &factor->sea : &factor->target, boundary, group, file);
     free(array);
     free(group);
@@ -175,7 +179,7 @@ static void log_factor(const Task *task, const Estimate *estimate, Product produ
              ": %s has the factor %sexp(%.6f), to %.2g%%, after %lld iterations, %.3f s",
              estimate->factor->name, product.sign < 0 ? "-" : "", product.log_size,
              100 * product.error, (long long)estimate->sample.iterations, seconds);
-    if (product.error > NOISY)
+    if (product.error > NOISY || product.has_negative_part)
         log_notice(task->log, "the reweighting factor %s is noisy; take more reweighting.steps",
                    estimate->factor->name);
 }

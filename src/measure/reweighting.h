@@ -39,3 +39,5 @@ extern const Key REWEIGHTING_KEYS[];
 bool reweighting_resolve(void *settings, const Quarks *quarks, Input *input, Error *error);
 bool reweighting_check(const void *settings, const Subject *subject, const Input *input,
                        Error *error);
+
+extern const Measurement REWEIGHTING;

@@ -76,7 +76,7 @@ static char *open_misfit(const SourceSettings *entry, const Subject *subject, bo
                            "list an entry for each time",
                            subject->name);
     *key = "position";
-    if (entry->type != SOURCE_FILE && (t == 0 || t == last))
+    if (entry->type != SOURCE_FILE && last >= 3 && (t == 0 || t == last))
         return text_format("t = %d is a boundary of %s, which is open; quarks live from 1 to %d", t,
                            subject->name, last - 1);
     return NULL;
@@ -100,10 +100,14 @@ static char *misfit(const SourceSettings *entry, const Subject *subject, const c
     return NULL;
 }
 
-static bool have_several_times(const SourceList *list) {
-    for (int i = 1; i < list->entry_count; i++)
-        if (open_time(&list->entries[i]) != open_time(list->entries))
+// Whether their distances from the nearer boundary differ.
+static bool have_several_depths(const SourceList *list, int times) {
+    const int first = open_time(list->entries);
+    for (int i = 1; i < list->entry_count; i++) {
+        const int t = open_time(&list->entries[i]);
+        if (t != first && t != times - 1 - first)
             return true;
+    }
     return false;
 }
 
@@ -117,11 +121,10 @@ bool sources_fit(const SourceList *list, const char *path, const Subject *subjec
         if (!ok)
             return false;
     }
-    if (subject->is_open && have_several_times(list))
+    if (subject->is_open && have_several_depths(list, subject->size[3]))
         input_notice(input, path,
-                     "on an open lattice, sources at different times are not equivalent, so "
-                     "their mean \"corr\" has little meaning; \"per_source\" has each, and the "
-                     "analysis uses that");
+                     "these lie at different distances from the open boundaries, and the analysis "
+                     "uses only the separations at which the sinks of all are in the bulk");
     return true;
 }
 

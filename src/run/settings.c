@@ -7,6 +7,7 @@
 
 #include "config/format.h"
 #include "gauge/heatbath.h"
+#include "measure/reweighting.h"
 #include "multigrid/choice.h"
 
 enum { DEFAULT_STEPS = 10 };
@@ -178,6 +179,11 @@ static bool resolve_online(RunSettings *settings, Input *input, Error *error) {
         !measurements_check(online, &subject, input, error))
         return false;
     settings->lattice.reach = MAX(settings->lattice.reach, measurements_reach(online));
+    const int every = measurements_every(online, &REWEIGHTING);
+    if (every && settings->output.save_every % every)
+        input_notice(input, "reweighting.every",
+                     "does not divide output.save_every, so some saved configurations will lack "
+                     "their factors");
     return true;
 }
 
