@@ -151,7 +151,7 @@ def test_unreliable_times_are_not_fitted():
         (["masses", "props", 400], "no corr.*.h5 files beyond 400"),
         (["masses", "props", "--quarks", "s"], 'no file has the pion, quarks "s s"'),
         (["masses", "props", "--fit", "pion", 3, 17], "reliable times from 1 to 16"),
-        (["masses", "props", "--fit", "kaon", 3, 9], "--fit takes one of"),
+        (["masses", "props", "--fit", "eta", 3, 9], "--fit takes one of"),
         (["pcac", "props", "--fit", 1, 9], "reliable times from 2 to 16"),
         (["flow", "nowhere"], "No such file"),
     ],

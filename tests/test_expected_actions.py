@@ -61,7 +61,9 @@ def test_open_plaquette_and_flow(grid):
         for name in ("E_plaquette", "E_clover", "Q"):
             assert_close(array(path, f"flow/slices/{name}")[row["steps"]], row[name], 1e-12)
         assert_close(array(path, "flow/Q")[row["steps"]], sum(row["Q"]), 1e-12)
-    assert_close(array(path, "flow/E_plaquette")[0], 36 * (1 - attributes(path)["plaquette"]), 1e-12)
+    assert_close(
+        array(path, "flow/E_plaquette")[0], 36 * (1 - attributes(path)["plaquette"]), 1e-12
+    )
 
 
 @GRIDS

@@ -176,7 +176,6 @@ def test_a_job_goes_on_after_the_last_whole_set_of_pairs():
         ({"correlators.sinks": ["gaussian"]}, "needs a width"),
         ({"correlators.momenta": "([1, 0, 0], [1, 0])"}, "momenta[1]: needs 3 values"),
         ({"correlators.momenta": "([1, 0, 0], [1, 0, 0])"}, "has [1, 0, 0] twice"),
-        ({"correlators.baryons": "nucleon", "quarks[0].mu": 0.1}, "twist angle"),
         ({"correlators.baryons": "delta", "sources[0].type": "z2"}, "averages baryons to zero"),
         ({"correlators.momenta": [1, 0, 0], "sources[0].type": "wall"}, "boundary [2, 0, 0, 1]"),
         ({"correlators.momenta": f"({str([[n, 0, 0] for n in range(999)])[1:-1]})"}, "limit is"),

@@ -33,7 +33,7 @@ def changed(old, new):
         ("beta = 3.9", "beta = 3,9", r":2: syntax error.*decimal comma"),
         ("beta = 3.9", "beta = 3.9; beta = 4", r":2: duplicate setting: beta is given twice"),
         ("kappa = 0.12;", "a = { kappa = 1; }; kappa = 0.1; flavours = 2;", r":3: .*flavours is"),
-        ("kappa = 0.12", "kappa = 0.12; clover = 1", r":3: .*clover: unknown key; --help lists"),
+        ("kappa = 0.12", "kappa = 0.12; overlap = 1", r":3: .*overlap: unknown key; --help lists"),
         ("output", "condensate = {}; output", r":5: condensate: unknown key; --help lists"),
         ("output", "seed = 1; output", r":5: seed: .*only for lqcd invert; .* hmc.seed$"),
         ("output", "solver = { tol = 0.1; }; output", r":5: .*nearest .* solver.tolerance"),
@@ -193,7 +193,12 @@ def test_every_example_is_valid(name):
         files = ["conf.1.h5", "conf.2.h5"]
         if '"sea"' in content:
             files = [ROOT / "tests/formats/1/run/conf.000002.h5"]
-        command = "invert" if re.search(r"^quarks", content, re.M) else "measure"
+        inverts = re.search(r"^quarks", content, re.M) and "reweighting" not in content
+        if "reweighting" in content:
+            Path("run.cfg").write_text(RUN_CFG.replace("0.12;", "0.12; regulator = 0.1;"))
+            lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 2})
+            files = ["run/conf.000002.h5"]
+        command = "invert" if inverts else "measure"
         lqcd(command, "example.cfg", "--dry-run", settings={"configurations": files})
     else:
         command = "heatbath" if re.search(r"^heatbath", content, re.M) else "hmc"
@@ -216,7 +221,9 @@ def test_invert_checks_its_input_too():
 
 def test_a_key_of_another_command_is_called_that():
     result = lqcd("invert", "prop.cfg", settings={"quarks[0].flavours": 2}, code=2)
-    assert only_error(result).endswith("flavours: unknown key; it is only for lqcd hmc")
+    assert only_error(result).endswith(
+        "flavours: unknown key; it is only for lqcd hmc and lqcd measure"
+    )
 
 
 @pytest.mark.parametrize(

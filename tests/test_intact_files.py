@@ -70,12 +70,6 @@ def write_scidac(datatype, reals, **more):
     reference.write_lime("in", {**records, "scidac-binary-data": bytes(4 * reals * VOLUME)})
 
 
-def write_open_boundaries():
-    links = LINKS.copy()
-    links[-1, ..., 3, :, :] = 0
-    foreign.write_openqcd("in", links)
-
-
 def write_with_unknown_filter():
     with h5py.File("in", "w") as file:
         file.create_dataset("links", data=np.zeros_like(LINKS), compression="lzf")
@@ -103,7 +97,6 @@ OTHERS = [
     ("a quark field in openQCD's", lambda: write_bytes("<4id", 8, 4, 6, 4, 1.0, length=192)),
     ("length of SU(4)", lambda: foreign.write_nersc("in", SU4, 4, DATATYPE="4D_SU3_GAUGE_3x3")),
     ("length of SU(4)", lambda: foreign.write_nersc("in", SU4, 3, DATATYPE="4D_SU3_GAUGE")),
-    ("open boundaries in time", write_open_boundaries),
     ("a filter that this HDF5 library lacks", write_with_unknown_filter),
 ]
 

@@ -1,6 +1,7 @@
 """Whole commands on lattices that are open in time, and with all the newer actions together."""
 
 import os
+import re
 import signal
 from importlib import import_module
 from pathlib import Path
@@ -30,7 +31,9 @@ from harness import (
 from reference import dagger
 
 LINKS = dense.opened(reference.random_links(SIZE, 3, spread=0.25))
-LATTICE = f'lattice = {{ size = {SIZE}; time_boundary = "open"; }}; device = {{ lanes = false; }};\n'
+LATTICE = (
+    f'lattice = {{ size = {SIZE}; time_boundary = "open"; }}; device = {{ lanes = false; }};\n'
+)
 GAUGE = 'gauge = { action = "symanzik"; beta = 3.9; cG = 1.2; };\n'
 RUN = f"""{LATTICE}{GAUGE}
 quarks = ( {{ name = "light"; mass = 0.3; csw = 1.2; clover = "exponential"; cF = 1.1;
@@ -71,7 +74,11 @@ def test_a_killed_run_is_continued_bit_for_bit():
     assert abs(array("run/history.h5", "dH")).max() < 1
     links = array("run/conf.000004.h5", "links")
     assert (links == dense.opened(links)).all()
-    for key, value in (("gauge.cG", 1.0), ("quarks[0].regulator", 0.04), ("quarks[1].epsilon", 0.2)):
+    for key, value in (
+        ("gauge.cG", 1.0),
+        ("quarks[0].regulator", 0.04),
+        ("quarks[1].epsilon", 0.2),
+    ):
         error = only_error(lqcd("hmc", "run.cfg", settings={key: value}, code=2))
         assert key.split(".")[1] in error
 
@@ -96,6 +103,15 @@ def test_every_format_keeps_the_boundaries(extension):
     lqcd("convert", f"theirs.{extension}", "back.h5")
     assert "open" in lqcd("info", f"theirs.{extension}").stdout
     assert array("back.h5", "links") == pytest.approx(LINKS, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["conf.1.h5", "conf.1.ildg"])
+def test_a_file_that_ends_in_zeros_is_damaged_and_not_open(name):
+    links = LINKS.copy()
+    links[-1] = 0
+    write_job(links)
+    reference.write_lime("conf.1.ildg", reference.ildg_records(links))
+    assert re.search("time boundary +periodic", lqcd("info", name, code=4).stdout)
 
 
 def test_the_propagator_is_the_dense_one():

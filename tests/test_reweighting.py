@@ -154,7 +154,9 @@ def test_a_regulated_run_is_continued_measured_and_analysed():
         for path in sorted(Path("run/online").iterdir())
     ]
     mean = np.average(array("run/history.h5", "plaquette"), weights=np.exp(logarithms))
-    assert float(row(analyse("history", "run").out, "plaquette")[0]) == pytest.approx(mean, abs=1e-6)
+    assert float(row(analyse("history", "run").out, "plaquette")[0]) == pytest.approx(
+        mean, abs=1e-6
+    )
 
     Path("job.cfg").write_text(
         'configurations = ["run/conf.*.h5"]; quarks = "sea"; reweighting = { noise = 2; };'
@@ -167,4 +169,6 @@ def test_a_regulated_run_is_continued_measured_and_analysed():
     for wrong in ({"kappa": 0.121}, {"flavours": 4}, {"regulator": 0.2}):
         quark = group({"kappa": 0.12, "flavours": 2, "regulator": 0.1} | wrong)
         settings = {"quarks": f"( {quark} )", "output.directory": "wrong"}
-        assert "not a sea quark" in only_error(lqcd("measure", "job.cfg", settings=settings, code=2))
+        assert "not a sea quark" in only_error(
+            lqcd("measure", "job.cfg", settings=settings, code=2)
+        )

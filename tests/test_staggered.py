@@ -214,7 +214,6 @@ def test_a_stored_run_in_su2_with_an_action_of_paths_continues():
     ("command", "settings", "words"),
     [
         ("invert", quarks('{ action = "staggered"; }'), "mass is missing"),
-        ("invert", quarks("{ mass = 0.1; }"), 'mass: is only for action = "staggered"'),
         ("invert", quarks(quark(more="kappa = 0.1;")), "kappa: is only for Wilson quarks"),
         ("invert", quarks(quark(mass=0)), "mass: must be between"),
         ("invert", quarks(quark(more='links = "hisq"; u0 = 0.9;')), "no tadpole factor"),

@@ -92,7 +92,10 @@ def test_the_matrix_of_the_d_meson_is_real_and_symmetric_in_time():
     reference.write_hdf5("conf.1.h5", np.broadcast_to(np.eye(3, dtype=complex), LINKS.shape))
     light, heavy = re.findall(r"{ name.*?}", JOB)
     Path("job.cfg").write_text(JOB)
-    settings = {"quarks": f"( {heavy}, {light} )", "correlators": '{ mesons = []; pairs = ["l h"]; }'}
+    settings = {
+        "quarks": f"( {heavy}, {light} )",
+        "correlators": '{ mesons = []; pairs = ["l h"]; }',
+    }
     lqcd("invert", "job.cfg", settings=NO_LANES | settings)
     with h5py.File("props/corr.000001.h5") as file:
         assert correlators.Hadron(file, "meson", {}).labels["quarks"] == "l l"

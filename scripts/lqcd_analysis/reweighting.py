@@ -84,7 +84,9 @@ class Factors:
 
     def __init__(self, measured: Sequence[Measured], names: Sequence[str]) -> None:
         self.names = names
-        self.attributes = {n: own for m in measured for n, own in m.attributes.items() if n in names}
+        self.attributes = {
+            n: own for m in measured for n, own in m.attributes.items() if n in names
+        }
         self.by_number: dict[int, list[Measured]] = defaultdict(list)
         for one in measured:
             self.by_number[one.origin.number].append(one)

@@ -108,6 +108,13 @@ static bool link_is_zero(const Specimen *specimen, const GaugeHeader *header, ui
     return link_overlap(FOREIGN_COLOURS, *u.at, *u.at) == 0;
 }
 
+// A whole stretch of zeros is damage, so the link before must be there.
+static bool has_open_end(const Specimen *specimen, const GaugeHeader *header,
+                         uint64_t last_time_link) {
+    return link_is_zero(specimen, header, last_time_link) &&
+           !link_is_zero(specimen, header, last_time_link - encoded_link_bytes(header->encoding));
+}
+
 static bool inspect(const Specimen *specimen, void *result, Error *error) {
     GaugeHeader *header = result;
     if (!recognise(specimen, &header->format, error))
@@ -116,7 +123,7 @@ static bool inspect(const Specimen *specimen, void *result, Error *error) {
     if (!format->inspect(specimen, header, error) || !check_extents(header->size, error))
         return false;
     if (format->last_time_link)
-        header->is_open = link_is_zero(specimen, header, format->last_time_link(header));
+        header->is_open = has_open_end(specimen, header, format->last_time_link(header));
     return true;
 }
 

@@ -41,8 +41,8 @@ static void put_labels(Writer *writer, const GaugeLabels *labels) {
 }
 
 // One row tells, since none is zero in a group element.
-static bool last_time_link_is_zero(Reader *reader, const size_t *extents) {
-    const size_t start[LINK_AXES] = {extents[0] - 1, [4] = 3};
+static bool last_link_is_zero(Reader *reader, const size_t *extents, size_t mu) {
+    const size_t start[LINK_AXES] = {extents[0] - 1, [4] = mu};
     const size_t count[LINK_AXES] = {1, 1, 1, 1, 1, 1, MIN(extents[6], MAX_COLOURS)};
     double complex row[MAX_COLOURS] = {0};
     reader_get_block(reader, "links", VALUE_COMPLEX, LINK_AXES, start, count, row);
@@ -64,7 +64,8 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->lineage = reader_get_lineage(reader);
     get_labels(reader, &header->labels);
     const bool has_shape = rank == LINK_AXES && extents[4] == 4 && extents[5] == extents[6];
-    header->is_open = has_shape && extents[0] && last_time_link_is_zero(reader, extents);
+    header->is_open = has_shape && extents[0] && last_link_is_zero(reader, extents, 3) &&
+                      !last_link_is_zero(reader, extents, 2);
     if (!reader_close(reader, error))
         return false;
     for (int mu = 0; mu < 4; mu++)
