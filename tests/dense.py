@@ -53,7 +53,7 @@ def gamma5(links):
     return np.kron(np.eye(np.prod(links.shape[:4])), np.kron(GAMMA5, np.eye(3)))
 
 
-def wilson(links, kappa, mu=0, csw=0, clover="linear", cF=1):  # noqa: N803
+def wilson(links, kappa, mu=0, csw=0, clover="linear", cF=1):
     """It is 1 on open boundaries."""
     size = 12 * np.prod(links.shape[:4])
     basis = np.eye(size, dtype=complex).reshape(size, *links.shape[:4], 4, 3)

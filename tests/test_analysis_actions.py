@@ -173,4 +173,4 @@ def test_strange_states_are_taken_out_of_the_d_meson():
                     labels = dict(zip(keys, sink + source, strict=True))
                     add_correlator(file, "meson", a * b.conj() @ states, quarks="u h", **labels)
     assert_agrees(mass("masses", "props", name="kaon"), 0.3, 0.01)
-    assert_agrees(mass("masses", "props", name="D"), 0.9, 0.01)
+    assert_agrees(mass("masses", "props", "--fit", "D", 10, 16, name="D"), 0.9, 0.01)

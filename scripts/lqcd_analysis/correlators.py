@@ -113,7 +113,7 @@ class Hadron:
     def imprecise(self) -> Flags:
         """By the separation on an open lattice, and else by the time."""
         if not self.sources:
-            return ~self.reliable
+            return np.asarray(~self.reliable)
         flags = np.broadcast_to(~self.reliable, (len(self.sources.times), len(self.reliable)))
         inside = np.arange(len(self.reliable)) < len(self.reliable) - self.sources.depths[-1]
         return np.asarray((self.outwards(flags, flags) > 0) & inside)
