@@ -88,6 +88,7 @@ static bool sample_step(Estimate *estimate, const Dirac *ends, int step, Error *
         progress_heartbeat(device_log(eta.domain->device), "reweighting, after %d noise vectors",
                            i + 1);
     }
+    estimate->sample.eta = NULL;
     field_destroy(&eta);
     return ok;
 }

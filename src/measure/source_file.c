@@ -117,8 +117,9 @@ static void read_column(Reader *reader, const Lattice *lattice, int spins, int c
     const Shape shape = propagator_shape(lattice->size, spins, colours);
     const int rank = shape_rank(&shape), indices = (rank - 4) / 2; // at the source, and at the sink
     size_t start[MAX_AXES] = {0}, count[MAX_AXES] = {0};
-    for (int axis = indices - 1; axis >= 0; column /= (int)shape.axes[axis--].extent) {
-        start[axis] = column % shape.axes[axis].extent;
+    const int index[] = {column / colours / 4, column / colours % 4, column % colours};
+    for (int axis = 0; axis < indices; axis++) {
+        start[axis] = (size_t)index[3 - indices + axis];
         count[axis] = 1;
         count[indices + 4 + axis] = shape.axes[axis].extent;
     }
