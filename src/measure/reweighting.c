@@ -60,18 +60,16 @@ static Dirac create_on_the_way(const Estimate *estimate, int step) {
     return dirac;
 }
 
-// `ends` are the operators before and after the step of a mass.
-static bool find_exponent(Estimate *estimate, const Dirac *ends, int part, double complex *exponent,
-                          Error *error) {
+// Of a part within a step. `ends` are the operators before and after the step of a mass.
+static bool find_exponent(Estimate *estimate, const Dirac *ends, int step, int part,
+                          double complex *exponent, Error *error) {
     const Reweighting *factor = estimate->factor;
-    const int step = part / parts_in_step(factor);
     const double shift = 2 * factor->sea.kappa * factor->sea.regulator / factor->steps;
     if (factor->is_of_regulator)
         return exponent_of_regulator(&estimate->sample, &estimate->sea, step * shift,
                                      (step + 1) * shift, exponent, error);
-    return (part % parts_in_step(factor) < pair_count(factor)
-                ? exponent_of_pair
-                : exponent_of_flavour)(&estimate->sample, &ends[0], &ends[1], exponent, error);
+    return (part < pair_count(factor) ? exponent_of_pair : exponent_of_flavour)(
+        &estimate->sample, &ends[0], &ends[1], exponent, error);
 }
 
 static bool sample_step(Estimate *estimate, const Dirac *ends, int step, Error *error) {
@@ -84,7 +82,8 @@ static bool sample_step(Estimate *estimate, const Dirac *ends, int step, Error *
         stream.purpose |= (Word)i;
         field_gaussian(&eta, stream, M_SQRT1_2);
         field_clear_boundaries(&eta);
-        ok = find_exponent(estimate, ends, i / noise, &estimate->exponents[i], error);
+        ok = find_exponent(estimate, ends, step, (i - step * count) / noise,
+                           &estimate->exponents[i], error);
         progress_heartbeat(device_log(eta.domain->device), "reweighting, after %d noise vectors",
                            i + 1);
     }
