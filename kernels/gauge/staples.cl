@@ -30,7 +30,7 @@ INLINE Matrix staples_on_side(Links links, int4 x, Step a, Step b, real c0, real
 
 // S = -Re tr(U_mu(x) staples) + terms without that link, if c0 and c1 include the factor beta / N.
 INLINE Matrix staples(Links links, int4 x, int mu, ACTION_PARAMETERS) {
-    const real spatial = mu < 3 ? spatial_loop_weight(edges, x.w, cg) : 1;
+    const real spatial = IS_OPEN && mu < 3 ? spatial_loop_weight(edges, x.w, cg) : 1;
     if (BY_PATHS)
         return matrix_scale(c0, dagger(weighted_path_sum(links, x, mu, table, paths, spatial)));
     Matrix sum = matrix_zero();

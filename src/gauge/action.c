@@ -107,6 +107,7 @@ static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const cha
         staples.c1 = weight * settings->c1;
     }
     staples.kernel = gauge_kernel(gauge, staples.walk.ghosts, file, name);
+    kernel_define(&staples.kernel, "IS_OPEN", gauge->domain->lattice.is_open);
     kernel_define(&staples.kernel, "BY_PATHS", settings->paths.count > 0);
     kernel_define(&staples.kernel, "RECTANGLES", has_rectangles(settings));
     kernel_define(&staples.kernel, "STORED_STAPLES", staples_are_stored);
