@@ -169,6 +169,7 @@ INLINE void store_units(const uints *units, Layout layout, global char *field, P
     for (int k = 4 * words; k < units_of(layout); k++) {
         UNROLL
         for (int lane = 0; lane < LANES; lane++)
+            // NOLINTNEXTLINE(*uninitialized.Assign): the analyser loses track of the layout
             *(global uint *)address_of(layout, field, place, lane, k, 1) = LANE(units[k], lane);
     }
 }
