@@ -1,4 +1,4 @@
-"""The doublet, open boundaries and the exponential clover term against tmLQCD and openQCD."""
+"""The doublet, open boundaries, exponential clover and stout links against tmLQCD and openQCD."""
 
 import json
 import re
@@ -96,6 +96,25 @@ def test_doublet(name, grid):
             assert traces[sink, source] == pytest.approx(trace, rel=1e-9)
         pion = array(next(directory.glob("corr.*")), "meson/meson_0/corr")
         assert_close(np.roll(pion, t), blocks.sum((0, 1)), 1e-12)
+
+
+@GRIDS
+def test_stout_links(grid):
+    name = "tmlqcd_4x4x4x8.ildg"
+    for row in expected(name)["stout"]:
+        stout = f"stout={{ rho = {row['rho']}; steps = {row['steps']}; }}"
+        words = [
+            f"file={SHARED_DATA / name}",
+            stout,
+            "lattice.size=[4,4,4,8]",
+            f"lattice.grid={grid}",
+        ]
+        said = finish(start(BUILD / "unit-tests", *words, ranks=np.prod(grid))).stdout
+        assert_close(float(re.search(r"^plaquette (\S+)", said, re.M)[1]), row["plaquette"], 1e-13)
+        quark = f"kappa = {row['kappa']}; csw = {row['csw']}; {stout};"
+        directory = invert(name, grid, quark, row["position"])
+        pion = array(next(directory.glob("corr.*")), "meson/meson_0/corr")
+        assert_close(np.roll(pion, row["position"][3]), row["values"], 1e-9)
 
 
 def test_an_open_file_is_written_as_openqcd_wrote_it():

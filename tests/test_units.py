@@ -10,7 +10,7 @@ from harness import BUILD, ROOT, SIZE, finish, lqcd, start, text, thorough
 
 STENCILS = ["field", "gauge", "dirac"]
 ALGORITHMS = ["solver", "force", "hmc", "clover", "heatbath", "rational", "multigrid"]
-ALGORITHMS += ["paths", "staggered", "doublet"]
+ALGORITHMS += ["paths", "staggered", "doublet", "stout", "improved"]
 
 # name: extents, process grid, suites
 LAYOUTS = {
@@ -27,7 +27,8 @@ MORE_LAYOUTS = {
     "y split in three": (SIZE, [1, 3, 1, 1], ["dirac"]),
     "z split": ([2, 6, 12, 4], [1, 1, 2, 1], STENCILS),
     "t split, algorithms": (SIZE, [1, 1, 1, 2], ["solver", "multigrid", "staggered"]),
-    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid", "doublet"]),
+    "x and t split, algorithms": (SIZE, [2, 1, 1, 2], ["force", "multigrid", "doublet", "stout"]),
+    "z and t split, algorithms": ([4, 4, 8, 8], [1, 1, 2, 2], ["improved"]),
 }
 
 
@@ -70,6 +71,7 @@ def test_deep_halos_in_all_four_directions():
     [
         (SIZE, [1, 1, 1, 1], "open"),
         ([2, 2, 2, 4], [1, 1, 1, 1], "determinant"),
+        (SIZE, [1, 1, 1, 1], "stout"),
         thorough(SIZE, [2, 1, 1, 2], "open"),
     ],
 )
@@ -84,8 +86,14 @@ def test_halos_in_all_four_directions():
 
 # colours: the suites that always run, and those that only a thorough test adds
 GROUPS = {
-    2: (["gauge", "heatbath", "hmc"], ["dirac", "clover", "force", "solver", "paths", "staggered"]),
-    4: (["gauge", "dirac"], ["heatbath", "clover", "force", "hmc", "solver", "paths", "staggered"]),
+    2: (
+        ["gauge", "heatbath", "hmc"],
+        ["dirac", "clover", "force", "solver", "paths", "staggered", "stout", "improved"],
+    ),
+    4: (
+        ["gauge", "dirac"],
+        ["heatbath", "clover", "force", "hmc", "solver", "paths", "staggered", "stout", "improved"],
+    ),
 }
 
 

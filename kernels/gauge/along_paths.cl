@@ -2,19 +2,12 @@
 #include "common/sum.cl"
 #include "common/sweep.cl"
 #include "gauge/path_sum.cl"
-#include "gauge/unitarise.cl"
 
-// New links, in U(N) if `is_unitarised`.
-kernel void sum_paths(Tiles tiles, Output out, Input owned, Input ghosts, Table table, int count,
-                      int is_unitarised) {
+kernel void sum_paths(Tiles tiles, Output out, Input owned, Input ghosts, Table table, int count) {
     const int site = swept_site(tiles), mu = own_direction();
-    if (site >= VOLUME)
-        return;
     const Links links = {owned, ghosts};
-    Matrix sum = path_sum(links, point_of_any(site), mu, table, count);
-    if (is_unitarised)
-        sum = unitarised(sum);
-    store_link(out, site, mu, sum);
+    if (site < VOLUME)
+        store_link(out, site, mu, path_sum(links, point_of_any(site), mu, table, count));
 }
 
 // Sums weight (1 - Re tr / N) and the weight alone, over closed paths. One that passes a missing

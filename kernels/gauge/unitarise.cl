@@ -17,7 +17,26 @@ INLINE Matrix unitarised(Matrix w) {
     return distance2 > 1e-18 ? matrix_scale(NAN, w) : w;
 }
 
-// That, less the phase of its determinant.
+// Its derivative along `change`, from the derivative of each step of the iteration.
+INLINE Matrix change_of_unitarised(Matrix w, Matrix change) {
+    const real factor = sqrt(2.9 / matrix_norm2(w));
+    w = matrix_scale(factor, w);
+    change = matrix_scale(factor, change);
+    real distance2 = 1;
+#pragma unroll 1
+    for (int i = 0; i < 80 && distance2 > 1e-20; i++) {
+        const Matrix overlap = matrix_scale(-0.5, product(dagger(w), change));
+        const Matrix moved =
+            matrix_add_product(change, w, matrix_add_scaled(overlap, 1, dagger(overlap)));
+        const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), dagger(w), w);
+        distance2 = matrix_norm2(excess);
+        change = matrix_add_product(moved, change, matrix_scale(-0.5, excess));
+        w = matrix_add_product(w, w, matrix_scale(-0.5, excess));
+    }
+    return change;
+}
+
+// The projection, less the phase of its determinant.
 INLINE Matrix unitarised_to_group(Matrix w) {
     w = unitarised(w);
     const Complex d = determinant(w);

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import history, masses, pcac, scale
+from . import history, masses, pcac, polyakov, scale
 from .correlators import Choice
 from .messages import AnalysisError, in_words, notice
 from .results import Results, Selection
@@ -81,6 +81,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     jobs = {
         "history": "a run's means, and its plaquette, dH, topological charge and forces",
+        "polyakov": "the Polyakov loop of a run, and its susceptibility",
         "pion": "the pion's correlator",
         "masses": "hadron masses from fits, and their effective masses",
         "pcac": "the PCAC quark mass",
@@ -130,7 +131,11 @@ def request_of(options: argparse.Namespace, directories: list[Path]) -> Request:
     """Factors are looked for beside the results, unless the user says where they are."""
     if absent := [path for path in options.factors if not path.is_dir()]:
         raise AnalysisError(f"{absent[0]}: there is no such directory")
-    own = history.online_folders(directories) if options.command == "history" else directories
+    own = (
+        history.online_folders(directories)
+        if options.command in ("history", "polyakov")
+        else directories
+    )
     places = options.factors or [*own, *vars(options).get("flow", [])]
     return Request(places, options.reweight, bool(options.factors), options.no_reweighting)
 
@@ -158,6 +163,9 @@ def run(options: argparse.Namespace) -> None:
     directories, selection = directories_and_selection(options)
     if options.command == "history":
         history.report(directories, selection, options.flow, options.plot)
+        return
+    if options.command == "polyakov":
+        polyakov.report(directories, selection, options.plot)
         return
     if options.command == "flow":
         scale.report(Results(directories, "gauge", selection), options.sqrt_t0, options.plot)

@@ -121,7 +121,8 @@ class Hadron:
     def has_partner(self) -> bool:
         """The pion of two staggered quarks has an oscillating state, unless they are alike and
         it is at rest."""
-        kinds = {(q["mass"], q.get("links")) for q in self.quarks if q.get("action") == "staggered"}
+        keys = "mass", "links", "naik_epsilon", "stout_rho", "stout_steps"
+        kinds = {tuple(map(q.get, keys)) for q in self.quarks if q.get("action") == "staggered"}
         moves = self.labels["momentum"] != "0 0 0" or bool(self.boundary[:3].any())
         return len(kinds) > 1 or (bool(kinds) and moves)
 

@@ -10,6 +10,7 @@ from .files import member, opened
 from .origins import Origin, origin_of
 
 COLUMNS = ("trajectory", "thermalising", "plaquette", "rectangle", "accepted", "dH")
+POLYAKOV = "polyakov_re", "polyakov_im"
 
 
 class Run(NamedTuple):
@@ -27,6 +28,8 @@ def read_run(path: Path) -> Run:
     with opened(path) as file:
         # A run that has not done a trajectory has no columns.
         columns = {name: file[name][:] if len(file) else np.zeros(0) for name in COLUMNS}
+        blank = np.full(len(columns["trajectory"]), np.nan)
+        columns |= {name: member(file, name, blank)[:] for name in POLYAKOV}
         terms = member(file, "terms", {})
         forces = {name: terms[name]["force_mean"][:] for name in terms}
         if len({len(column) for column in (*columns.values(), *forces.values())}) > 1:

@@ -41,9 +41,9 @@ static void hop_once(void *context) {
 static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
                      BenchResults *results) {
     Domain *domain = gauge->domain;
-    const Dslash dslash = {.kind = problem->spins > 1 ? &WILSON_HOP : &STAGGERED_HOP,
-                           .hopping = hopping_create(gauge, (double[]){0, 0, 0, 1}),
-                           .links = recipe_pipeline(&(LinkRecipe){problem->scheme})};
+    const Dslash dslash = dslash_create(problem->spins > 1 ? &WILSON_HOP : &STAGGERED_HOP,
+                                        hopping_create(gauge, (double[]){0, 0, 0, 1}),
+                                        &(LinkRecipe){problem->scheme});
     TimedHop hop = {dslash, field_create(domain, EVEN, layout), field_create(domain, ODD, layout)};
     field_gaussian(&hop.in, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
     const double sites = (double)domain->lattice.volume / 2;

@@ -18,6 +18,8 @@ const char *const PROBLEM_NAMES[] = {"hop",
                                      "trajectory",
                                      "small-trajectory",
                                      "physical-trajectory",
+                                     "stout-trajectory",
+                                     "hisq-trajectory",
                                      "clover-trajectory",
                                      "halo",
                                      "lanes",
@@ -64,6 +66,8 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
                 ", %.0f%% outside the solvers, %.0f iterations, acceptance %.2f, plaquette %.6f",
                 100 * (1 - r->solver_seconds / r->seconds), r->iterations, r->acceptance,
                 r->plaquette);
+    if (r->link_seconds)
+        fprintf(stream, ", %.0f%% on links and their force", 100 * r->link_seconds / r->seconds);
     if (r->reversibility)
         fprintf(stream, ", reversible to a dH of %.1e, %.2f GB", r->reversibility,
                 1e-9 * (double)r->device_bytes);
@@ -101,6 +105,7 @@ static void print_result(const BenchResult *r, FILE *stream) {
                    {"plain_gbs", r->plain_gbs},
                    {"seconds", r->seconds},
                    {"solver_seconds", r->solver_seconds},
+                   {"link_seconds", r->link_seconds},
                    {"setup_seconds", r->setup_seconds},
                    {"kappa", r->kappa},
                    {"iterations", r->iterations},

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "field/domain.h"
 
-// A result is of one of the first eleven. The others are sets of those.
+// A result is of one of the first thirteen. The others are sets of those.
 typedef enum {
     PROBLEM_HOP,
     PROBLEM_HEATBATH,
@@ -17,6 +17,8 @@ typedef enum {
     PROBLEM_TRAJECTORY,
     PROBLEM_SMALL_TRAJECTORY,
     PROBLEM_PHYSICAL_TRAJECTORY,
+    PROBLEM_STOUT_TRAJECTORY,
+    PROBLEM_HISQ_TRAJECTORY,
     PROBLEM_CLOVER_TRAJECTORY,
     PROBLEM_HALO,
     PROBLEM_LANES,
@@ -39,6 +41,7 @@ typedef struct {
     double plain_gbs;   // beside the `gbs` of a save
     double kappa, plaquette, iterations, residual, acceptance;
     double seconds, solver_seconds; // for each sweep, trajectory, save, or column of a solve
+    double link_seconds;            // of a trajectory, on smeared links and their chain rule
     double setup_seconds;           // of a multigrid
     double reversibility;           // |dH| there and back
     size_t device_bytes;

@@ -8,7 +8,9 @@
 // The extents are the domain's.
 #define LATTICE "lattice = { size = [2, 2, 2, 2]; };"
 #define LOOSE_FORCES "solver = { force_tolerance = 1e-6; };"
-#define LEVELS(levels) "hmc = { trajectories = 1; seed = 1; levels = (" levels "); };"
+#define LEVELS_FOR(length, levels) \
+    "hmc = { trajectories = 1; seed = 1; length = " #length "; levels = (" levels "); };"
+#define LEVELS(levels) LEVELS_FOR(1.0, levels)
 #define LEVEL(steps, terms) \
     "{ integrator = \"force-gradient\"; steps = " #steps "; terms = [" terms "]; }"
 #define LIGHT(number) "\"light." #number "\""
@@ -16,6 +18,8 @@
 #define ETMC(quark)                                   \
     "gauge = { action = \"iwasaki\"; beta = 2.10; };" \
     "quarks = ( { kappa = 0.13729; csw = 1.57551; " quark " } );"
+#define HISQ(name, rest) \
+    "{ name = \"" #name "\"; action = \"staggered\"; links = \"hisq\"; " rest " }"
 
 // A run starts from quenched links of a similar lattice spacing.
 typedef struct {
@@ -49,6 +53,23 @@ static const Run RUNS[] = {
      2.55, 3.75,
      LATTICE LOOSE_FORCES ETMC("mu = 0.02; hasenbusch = [0.3];")
      LEVELS(LEVEL(4, LIGHT(0)) "," LEVEL(1, LIGHT(1) "," LIGHT(2)) "," GAUGE_LEVEL)},
+    {PROBLEM_STOUT_TRAJECTORY, PROBLEM_STOUT_TRAJECTORY, NULL,
+     LATTICE "gauge = { action = \"tadpole-symanzik\"; beta = 6.1; u0 = 0.832605301399891; };"
+     "quarks = ( { flavours = 3; mass = -0.2450; csw = 1.24930970916466; hasenbusch = [0.4];"
+     "             stout = { rho = 0.125; steps = 1; }; } );"
+     "solver = { force_tolerance = 1e-7; rational_error = 1e-4; weigh_poles = true; };"
+     LEVELS_FOR(1.414, LEVEL(6, LIGHT(0) "," LIGHT(2)) "," LEVEL(1, LIGHT(1) "," LIGHT(3)) ","
+                       GAUGE_LEVEL),
+     6.72, 2},
+    {PROBLEM_HISQ_TRAJECTORY, PROBLEM_HISQ_TRAJECTORY, NULL,
+     LATTICE "gauge = { action = \"one-loop-symanzik\"; beta = 5.80; u0 = 0.8553; };"
+     "quarks = (" HISQ(light, "mass = 0.013; hasenbusch = [0.2];") ","
+                  HISQ(strange, "flavours = 1; mass = 0.065;") ","
+                  HISQ(charm, "flavours = 1; mass = 0.838; naik_epsilon = -0.3582;") ");"
+     "solver = { force_tolerance = 1e-6; rational_error = 1e-4; };"
+     LEVELS_FOR(1.414, LEVEL(8, LIGHT(0) "," LIGHT(1) ", \"strange.0\", \"charm.0\"") ","
+                       GAUGE_LEVEL),
+     5.95, 2},
 };
 // clang-format on
 
@@ -77,6 +98,7 @@ static void stage_destroy(Stage *stage) {
 static void add_to_means(BenchResult *result, const Chain *chain, const Trajectory *trajectory,
                          double weight) {
     result->seconds += weight * trajectory->seconds;
+    result->link_seconds += weight * trajectory->link_seconds;
     result->plaquette += weight * trajectory->loops.plaquette;
     result->acceptance += weight * fmin(1, exp(-trajectory->dH));
     for (int i = 0; i < chain->action.term_count; i++) {
@@ -140,7 +162,7 @@ bool bench_trajectory(Domain *domain, Problem problem, int thermalising, int tim
                                       : thermalise(&stage, run, thermalising, log, error)) &&
                     take_steps(&stage.chain, timed, &result, &(Trajectory){0}, log, error);
     if (ok) {
-        result.kappa = stage.settings.action.quarks[0].kappa;
+        result.kappa = fmax(0, stage.settings.action.quarks[0].kappa); // 0 if it has none
         result.device_bytes = device_memory_use(domain->device).taken;
         results_add(results, domain, result);
     }

@@ -56,7 +56,7 @@ bool couplings_parse(Couplings *couplings, const char *text) {
     Input *input = input_parse("", text, strlen(text), &ignored);
     *couplings = (Couplings){.input = input};
     if (input && input_read_part(input, COUPLING_KEYS, couplings, &ignored) &&
-        gauge_settings_resolve(&couplings->gauge, input, &ignored) &&
+        gauge_settings_resolve(&couplings->gauge, 0, input, &ignored) &&
         quarks_resolve(couplings->quarks, couplings->quark_count, SEA_QUARK_KEYS, input,
                        &ignored)) {
         keep_physics(couplings);

@@ -46,7 +46,7 @@ bool sea_adopt(Input *input, const Key *quark_keys, const Configurations *found,
     Couplings sea;
     const bool has_quarks = couplings_parse(&sea, found->items->couplings) && sea.quark_count;
     for (int i = 0; i < sea.quark_count; i++)
-        sea.quarks[i].boundary[0] = sea.quarks[i].links.u0 = NAN; // as if absent
+        sea.quarks[i].boundary[0] = NAN; // as if absent
     if (has_quarks)
         assign(input, QUARKS, quark_keys, &sea);
     if (has_quarks && !input_has(input, "boundary"))

@@ -156,12 +156,14 @@ static bool run_variants(Bench *bench, const int size[4], Error *error) {
 // Spatial and temporal extents, ending in zeros.
 static const int *default_extents(const Bench *bench) {
     static const int SMALL[] = {8, 8, 0}, FOR_LANES[] = {16, 16, 0}, FOR_HMC[] = {24, 32, 0},
-                     PHYSICAL[] = {24, 48, 0}, LARGE[] = {32, 64, 0},
+                     PHYSICAL[] = {24, 48, 0}, SMEARED[] = {16, 48, 0}, LARGE[] = {32, 64, 0},
                      HYPERCUBES[] = {32, 32, 48, 48, 0}, USUAL[] = {32, 64, 16, 32, 0},
                      RISING[] = {16, 32, 24, 48, 32, 64, 48, 96, 0};
     const int only = bench->settings.only;
     if (only == PROBLEM_LANES || only == PROBLEM_SMALL_TRAJECTORY || !bench->on_gpu)
         return only == PROBLEM_LANES ? FOR_LANES : SMALL;
+    if (only == PROBLEM_STOUT_TRAJECTORY || only == PROBLEM_HISQ_TRAJECTORY)
+        return SMEARED;
     if (problem_is_trajectory(only))
         return only == PROBLEM_PHYSICAL_TRAJECTORY ? PHYSICAL : FOR_HMC;
     if (only == PROBLEM_STAGGERED_HOP)
@@ -190,8 +192,9 @@ static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
     const int all_columns = of_staggered ? 3 : 12;
     if (rows->columns > 1 && rows->columns != all_columns)
         return REFUSE(input, "rhs", error, "must be 1 or %d", all_columns);
-    settings->lattice.reach =
-        of_staggered ? quark_reach(&(QuarkSettings){.links = {LINKS_HISQ}}) : 0;
+    settings->lattice.reach = of_staggered || settings->only == PROBLEM_HISQ_TRAJECTORY
+                                  ? quark_reach(&(QuarkSettings){.links = {LINKS_HISQ}})
+                                  : 0;
     const bool is_of_the_default =
         settings->only == PROBLEM_HALO || settings->only == PROBLEM_VOLUMES;
     if (rows->method == METHOD_AUTO || (is_of_the_default && rows->method < 0))

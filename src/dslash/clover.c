@@ -19,6 +19,7 @@ struct Clover {
     Field wide[KINDS], narrow[KINDS][2]; // in 64 bit, and in 16 and 32 once they are asked for
     uint64_t version, narrow_versions[KINDS][2];
     Sums log_determinant;
+    Dslash smeared; // may be zeroed
 };
 
 // For one flavour without a twist, the inverse is Hermitian.
@@ -34,13 +35,15 @@ static int series_order(double weight) {
     return order;
 }
 
-Clover *clover_create(Gauge *gauge, CloverForm form) {
+Clover *clover_create(Gauge *gauge, const Dslash *smeared, CloverForm form) {
     Clover *clover = allocate(1, sizeof *clover);
     const int slice_sites = lattice_slice_sites(&gauge->domain->lattice) / 2;
     *clover =
         (Clover){gauge,
                  form,
                  {form.weight, form.excess, gauge->edges, slice_sites, series_order(form.weight)}};
+    if (smeared)
+        clover->smeared = *smeared;
     Layout layout = {64, 2, 2 * gauge->colours * gauge->colours};
     for (Subset parity = EVEN; parity <= ODD; parity++) {
         clover->wide[parity] = field_create(gauge->domain, parity, layout);
@@ -81,7 +84,8 @@ static Kernel clover_kernel(const Clover *clover, const char *file, const char *
 
 static void build(Clover *clover) {
     Field strength = plane_field(clover->gauge);
-    gauge_field_strength(clover->gauge, &strength);
+    gauge_field_strength(clover->smeared.links ? dslash_links(&clover->smeared) : clover->gauge,
+                         &strength);
     Kernel kernel = gauge_kernel(clover->gauge, NULL, "dslash/clover.cl", "clover_blocks");
     kernel_define(&kernel, "EXPONENTIAL", clover->form.is_exponential);
     for (Subset parity = EVEN; parity <= ODD; parity++) {

@@ -5,7 +5,7 @@
 // gauge field as that changes. All but creation and destruction is collective.
 #pragma once
 
-#include "dslash/spinor.h"
+#include "dslash/dslash.h"
 
 typedef struct Clover Clover;
 
@@ -17,7 +17,8 @@ typedef struct {
     bool is_exponential, is_doublet;
 } CloverForm;
 
-Clover *clover_create(Gauge *gauge, CloverForm form);
+// It is made of the links of `smeared`, or if that is NULL of the thin ones.
+Clover *clover_create(Gauge *gauge, const Dslash *smeared, CloverForm form);
 
 // Accepts NULL.
 void clover_destroy(Clover *clover);

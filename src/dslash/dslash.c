@@ -9,7 +9,7 @@ enum { LAUNCHES_IN_TRIAL = 4 };
 
 Hopping *hopping_create(Gauge *gauge, const double boundary[4]) {
     Hopping *hopping = allocate(1, sizeof *hopping);
-    hopping->gauge = hopping->links.gauge = gauge;
+    hopping->gauge = gauge;
     hopping_set_boundary(hopping, boundary);
     return hopping;
 }
@@ -23,8 +23,12 @@ void hopping_set_boundary(Hopping *hopping, const double boundary[4]) {
 }
 
 void hopping_destroy(Hopping *hopping) {
-    if (hopping)
-        hop_links_destroy(&hopping->links);
+    while (hopping && hopping->links) {
+        HopLinks *first = hopping->links;
+        hopping->links = first->next;
+        hop_links_release(first);
+        free(first);
+    }
     free(hopping);
 }
 
@@ -36,13 +40,46 @@ const Phases *hopping_phases(const Hopping *hopping) {
     return &hopping->phases;
 }
 
+double hopping_link_seconds(const Hopping *hopping) {
+    double seconds = 0;
+    for (const HopLinks *links = hopping->links; links; links = links->next)
+        seconds += links->seconds;
+    return seconds;
+}
+
+Dslash dslash_create(const HopKind *kind, Hopping *hopping, const LinkRecipe *recipe) {
+    const LinkPipeline pipeline = recipe_pipeline(recipe);
+    HopLinks *own = NULL;
+    for (HopLinks *links = hopping->links; links; links = links->next) {
+        if (pipelines_are_equal(&links->pipeline, &pipeline))
+            own = links;
+        else if (pipeline.count && links->pipeline.count)
+            hop_links_release(links);
+    }
+    if (!own) {
+        own = allocate(1, sizeof *own);
+        *own = (HopLinks){hopping->gauge, pipeline, .next = hopping->links};
+        hopping->links = own;
+    }
+    hop_links_release_others(own, recipe->naik_epsilon);
+    return (Dslash){kind, hopping, own, recipe->naik_epsilon};
+}
+
+bool dslash_is_smeared(const Dslash *dslash) {
+    return dslash->links->pipeline.count > 0;
+}
+
+Gauge *dslash_links(const Dslash *dslash) {
+    return hop_links_gauge(dslash->links);
+}
+
 void dslash_prepare(const Dslash *dslash, int bits) {
     for (Subset parity = EVEN; parity <= ODD; parity++)
         dslash->kind->prepare(dslash, bits, parity);
 }
 
 static int depth_of(const Pass *pass) {
-    return pipeline_has_long_links(&pass->dslash->links) ? 3 : 1;
+    return pipeline_has_long_links(&pass->dslash->links->pipeline) ? 3 : 1;
 }
 
 const Halo *pass_halo(const Pass *pass) {
@@ -161,27 +198,4 @@ void dslash_apply(const Dslash *dslash, Field *out, Hop hop, Adjoint adjoint) {
     pass.ghosts = ghosts.sites ? &ghosts : NULL;
     kind->launch(&pass, tuned_choice(kind, pass));
     field_destroy(&ghosts);
-}
-
-void dslash_add_force(const Dslash *dslash, Field *force, double factor, const Spinor *y,
-                      const Spinor *x) {
-    assert(!dslash->links.count);
-    const Hopping *hopping = dslash->hopping;
-    for (Subset here = EVEN; here <= ODD; here++) {
-        const Field *x_there = &x->parity[other_parity(here)];
-        const Field *y_there = &y->parity[other_parity(here)];
-        Pass on_x = {.dslash = dslash, .hop = {.in = x_there}, .adjoint = PLAIN};
-        const Pass on_y = {.dslash = dslash, .hop = {.in = y_there}, .adjoint = ADJOINT};
-        Field x_ghosts = pass_exchange(&on_x), y_ghosts = pass_exchange(&on_y);
-        on_x.ghosts = &x_ghosts;
-        const Kernel kernel = pass_kernel(&on_x, dslash->kind->force_file, "hop_force");
-        const Sweep sweep = {force->domain, here, .columns = 4};
-        SWEEP(sweep, kernel, ARG_FIELD(force), ARG_FIELD(&hopping->gauge->links),
-              ARG_FIELD(&x->parity[here]), ARG_FIELD(x_there), ARG_FIELD(&x_ghosts),
-              ARG_FIELD(&y->parity[here]), ARG_FIELD(y_there), ARG_FIELD(&y_ghosts),
-              ARG_DOUBLE(factor), ARG_INT(here), ARG_VALUE(hopping->phases),
-              ARG_EDGES(hopping->gauge));
-        field_destroy(&x_ghosts);
-        field_destroy(&y_ghosts);
-    }
 }

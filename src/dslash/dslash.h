@@ -10,7 +10,7 @@
 #include "dslash/hop_scalars.h"
 #include "dslash/site_matrix.h"
 #include "dslash/spinor.h"
-#include "links/pipeline.h"
+#include "links/recipe.h"
 #include "solver/operator.h"
 
 // What quarks hop on: the boundary phases, and the links as the kernels read them. Those follow the
@@ -26,7 +26,16 @@ void hopping_destroy(Hopping *hopping);
 Gauge *hopping_gauge(const Hopping *hopping);
 const Phases *hopping_phases(const Hopping *hopping);
 
-// The first takes only thin links, and the second only a number as its site matrix.
+// The time that it has spent so far on making smeared links, and on their chain rule.
+double hopping_link_seconds(const Hopping *hopping);
+
+// The links of one pipeline, which all hops with that pipeline share.
+typedef struct HopLinks HopLinks;
+
+// Collective. As pipeline_pull_back.
+void hop_links_pull_back(HopLinks *links, LinkDerivative *derivative);
+
+// The first takes only links in the gauge group, and the second only a number as its site matrix.
 typedef struct HopKind HopKind;
 extern const HopKind WILSON_HOP, STAGGERED_HOP;
 
@@ -34,8 +43,17 @@ extern const HopKind WILSON_HOP, STAGGERED_HOP;
 typedef struct {
     const HopKind *kind;
     Hopping *hopping;
-    LinkPipeline links;
+    HopLinks *links;
+    double naik_epsilon;
 } Dslash;
+
+// It lives as long as the hopping. To spare memory, this frees any other smeared links of that,
+// which are made again when they are next used. Not collective, nor is the next.
+Dslash dslash_create(const HopKind *kind, Hopping *hopping, const LinkRecipe *recipe);
+bool dslash_is_smeared(const Dslash *dslash);
+
+// For links in the gauge group: those that it hops on, until the thin ones next change.
+Gauge *dslash_links(const Dslash *dslash);
 
 // factor H in + diagonal, with a site matrix that multiplies either the diagonal or the whole.
 typedef struct {
@@ -66,7 +84,7 @@ typedef struct {
 void dslash_apply_direction(const Dslash *dslash, Field *out, const Field *in, HopDirection term,
                             Adjoint adjoint);
 
-// For thin links. Adds the force of the action factor Re(y^+ H x), summed over columns, at fixed x
-// and y, to an algebra field.
-void dslash_add_force(const Dslash *dslash, Field *force, double factor, const Spinor *y,
-                      const Spinor *x);
+// Adds the derivative by its links of the action factor Re(y^+ H x), summed over columns, at fixed
+// x and y.
+void dslash_add_derivative(const Dslash *dslash, LinkDerivative *derivative, double factor,
+                           const Spinor *y, const Spinor *x);

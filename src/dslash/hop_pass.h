@@ -9,8 +9,8 @@
 struct Hopping {
     Gauge *gauge;
     Phases phases;
-    int phase_mask; // the directions whose phases are applied: at least those that are not 1
-    HopLinks links;
+    int phase_mask;  // the directions whose phases are applied: at least those that are not 1
+    HopLinks *links; // the first of a list
 };
 
 // A hop on the sites of one zone.
@@ -26,7 +26,7 @@ typedef struct {
 // All functions are collective.
 struct HopKind {
     int ghost_spins;
-    const char *force_file; // with a kernel hop_force
+    const char *force_file; // with a kernel hop_force, and for improved links hop_derivative
     // Queues the packing of what the neighbours fetch from the hop's input.
     void (*pack)(const Pass *pass, Field *packed);
     // Brings the links on the sites of one parity up to date.

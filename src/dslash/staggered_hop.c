@@ -7,11 +7,11 @@ static void pack(const Pass *pass, Field *packed) {
 
 // Those over one step, and those over three, which may be NULL or have no buffer.
 static void get_links(const Field *links[2], const Dslash *dslash, int bits, Subset parity) {
-    HopLinks *all = &dslash->hopping->links;
-    const bool is_thin = !dslash->links.count;
-    links[0] = is_thin ? hop_links_get(all, bits, parity, false)
-                       : hop_links_improved(all, &dslash->links, bits, parity);
-    links[1] = is_thin ? NULL : links[0] + 1;
+    HopLinks *all = dslash->links;
+    const bool is_whole = pipeline_leaves_group(&all->pipeline);
+    links[0] = is_whole ? hop_links_improved(all, dslash->naik_epsilon, bits, parity)
+                        : hop_links_get(all, bits, parity, false);
+    links[1] = is_whole ? links[0] + 1 : NULL;
 }
 
 static void prepare(const Dslash *dslash, int bits, Subset parity) {
@@ -38,9 +38,9 @@ static int variant_count(const Pass *pass) {
 }
 
 static Kernel hop_kernel(const Pass *pass, int variant) {
-    const LinkPipeline *links = &pass->dslash->links;
+    const LinkPipeline *links = &pass->dslash->links->pipeline;
     Kernel kernel = pass_kernel(pass, "dslash/staggered_hop.cl", "staggered_hop");
-    kernel_define(&kernel, "SPANS", (links->count > 0) + pipeline_has_long_links(links));
+    kernel_define(&kernel, "SPANS", pipeline_leaves_group(links) + pipeline_has_long_links(links));
     kernel_define(&kernel, "SITES_PER_PARTIAL", sites_per_partial(pass->out));
     kernel_define(&kernel, "STREAMS", !variant && sweep_of(pass).columns == 1);
     kernel_define(&kernel, "OWN_COLUMNS", own_columns(pass));

@@ -17,7 +17,7 @@ static void pack(const Pass *pass, Field *packed) {
 }
 
 static void prepare(const Dslash *dslash, int bits, Subset parity) {
-    hop_links_get(&dslash->hopping->links, bits, parity, false);
+    hop_links_get(dslash->links, bits, parity, false);
 }
 
 static Sweep sweep_of(const Pass *pass) {
@@ -58,7 +58,7 @@ static Kernel hop_kernel(const Pass *pass, int variant) {
 
 static void launch(const Pass *pass, Choice choice) {
     const Hop *hop = &pass->hop;
-    const Field *links = hop_links_get(&pass->dslash->hopping->links, pass->out->layout.bits,
+    const Field *links = hop_links_get(pass->dslash->links, pass->out->layout.bits,
                                        pass->out->subset, is_expanded(pass, choice.of[0]));
     pass_launch(
         pass, choice, links, hop->site.blocks,
@@ -77,7 +77,7 @@ const HopKind WILSON_HOP = {.ghost_spins = 2,
 void dslash_apply_direction(const Dslash *dslash, Field *out, const Field *in, HopDirection term,
                             Adjoint adjoint) {
     Hopping *hopping = dslash->hopping;
-    const Field *links = hop_links_get(&hopping->links, in->layout.bits, out->subset, false);
+    const Field *links = hop_links_get(dslash->links, in->layout.bits, out->subset, false);
     Pass pass = {.dslash = dslash, .out = out, .hop = {.in = in}, .adjoint = adjoint};
     Field ghosts = pass_exchange(&pass);
     pass.ghosts = &ghosts;

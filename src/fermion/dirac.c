@@ -5,7 +5,7 @@
 Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark) {
     Dirac dirac = {.kind = quark_kind(quark),
                    .quark = *quark,
-                   .dslash = {.hopping = hopping, .links = recipe_pipeline(&quark->links)}};
+                   .dslash = dslash_create(quark_kind(quark)->hop, hopping, &quark->links)};
     dirac.kind->create(&dirac);
     return dirac;
 }

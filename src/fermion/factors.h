@@ -9,7 +9,7 @@ typedef enum {
     FACTOR_RATIO,      // the same, over that at the next shift
     FACTOR_SINGLE,     // det(M M^+)^(1/2), where gamma5 tau1 M is Hermitian
     FACTOR_POLES,      // the part of that which its poles from a shift to the next stand for
-    FACTOR_ROOTED,     // det(M)^(flavours / 4), where M is positive
+    FACTOR_ROOTED,     // det(M)^(flavours / 4) of a positive M, over that at any next shift
     FACTOR_EVEN_SITES, // |det A_ee|^flavours
 } FactorType;
 
@@ -21,7 +21,7 @@ typedef struct {
     // For a rational approximation, a range of eigenvalues. That of a rooted factor bounds those of
     // the rescaled M on any links. Else it is where the range starts out, or NaN.
     Spectrum range;
-    Spectrum typical; // of a single flavour's M M^+, for forecasts
+    Spectrum typical; // of a single flavour's M M^+ for forecasts, or of a rooted one's forces
 } Factor;
 
 // It starts zeroed. The caller frees the items.

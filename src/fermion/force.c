@@ -3,9 +3,23 @@
 #include "fermion/kind.h"
 #include "gauge/strength.h"
 
-DiracForce dirac_force_begin(const Dirac *dirac, Field *force) {
-    field_zero(force);
-    return (DiracForce){.dirac = dirac, .force = force};
+DiracForce dirac_force_begin(const Dirac *dirac, ForceTarget target) {
+    field_zero(target.force);
+    if (!target.deferred)
+        target.weight = 1;
+    DiracForce sum = {dirac, target};
+    if (!dslash_is_smeared(&dirac->dslash))
+        sum.own.force = *target.force;
+    return sum;
+}
+
+static LinkDerivative *by_own_links(DiracForce *sum) {
+    return sum->target.deferred ? sum->target.deferred : &sum->own;
+}
+
+void dirac_force_add_hop(DiracForce *sum, double factor, const Spinor *y, const Spinor *x) {
+    dslash_add_derivative(&sum->dirac->dslash, by_own_links(sum), sum->target.weight * factor, y,
+                          x);
 }
 
 Field *dirac_force_weights(DiracForce *sum) {
@@ -16,12 +30,27 @@ Field *dirac_force_weights(DiracForce *sum) {
     return &sum->weights;
 }
 
+static void add_strength_force(DiracForce *sum) {
+    const Dirac *dirac = sum->dirac;
+    if (recipe_has_thin_clover(&dirac->quark.links)) {
+        gauge_add_strength_force(dirac_gauge(dirac), sum->target.force, &sum->weights);
+        return;
+    }
+    Gauge *links = dslash_links(&dirac->dslash);
+    field_scale(&sum->weights, sum->target.weight);
+    gauge_add_strength_force(links, derivative_force(by_own_links(sum), links), &sum->weights);
+}
+
 void dirac_force_end(DiracForce *sum) {
-    Gauge *gauge = dirac_gauge(sum->dirac);
+    const Dslash *dslash = &sum->dirac->dslash;
     if (sum->weights.buffer)
-        gauge_add_strength_force(gauge, sum->force, &sum->weights);
+        add_strength_force(sum);
     field_destroy(&sum->weights);
-    pipeline_pull_back(&sum->dirac->dslash.links, gauge, sum->force);
+    if (!dslash_is_smeared(dslash) || sum->target.deferred)
+        return;
+    hop_links_pull_back(dslash->links, &sum->own);
+    field_axpy(sum->target.force, 1, &sum->own.force);
+    derivative_destroy(&sum->own);
 }
 
 // With x and y completed on the even sites, y^+ dM x = y^+ dD x.

@@ -4,19 +4,31 @@
 
 #include "fermion/dirac.h"
 
+// Where a force goes.
+typedef struct {
+    Field *force; // an algebra field, which is overwritten
+    // If set, the part that acts on smeared links is left out of that. `weight` times it is added
+    // here instead, for the caller to pull back together with others.
+    LinkDerivative *deferred;
+    double weight;
+} ForceTarget;
+
 typedef struct {
     const Dirac *dirac;
-    Field *force;
-    Field weights; // see dirac_force_weights
+    ForceTarget target;
+    LinkDerivative own; // unless it is deferred
+    Field weights;      // see dirac_force_weights
 } DiracForce;
 
-// The algebra field `force` holds the result after dirac_force_end.
-DiracForce dirac_force_begin(const Dirac *dirac, Field *force);
+// The target holds the result after dirac_force_end.
+DiracForce dirac_force_begin(const Dirac *dirac, ForceTarget target);
 void dirac_force_end(DiracForce *sum);
 
 // For the action factor Re(y^+ M x), at fixed odd x and y. A shift of M makes no difference.
 void dirac_force_add_schur(DiracForce *sum, double factor, const Field *y, const Field *x);
 
-// For a kind of quark: the weights w, at first zero, of a part sum Re tr(F w) with the field
+// These two are for a kind of quark. The first is for the action factor Re(y^+ H x). The second
+// gives the weights w, at first zero, of a part sum Re tr(F w) with the clover term's field
 // strength F.
+void dirac_force_add_hop(DiracForce *sum, double factor, const Spinor *y, const Spinor *x);
 Field *dirac_force_weights(DiracForce *sum);

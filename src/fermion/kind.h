@@ -34,6 +34,7 @@ typedef struct {
 struct QuarkKind {
     const char *title; // completes the message that a key "is only for"
     int spins;
+    const HopKind *hop;
     bool is_positive; // its Schur complement M is Hermitian and positive
     bool can_fuse;    // its methods honour a FusedReduction; else they get only zeroed ones
 
@@ -49,7 +50,7 @@ struct QuarkKind {
     // never changes.
     void (*factorise)(const QuarkSettings *quark, Factors *factors);
 
-    // Completes an operator that has its kind, quark, hopping and link pipeline.
+    // Completes an operator that has its kind, quark and hopping matrix.
     void (*create)(Dirac *dirac);
     // These two are only for a kind with a `cache`. The second brings it up to date.
     void (*destroy)(Dirac *dirac);

@@ -39,13 +39,14 @@ static double value_of(const QuarkSettings *quark, const Coupling *coupling) {
     return *(const double *)((const char *)quark + key->offset);
 }
 
-static bool have_same_links(const QuarkSettings *a, const QuarkSettings *b) {
+bool quarks_share_links(const QuarkSettings *a, const QuarkSettings *b) {
     const LinkPipeline left = recipe_pipeline(&a->links), right = recipe_pipeline(&b->links);
-    return pipelines_are_equal(&left, &right);
+    return pipelines_are_equal(&left, &right) &&
+           (a->csw == 0 || recipe_has_thin_clover(&a->links) == recipe_has_thin_clover(&b->links));
 }
 
 bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b) {
-    bool are_alike = a->action == b->action && a->clover == b->clover && have_same_links(a, b);
+    bool are_alike = a->action == b->action && a->clover == b->clover && quarks_share_links(a, b);
     for (const Coupling *coupling = quark_kind(a)->couplings; coupling->name; coupling++)
         are_alike &= value_of(a, coupling) == value_of(b, coupling);
     return are_alike;
@@ -65,8 +66,14 @@ void quark_print_differences(FILE *stream, const QuarkSettings *valence, const Q
     if (valence->clover != sea->clover)
         fprintf(stream, ", the clover term is %s and not %s", CLOVER_TYPES[valence->clover],
                 CLOVER_TYPES[sea->clover]);
-    if (!have_same_links(valence, sea))
+    if (!quarks_share_links(valence, sea))
         fputs(", the links are made differently", stream);
+}
+
+static void put_stout(const Stout *stout, const char *owner, Writer *file) {
+    writer_put_numbers(file, owner, "stout_rho", VALUE_REAL, &stout->rho, 1);
+    writer_put_numbers(file, owner, "stout_steps", VALUE_INT, &stout->steps, 1);
+    writer_put_numbers(file, owner, "stout_clover", VALUE_INT, &(int){stout->clover}, 1);
 }
 
 void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
@@ -81,6 +88,8 @@ void quark_put(const QuarkSettings *quark, const double boundary[4], const char 
         writer_put_text(file, owner, "links", LINK_SCHEMES[quark->links.scheme]);
     if (quark->links.u0 > 0)
         writer_put_numbers(file, owner, "u0", VALUE_REAL, &quark->links.u0, 1);
+    if (recipe_has_stout(&quark->links))
+        put_stout(&quark->links.stout, owner, file);
     writer_put_numbers(file, owner, "boundary", VALUE_REAL, quark_boundary(quark, boundary), 4);
 }
 

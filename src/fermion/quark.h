@@ -26,7 +26,7 @@ typedef struct {
     // These are only for sea quarks.
     int flavours;
     double regulator;   // the twisted mass mu0 of twisted-mass reweighting; 0 for none
-    double *hasenbusch; // rising shifts, in the units of mu
+    double *hasenbusch; // rising shifts, in the units of mu or of a staggered mass
     int hasenbusch_count;
     double *pole_splits; // the same, between the groups of an odd flavour's poles
     int pole_split_count;
@@ -61,6 +61,9 @@ const char *quark_lacks(const QuarkSettings *quark, Feature feature);
 
 // The depth of the halo that its links need.
 int quark_reach(const QuarkSettings *quark);
+
+// Whether their links are smeared alike, in the hop and in any clover term.
+bool quarks_share_links(const QuarkSettings *a, const QuarkSettings *b);
 
 // Whether they have one kind and the same couplings.
 bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b);

@@ -12,9 +12,6 @@
     KEY(QuarkSettings, mass, KEY_REAL),                             \
         .min = -3.5, .max = 1e3, .optional = true, .physics = true, \
         .help = "the bare mass: a staggered quark needs it, and for others it replaces kappa"
-#define LINKS_KEY                                                                         \
-    NAMED_KEY("links", QuarkSettings, links.scheme, KEY_CHOICE), .choices = LINK_SCHEMES, \
-                                                                 .optional = true, .physics = true
 #define NAME_KEY                                                 \
     KEY(QuarkSettings, name, KEY_TEXT), .fallback = "\"light\"", \
                                         .help = "letters, digits, _ and -; it labels the outputs"
@@ -40,17 +37,23 @@
     {KEY(QuarkSettings, clover, KEY_CHOICE), .choices = CLOVER_TYPES, .fallback = "\"linear\"", \
      .physics = true, .help = "the form of the clover term"}, \
     {KEY(QuarkSettings, cF, KEY_REAL), .max = 100, .fallback = "1.0", .physics = true, \
-     .help = "the improvement coefficient of open boundaries"}
+     .help = "the improvement coefficient of open boundaries"}, \
+    {NAMED_OPTIONAL_GROUP("stout", QuarkSettings, links.stout), .members = STOUT_KEYS, \
+     .physics = true, .help = "smears its links in all four directions"}, \
+    {NAMED_KEY("links", QuarkSettings, links.scheme, KEY_CHOICE), .choices = LINK_SCHEMES, \
+     .optional = true, .physics = true, \
+     .help = "of a staggered quark, \"plain\" unless there are paths"}, \
+    {NAMED_KEY("u0", QuarkSettings, links.u0, KEY_REAL), .min = 0.1, .max = 1, .optional = true, \
+     .physics = true, .help = "the tadpole factor of fat7, asqtad or paths; 1 if absent"}, \
+    {NAMED_KEY("naik_epsilon", QuarkSettings, links.naik_epsilon, KEY_REAL), .min = -1, .max = 1, \
+     .fallback = "0.0", .physics = true, .help = "the correction of HISQ's Naik term"}
 
 #define VALENCE_KEYS \
     {NAME_KEY, .physics = true}, \
     {ACTION_KEY}, \
     OPERATOR_KEYS, \
-    {LINKS_KEY, .help = "of a staggered quark, \"plain\" unless there are paths"}, \
     {PATHS_KEY(QuarkSettings, links.paths), \
      .help = "open paths over one or three steps, whose sums are its links"}, \
-    {NAMED_KEY("u0", QuarkSettings, links.u0, KEY_REAL), .min = 0.1, .max = 1, .optional = true, \
-     .physics = true, .help = "the tadpole factor of fat7, asqtad or paths; 1 if absent"}, \
     {KEY(QuarkSettings, boundary, KEY_REAL), PHASE_RULES, .optional = true, \
      .help = "this quark's own, in place of the common one"}
 // clang-format on
@@ -69,11 +72,11 @@ const Key SEA_QUARK_KEYS[] = {
     {ACTION_KEY},
     {FLAVOURS_KEY, .fallback = "2", .help = "the number of equal flavours; a doublet counts as 2"},
     OPERATOR_KEYS,
-    {LINKS_KEY, .hidden = true}, // to refuse improved ones with the reason
     {REGULATOR_KEY},
     {KEY(QuarkSettings, hasenbusch, KEY_REAL),
      KEY_LIST(QuarkSettings, hasenbusch_count, MAX_HASENBUSCH), .positive = true, .max = 1e3,
-     .optional = true, .help = "rising twisted-mass shifts that split each pair's determinant"},
+     .optional = true,
+     .help = "rising shifts that split the determinant of a pair, or of staggered flavours"},
     {KEY(QuarkSettings, pole_splits, KEY_REAL),
      KEY_LIST(QuarkSettings, pole_split_count, MAX_POLE_SPLITS), .positive = true, .max = 1e3,
      .optional = true,

@@ -1,27 +1,42 @@
-// Staggered quarks (Kogut and Susskind, Phys. Rev. D11 (1975) 395): D = mass + H / 2, on thin or
-// improved links. H is anti-Hermitian, so M = mass - H^2 / (4 mass) is positive, and det M stands
-// for four flavours. A shift adds to the mass on the odd sites.
+// Staggered quarks (Kogut and Susskind, Phys. Rev. D11 (1975) 395): D = mass + H / 2, on thin,
+// stout or improved links. H is anti-Hermitian, so M = mass - H^2 / (4 mass) is positive, and det M
+// stands for four flavours. A shift adds to the mass on the odd sites.
 #include <math.h>
 #include <sys/param.h>
 
 #include "fermion/kind.h"
 
-static Fault resolve(QuarkSettings *quark) {
-    LinkRecipe *links = &quark->links;
-    if (links->scheme < 0)
-        links->scheme = links->paths.count ? LINKS_PATHS : LINKS_PLAIN;
+static Fault fault_in_links(const QuarkSettings *quark) {
+    const LinkRecipe *links = &quark->links;
     const LinkPipeline pipeline = recipe_pipeline(links);
-    if (isnan(quark->mass))
-        return (Fault){"mass", "mass is missing (that of a staggered quark)"};
-    if (quark->mass < 1e-5)
-        return (Fault){"mass", "must be between 1e-05 and 1000 for a staggered quark"};
+    if (links->stout.given && links->scheme != LINKS_PLAIN)
+        return (Fault){"stout", "is not built together with improved links; choose one of them"};
+    if (links->stout.given && !links->stout.clover)
+        return (Fault){"stout.clover", "a staggered quark has no clover term"};
     if (quark->flavours && !pipeline_has_force(&pipeline))
-        return (Fault){"links", "improved links have no force, so they are only for lqcd invert"};
+        return (Fault){"links", "links from paths have no force, so they are only for lqcd invert"};
     if ((links->scheme == LINKS_PATHS) != (links->paths.count > 0))
         return (Fault){"links", "links = \"paths\" and the key paths go together"};
     if (links->u0 > 0 && (links->scheme == LINKS_PLAIN || links->scheme == LINKS_HISQ))
         return (Fault){"u0", "plain and HISQ links have no tadpole factor"};
+    if (quark->flavours && links->u0 < 0.7 && links->u0 > 0)
+        return (Fault){"u0", "must be at least 0.7 for a sea quark"};
+    if (links->naik_epsilon != 0 && links->scheme != LINKS_HISQ)
+        return (Fault){"naik_epsilon", "is only for links = \"hisq\""};
     return (Fault){0};
+}
+
+static Fault resolve(QuarkSettings *quark) {
+    LinkRecipe *links = &quark->links;
+    if (links->scheme < 0)
+        links->scheme = links->paths.count ? LINKS_PATHS : LINKS_PLAIN;
+    if (isnan(quark->mass))
+        return (Fault){"mass", "mass is missing (that of a staggered quark)"};
+    if (quark->mass < 1e-5)
+        return (Fault){"mass", "must be between 1e-05 and 1000 for a staggered quark"};
+    if (!shifts_rise(quark->hasenbusch, quark->hasenbusch_count))
+        return (Fault){"hasenbusch", "the shifts must rise"};
+    return fault_in_links(quark);
 }
 
 static const char *lacks(const QuarkSettings *quark, Feature feature) {
@@ -36,19 +51,33 @@ static const char *lacks(const QuarkSettings *quark, Feature feature) {
     return REASONS[feature];
 }
 
-// One for every four flavours, and one for the rest. The rescaled M is mass^2 - H^2 / 4. A heavy
-// quark's range is widened, since a narrow one would crowd the nodes of an approximation.
+// A heavy quark's range is widened, since a narrow one would crowd the nodes of an approximation.
+static Spectrum range_above(double lowest, double width) {
+    return (Spectrum){lowest, fmax(lowest + width, 4 * lowest)};
+}
+
+// The rescaled M is mass^2 - H^2 / 4, to which a shift adds its square. On real gauge fields,
+// improved links stay as far below the plain links' bound as those do.
+static Factor rooted_factor(const QuarkSettings *quark, int flavours, int index) {
+    const double shift = index ? quark->hasenbusch[index - 1] : 0,
+                 lowest = quark->mass * quark->mass + shift * shift;
+    return (Factor){.type = FACTOR_ROOTED,
+                    .flavours = flavours,
+                    .shift = shift,
+                    .next_shift = index < quark->hasenbusch_count ? quark->hasenbusch[index] : 0,
+                    .range = range_above(lowest, pow(4 * recipe_norm(&quark->links), 2)),
+                    .typical = range_above(lowest, 16)};
+}
+
+// For every four flavours and for the rest: the ratios from the lightest up, and what they leave.
 static void factorise(const QuarkSettings *quark, Factors *factors) {
-    const double mass2 = quark->mass * quark->mass;
     for (int done = 0; done < quark->flavours; done += 4)
-        factors_add(factors, (Factor){.type = FACTOR_ROOTED,
-                                      .flavours = MIN(4, quark->flavours - done),
-                                      .range = {mass2, fmax(mass2 + 16, 4 * mass2)}});
+        for (int i = 0; i <= quark->hasenbusch_count; i++)
+            factors_add(factors, rooted_factor(quark, MIN(4, quark->flavours - done), i));
 }
 
 // The Schur source is larger than b by 1 / mass, so rounding may keep one pass from the tolerance.
 static void create(Dirac *dirac) {
-    dirac->dslash.kind = &STAGGERED_HOP;
     dirac->least_tolerance = 1e-14 / dirac->quark.mass;
 }
 
@@ -97,16 +126,17 @@ static void schur_source(const Dirac *dirac, Field *source, const Spinor *b, Fie
 }
 
 static void add_force(DiracForce *sum, double factor, const Spinor *y, const Spinor *x) {
-    dslash_add_force(&sum->dirac->dslash, sum->force, 0.5 * factor, y, x);
+    dirac_force_add_hop(sum, 0.5 * factor, y, x);
 }
 
 const QuarkKind STAGGERED_QUARK = {
     .title = "action = \"staggered\"",
     .spins = 1,
+    .hop = &STAGGERED_HOP,
     .is_positive = true,
     .can_fuse = true,
-    .couplings = (const Coupling[]){{"mass"}, {0}},
-    .other_keys = (const char *const[]){"links", "paths", "u0", NULL},
+    .couplings = (const Coupling[]){{"mass"}, {"naik_epsilon"}, {0}},
+    .other_keys = (const char *const[]){"links", "paths", "u0", "hasenbusch", NULL},
     .resolve = resolve,
     .lacks = lacks,
     .factorise = factorise,

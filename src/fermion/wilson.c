@@ -79,7 +79,9 @@ static bool is_lighter(const QuarkSettings *a, const QuarkSettings *b) {
 }
 
 static double hop_ratio(const QuarkSettings *a, const QuarkSettings *b) {
-    return a->csw == b->csw && a->clover == b->clover && a->cF == b->cF ? a->kappa / b->kappa : 0;
+    const bool is_multiple =
+        a->csw == b->csw && a->clover == b->clover && a->cF == b->cF && quarks_share_links(a, b);
+    return is_multiple ? a->kappa / b->kappa : 0;
 }
 
 const QuarkKind WILSON_QUARK = {

@@ -77,9 +77,9 @@ static CloverForm form_of(const Dirac *dirac) {
 
 void wilson_create(Dirac *dirac) {
     const CloverForm form = form_of(dirac);
-    dirac->dslash.kind = &WILSON_HOP;
+    const Dslash *smeared = recipe_has_thin_clover(&dirac->quark.links) ? NULL : &dirac->dslash;
     if (form.weight != 0 || form.excess != 0)
-        dirac->cache = clover_create(dirac_gauge(dirac), form);
+        dirac->cache = clover_create(dirac_gauge(dirac), smeared, form);
 }
 
 void wilson_destroy(Dirac *dirac) {
@@ -152,7 +152,7 @@ void wilson_schur_source(const Dirac *dirac, Field *source, const Spinor *b, Fie
 // dD = dC - kappa dH
 void wilson_add_force(DiracForce *sum, double factor, const Spinor *y, const Spinor *x) {
     const Dirac *dirac = sum->dirac;
-    dslash_add_force(&dirac->dslash, sum->force, -dirac->quark.kappa * factor, y, x);
+    dirac_force_add_hop(sum, -dirac->quark.kappa * factor, y, x);
     if (dirac->quark.csw != 0)
         clover_add_bilinear_weights(dirac->cache, dirac_force_weights(sum), factor, y, x);
 }

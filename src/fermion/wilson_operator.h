@@ -31,7 +31,7 @@ void wilson_add_determinant_force(DiracForce *sum, double factor);
 Twist wilson_twist(const Dirac *dirac);
 
 #define WILSON_METHODS                                                                             \
-    .can_fuse = true, .create = wilson_create, .destroy = wilson_destroy,                          \
+    .can_fuse = true, .hop = &WILSON_HOP, .create = wilson_create, .destroy = wilson_destroy,      \
     .prepare = wilson_prepare, .apply_rows = wilson_apply_rows, .reconstruct = wilson_reconstruct, \
     .schur_source = wilson_schur_source, .add_force = wilson_add_force,                            \
     .even_determinant = wilson_even_determinant,                                                   \

@@ -1,45 +1,8 @@
 #include "gauge/action.h"
 
-#include <math.h>
-
 #include "field/footprint.h"
 #include "field/sums.h"
 #include "field/sweep.h"
-
-static const char *const ACTIONS[] = {"wilson", "symanzik", "iwasaki", "dbw2", NULL};
-static const double ACTION_C1[] = {0, -1.0 / 12, -0.331, -1.4088};
-
-const Key GAUGE_KEYS[] = {
-    {KEY(GaugeSettings, action, KEY_CHOICE), .choices = ACTIONS, .optional = true,
-     .help = "the action, \"wilson\" unless c1 or paths are given"},
-    {KEY(GaugeSettings, beta, KEY_REAL), .max = 1e6, .physics = true,
-     .help = "the inverse coupling"},
-    {PATHS_KEY(GaugeSettings, paths),
-     .help = "closed paths, as ( { ... }, ... ), in place of action"},
-    {KEY(GaugeSettings, c1, KEY_REAL), .min = -100, .max = 100, .optional = true, .physics = true,
-     .help = "the weight of rectangles, in place of action"},
-    {KEY(GaugeSettings, cG, KEY_REAL), .max = 100, .fallback = "1.0", .physics = true,
-     .help = "the improvement coefficient of open boundaries"},
-    {COLOURS_KEY},
-    {0},
-};
-
-bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *error) {
-    if (settings->paths.count && (settings->action >= 0 || !isnan(settings->c1)))
-        return REFUSE(input, settings->action >= 0 ? "gauge.action" : "gauge.c1", error,
-                      "cannot be given together with gauge.paths, which are the whole action");
-    if (input_has(input, "gauge.paths"))
-        return paths_check(settings->paths, PATHS_CLOSED, "gauge.paths", input, error);
-    if (isnan(settings->c1)) {
-        settings->action = settings->action < 0 ? 0 : settings->action;
-        settings->c1 = ACTION_C1[settings->action];
-    }
-    if (settings->action >= 0 && settings->c1 != ACTION_C1[settings->action])
-        return REFUSE(input, "gauge.c1", error,
-                      "contradicts action = \"%s\"; give only one of them",
-                      ACTIONS[settings->action]);
-    return true;
-}
 
 // The sums of their weights, for each site.
 static Loops loops_per_site(const Lattice *lattice, double cg) {
@@ -79,36 +42,36 @@ double gauge_plain_plaquette(Gauge *gauge) {
 }
 
 double gauge_action(Gauge *gauge, const GaugeSettings *settings) {
-    if (settings->paths.count)
-        return settings->beta * gauge_loop_sums(gauge, settings->paths, settings->cG).action;
+    if (gauge_paths(settings).count)
+        return settings->beta * gauge_loop_sums(gauge, gauge_paths(settings), settings->cG).action;
     const Lattice *lattice = &gauge->domain->lattice;
     const Loops loops = weighted_loops(gauge, settings->cG),
                 count = loops_per_site(lattice, settings->cG);
-    const double c1 = settings->c1, c0 = 1 - 8 * c1;
+    const LoopWeights c = gauge_weights(settings);
     return settings->beta * (double)lattice->volume *
-           (count.plaquette * c0 * (1 - loops.plaquette) +
-            count.rectangle * c1 * (1 - loops.rectangle));
+           (count.plaquette * c.c0 * (1 - loops.plaquette) +
+            count.rectangle * c.c1 * (1 - loops.rectangle));
 }
 
 static bool has_rectangles(const GaugeSettings *settings) {
-    return !settings->paths.count && settings->c1 != 0;
+    return !gauge_paths(settings).count && gauge_weights(settings).c1 != 0;
 }
 
 static Staples staples_of(Gauge *gauge, const GaugeSettings *settings, const char *file,
                           const char *name, bool staples_are_stored) {
     const double weight = settings->beta / gauge->colours;
     Staples staples = {.c0 = weight, .cg = settings->cG, .edges = gauge->edges};
-    if (settings->paths.count) {
-        staples.walk = walk_prepare(gauge, orbits_of_staples(settings->paths));
+    if (gauge_paths(settings).count) {
+        staples.walk = walk_prepare(gauge, orbits_of_staples(gauge_paths(settings)));
     } else {
         staples.walk.ghosts =
             gauge_ghosts(gauge, has_rectangles(settings) && !staples_are_stored ? 2 : 1);
-        staples.c0 = weight * (1 - 8 * settings->c1);
-        staples.c1 = weight * settings->c1;
+        staples.c0 = weight * gauge_weights(settings).c0;
+        staples.c1 = weight * gauge_weights(settings).c1;
     }
     staples.kernel = gauge_kernel(gauge, staples.walk.ghosts, file, name);
     kernel_define(&staples.kernel, "IS_OPEN", gauge->domain->lattice.is_open);
-    kernel_define(&staples.kernel, "BY_PATHS", settings->paths.count > 0);
+    kernel_define(&staples.kernel, "BY_PATHS", gauge_paths(settings).count > 0);
     kernel_define(&staples.kernel, "RECTANGLES", has_rectangles(settings));
     kernel_define(&staples.kernel, "STORED_STAPLES", staples_are_stored);
     return staples;

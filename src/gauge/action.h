@@ -12,6 +12,10 @@ typedef struct {
     double beta, c1, cG;
     int colours;
     PathList paths;
+    // With a tadpole factor, c0 is 1 and c1 is NaN. Only the one-loop action has a number of
+    // flavours, and is then made of the derived paths.
+    double u0, hisq_flavours;
+    PathSettings one_loop[3];
 } GaugeSettings;
 
 extern const Key GAUGE_KEYS[];
@@ -20,8 +24,19 @@ extern const Key GAUGE_KEYS[];
     KEY(GaugeSettings, colours, KEY_INT), .min = 2, .max = MAX_COLOURS, .fallback = "3", \
                                           .physics = true, .help = "the N of SU(N)"
 
-// Checks the input's group `gauge`, and derives c1 from the action's name.
-bool gauge_settings_resolve(GaugeSettings *settings, const Input *input, Error *error);
+// Checks the input's group `gauge`, and derives the weights from the action's name. The sea has so
+// many HISQ flavours.
+bool gauge_settings_resolve(GaugeSettings *settings, int hisq_flavours, const Input *input,
+                            Error *error);
+
+// Those that the action is made of, or none for plaquettes and rectangles. It refers to `settings`.
+PathList gauge_paths(const GaugeSettings *settings);
+
+typedef struct {
+    double c0, c1;
+} LoopWeights;
+
+LoopWeights gauge_weights(const GaugeSettings *settings);
 
 // Means of Re tr / N. On an open lattice they are over the loops that fit, with the weights of the
 // action at cG = 1.

@@ -47,8 +47,9 @@ static bool is_whole_turns(const int offset[4], const int *size) {
 }
 
 bool loops_repeat_a_link(const GaugeSettings *settings, const int *size) {
-    const PathList loops =
-        settings->paths.count ? settings->paths : (PathList){RECTANGLE, settings->c1 != 0};
+    const PathList loops = gauge_paths(settings).count
+                               ? gauge_paths(settings)
+                               : (PathList){RECTANGLE, gauge_weights(settings).c1 != 0};
     bool repeats = false;
     for (int mu = 0; mu < 4; mu++) {
         const Rivals rivals = rivals_of(loops, mu);
@@ -125,9 +126,9 @@ static int class_with_rectangles(const Lattice *lattice, const int x[4], int mu)
 }
 
 LinkClasses link_classes(const GaugeSettings *settings, const Lattice *lattice, int mu) {
-    Pattern pattern = {.count = settings->c1 == 0 ? 2 : 8};
-    if (settings->paths.count) {
-        const Rivals rivals = rivals_of(settings->paths, mu);
+    Pattern pattern = {.count = gauge_weights(settings).c1 == 0 ? 2 : 8};
+    if (gauge_paths(settings).count) {
+        const Rivals rivals = rivals_of(gauge_paths(settings), mu);
         pattern = greedy_pattern(&rivals, lattice->size);
         free(rivals.offsets);
     }
@@ -139,8 +140,9 @@ LinkClasses link_classes(const GaugeSettings *settings, const Lattice *lattice, 
         if (pattern.classes)
             classes.of_site[site] = pattern.classes[place_in(&pattern, x, lattice->origin)];
         else
-            classes.of_site[site] =
-                settings->c1 == 0 ? (int)site_parity(x) : class_with_rectangles(lattice, x, mu);
+            classes.of_site[site] = gauge_weights(settings).c1 == 0
+                                        ? (int)site_parity(x)
+                                        : class_with_rectangles(lattice, x, mu);
     }
     free(pattern.classes);
     return classes;

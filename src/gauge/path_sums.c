@@ -33,12 +33,12 @@ LoopSums gauge_loop_sums(Gauge *gauge, PathList closed, double cg) {
     return (LoopSums){shares[0].action + shares[1].action, shares[0].weight + shares[1].weight};
 }
 
-Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance, bool is_unitarised) {
+Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance) {
     Gauge *sum = gauge_create(gauge->domain, gauge->colours);
     const Walk walk = walk_prepare(gauge, orbits_of_links(open, 4, distance));
     const Kernel kernel = gauge_kernel(gauge, walk.ghosts, "gauge/along_paths.cl", "sum_paths");
     SWEEP(sweep_over(&sum->links), kernel, ARG_FIELD(&sum->links), ARG_FIELD(&gauge->links),
-          ARG_FIELD(&walk.ghosts->links), ARG_WALK(walk), ARG_INT(is_unitarised));
+          ARG_FIELD(&walk.ghosts->links), ARG_WALK(walk));
     buffer_release(walk.table);
     return sum;
 }

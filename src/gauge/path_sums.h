@@ -25,8 +25,8 @@ typedef struct {
 LoopSums gauge_loop_sums(Gauge *gauge, PathList closed, double cg);
 
 // New links, for the caller to destroy: the sums of those open paths that end `distance` sites
-// away. They are projected to U(N) if asked, and otherwise in no group.
-Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance, bool is_unitarised);
+// away. They are in no group.
+Gauge *gauge_create_path_sum(Gauge *gauge, PathList open, int distance);
 
 // New links, for the caller to destroy, moved by one site in x, which exchanges the parities.
 Gauge *gauge_create_translated(Gauge *gauge);

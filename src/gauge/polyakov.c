@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "field/slices.h"
+#include "field/sums.h"
 #include "formats/link.h"
 
 // The numbers in a matrix for each site of a time slice.
@@ -21,24 +21,29 @@ static void extend(const Gauge *gauge, double complex *lines, const double compl
     }
 }
 
-// The products through this rank's time slices. The caller frees them.
-static double complex *local_lines(const Gauge *gauge) {
-    const Columns in_time = {&gauge->links, &gauge->links, .first = 3, .count = 1};
-    double complex *lines = allocate(slice_numbers(gauge), sizeof *lines);
-    memcpy(lines, columns_download(in_time, 0).values, slice_numbers(gauge) * sizeof *lines);
-    for (int t = 1; t < gauge->domain->lattice.local[3]; t++)
-        extend(gauge, lines, columns_download(in_time, t).values);
+// The products through this rank's time slices, or only their traces. The caller frees them.
+static double complex *local_lines(const Gauge *gauge, bool only_traces) {
+    Device *device = gauge->domain->device;
+    const int sites = lattice_slice_sites(&gauge->domain->lattice);
+    const size_t bytes =
+        (only_traces ? (size_t)sites : slice_numbers(gauge)) * sizeof(double complex);
+    Buffer *buffer = buffer_acquire(device, bytes);
+    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/polyakov.cl", "time_lines");
+    LAUNCH(device, kernel, ((Range){{sites, 1}, {GROUP, 1}}), ARG_BUFFER(buffer),
+           ARG_FIELD(&gauge->links), ARG_VALUE(gauge->domain->lattice.local), ARG_INT(only_traces));
+    double complex *lines = allocate(bytes, 1);
+    buffer_read(buffer, 0, bytes, lines);
+    buffer_release(buffer);
     return lines;
 }
 
 // Each round puts the rank's own piece before the line of the rank above. In the end every rank has
 // the whole loop, begun at its own time.
-double complex gauge_polyakov(const Gauge *gauge) {
+static double complex *joined_lines(const Gauge *gauge) {
     const Domain *domain = gauge->domain;
     const Grid *grid = &domain->lattice.grid;
-    const int colours = gauge->colours, count = lattice_slice_sites(&domain->lattice);
     const size_t bytes = slice_numbers(gauge) * sizeof(double complex);
-    double complex *own = local_lines(gauge), *lines = allocate(bytes, 1),
+    double complex *own = local_lines(gauge, false), *lines = allocate(bytes, 1),
                    *later = allocate(bytes, 1);
     memcpy(lines, own, bytes);
     const Shift down = {lines, later, bytes, grid_neighbour(grid, (int[]){0, 0, 0, -1}),
@@ -48,12 +53,19 @@ double complex gauge_polyakov(const Gauge *gauge) {
         memcpy(lines, own, bytes);
         extend(gauge, lines, later);
     }
-    double complex sum = 0;
-    for (size_t i = 0; i < (size_t)count; i++)
-        sum += link_trace(colours, lines + i * colours * colours);
-    comm_sum(domain->comm, (double *)&sum, 2);
     free(own);
-    free(lines);
     free(later);
-    return sum / ((double)count * comm_size(domain->comm) * colours);
+    return lines;
+}
+
+double complex gauge_polyakov(const Gauge *gauge) {
+    const Domain *domain = gauge->domain;
+    const bool is_whole = domain->lattice.grid.shape[3] == 1;
+    const int count = lattice_slice_sites(&domain->lattice), rows = is_whole ? 1 : gauge->colours;
+    double complex *lines = is_whole ? local_lines(gauge, true) : joined_lines(gauge), sum = 0;
+    for (size_t i = 0; i < (size_t)count; i++)
+        sum += link_trace(rows, lines + i * rows * rows);
+    comm_sum(domain->comm, (double *)&sum, 2);
+    free(lines);
+    return sum / ((double)count * comm_size(domain->comm) * gauge->colours);
 }

@@ -33,6 +33,8 @@ Action action_create(Gauge *gauge, const ActionSettings *settings) {
         setup.factor = term->factor;
         action.terms[i] = term->make(&setup);
         memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
+        if (setup.dirac && dslash_is_smeared(&setup.dirac->dslash))
+            action.terms[i]->smeared = setup.dirac->dslash.links;
         if (term->factor.type == FACTOR_SINGLE)
             setup.whole = action.terms[i];
     }

@@ -16,7 +16,7 @@ static bool action(Term *term, double *value, Error *error) {
     return true;
 }
 
-static bool force(Term *term, Field *out, Error *error) {
+static bool force(Term *term, ForceTarget out, Error *error) {
     (void)error;
     const DeterminantTerm *self = (DeterminantTerm *)term;
     DiracForce sum = dirac_force_begin(&self->dirac, out);

@@ -15,10 +15,10 @@ static bool action(Term *term, double *value, Error *error) {
     return true;
 }
 
-static bool force(Term *term, Field *out, Error *error) {
+static bool force(Term *term, ForceTarget out, Error *error) {
     (void)error;
     GaugeTerm *self = (GaugeTerm *)term;
-    gauge_force(self->gauge, &self->settings, out);
+    gauge_force(self->gauge, &self->settings, out.force);
     return true;
 }
 

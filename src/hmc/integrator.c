@@ -6,11 +6,19 @@
 #include "base/progress.h"
 #include "field/sums.h"
 
+// The kicks of all terms with the same smeared links, which wait to be pulled back together.
+typedef struct {
+    HopLinks *links;
+    LinkDerivative derivative;
+    Term *last; // it is charged with the time
+} Deferred;
+
 typedef struct {
     const Integrator *integrator;
     const Action *action;
     Field *momenta, force;
     double owed[MAX_LEVELS]; // kicks wait for the next drift, so that adjacent ones share a force
+    Deferred deferred[MAX_QUARKS];
 } Motion;
 
 // P += step F, and the size of F into the usage.
@@ -26,7 +34,7 @@ static bool kick(Field *momenta, const Field *force, double step, TermUsage *usa
     sums_global(&sizes, 1, sums);
     const double mean =
         (sums[0] + sums[1] + sums[2] + sums[3]) / 4 / (double)domain->lattice.volume;
-    usage->force_mean += (mean - usage->force_mean) / ++usage->forces;
+    usage->force_mean += (mean - usage->force_mean) / ++usage->sized_forces;
     usage->force_max = fmax(usage->force_max, sums_maximum(&maxima));
     sums_destroy(&sizes);
     sums_destroy(&maxima);
@@ -34,10 +42,41 @@ static bool kick(Field *momenta, const Field *force, double step, TermUsage *usa
            FAIL(error, STATUS_NUMERICAL, "the force is not finite; take smaller steps");
 }
 
-static bool find_force(Term *term, Field *force, bool is_rough, Error *error) {
+static LinkDerivative *defer(Motion *motion, Term *term) {
+    Deferred *own = motion->deferred;
+    while (own->links && own->links != term->smeared)
+        own++;
+    own->links = term->smeared;
+    own->last = term;
+    return &own->derivative;
+}
+
+// A term's first force is never deferred, so that its size is known.
+static bool kick_term(Motion *motion, Field *momenta, Term *term, double step, Error *error) {
     const TermMethods *methods = term->methods;
-    return (is_rough && methods->rough_force ? methods->rough_force : methods->force)(term, force,
-                                                                                      error);
+    const bool is_rough = momenta != motion->momenta && methods->rough_force,
+               is_deferred = term->smeared && term->usage.forces > 0;
+    const ForceTarget target = {&motion->force, is_deferred ? defer(motion, term) : NULL, step};
+    term->usage.forces++;
+    return (is_rough ? methods->rough_force : methods->force)(term, target, error) &&
+           kick(momenta, &motion->force, step, is_deferred ? &(TermUsage){0} : &term->usage, error);
+}
+
+// It must follow the kicks of terms, before the links move or the momenta are read.
+static bool kick_deferred(Motion *motion, Field *momenta, Error *error) {
+    for (Deferred *own = motion->deferred; own < motion->deferred + MAX_QUARKS && own->links;
+         own++) {
+        const double started = clock_seconds();
+        Term *term = own->last;
+        hop_links_pull_back(own->links, &own->derivative);
+        const bool ok = kick(momenta, &own->derivative.force, 1, &(TermUsage){0}, error);
+        derivative_destroy(&own->derivative);
+        *own = (Deferred){0};
+        term->usage.seconds += clock_seconds() - started;
+        if (!ok)
+            return FAIL_WITHIN(error, "the links of term %s", term->name);
+    }
+    return true;
 }
 
 // Kicks some momenta with each term of a level. Only the trajectory's own need exact forces.
@@ -48,8 +87,7 @@ static bool kick_level(Motion *motion, Field *momenta, int level, double step, E
         Term *term = motion->action->terms[i];
         const double started = clock_seconds();
         if (!pause_allows_more(momenta->domain->pause, error) ||
-            !find_force(term, &motion->force, momenta != motion->momenta, error) ||
-            !kick(momenta, &motion->force, step, &term->usage, error))
+            !kick_term(motion, momenta, term, step, error))
             return FAIL_WITHIN(error, "term %s", term->name);
         term->usage.seconds += clock_seconds() - started;
         progress_heartbeat(device_log(momenta->domain->device),
@@ -66,7 +104,7 @@ static bool settle_kicks(Motion *motion, Error *error) {
         if (step != 0 && !kick_level(motion, motion->momenta, level, step, error))
             return false;
     }
-    return true;
+    return kick_deferred(motion, motion->momenta, error);
 }
 
 // A kick with the force at the links exp(reach F) U.
@@ -75,9 +113,10 @@ static bool kick_from_ahead(Motion *motion, int level, double step, double reach
     Field links = field_like(&gauge->links), push = field_like(motion->momenta);
     field_copy(&links, &gauge->links);
     field_zero(&push);
-    bool ok = kick_level(motion, &push, level, 1, error);
+    bool ok = kick_level(motion, &push, level, 1, error) && kick_deferred(motion, &push, error);
     gauge_drift(gauge, &push, reach);
-    ok = ok && kick_level(motion, motion->momenta, level, step, error);
+    ok = ok && kick_level(motion, motion->momenta, level, step, error) &&
+         kick_deferred(motion, motion->momenta, error);
     gauge_set_copy(gauge, &links);
     field_destroy(&push);
     field_destroy(&links);
@@ -119,6 +158,8 @@ bool integrate(const Integrator *integrator, const Action *action, Field *moment
     Motion motion = {integrator, action, momenta, field_like(momenta)};
     const bool ok = advance(&motion, 0, integrator->length, error) && settle_kicks(&motion, error);
     field_destroy(&motion.force);
+    for (int i = 0; i < MAX_QUARKS; i++)
+        derivative_destroy(&motion.deferred[i].derivative);
     for (int i = 0; i < action->term_count; i++)
         if (action->terms[i]->methods->forget)
             action->terms[i]->methods->forget(action->terms[i]);

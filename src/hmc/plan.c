@@ -54,7 +54,18 @@ static bool is_always_by_multigrid(const TermPlan *term, const ActionSettings *s
            standby_is_light(&settings->quarks[term->quark], term->factor.shift);
 }
 
-// The caller frees it.
+// The caller frees the text, as that of the next.
+static char *describe_rooted(const Factor *factor) {
+    const int power = factor->flavours;
+    if (factor->next_shift > 0)
+        return text_format("the staggered ratio of the shifts %g and %g, to the power %d/4",
+                           factor->shift, factor->next_shift, power);
+    return factor->shift > 0
+               ? text_format("the staggered determinant at the shift %g, to the power %d/4",
+                             factor->shift, power)
+               : text_format("the staggered determinant to the power %d/4", power);
+}
+
 static char *describe(const Factor *factor, const QuarkSettings *quark) {
     const char *single = quark_is_doublet(quark) ? "doublet" : "flavour";
     switch (factor->type) {
@@ -74,7 +85,7 @@ static char *describe(const Factor *factor, const QuarkSettings *quark) {
                    : text_format("the poles of that %s from %g to %g", single, factor->shift,
                                  factor->next_shift);
     case FACTOR_ROOTED:
-        return text_format("the staggered determinant to the power %d/4", factor->flavours);
+        return describe_rooted(factor);
     default:
         return text_format("the clover determinant of the even sites");
     }

@@ -87,7 +87,7 @@ static bool action(Term *term, double *value, Error *error) {
 }
 
 // dS = -2 Re(y^+ dM x) + 2 Re(y^+ dW phi), and in a ratio dW = dM.
-static bool find_force(Pseudofermion *self, Field *out, bool is_rough, Error *error) {
+static bool find_force(Pseudofermion *self, ForceTarget out, bool is_rough, Error *error) {
     Field work = create_source(self);
     const double step = self->is_ratio ? fabs(self->heavier.shift - self->dirac.shift) : 1;
     const bool ok = find_solution(self, &work, solver_for_forces(&self->solver, is_rough, step),
@@ -105,11 +105,11 @@ static bool find_force(Pseudofermion *self, Field *out, bool is_rough, Error *er
     return ok;
 }
 
-static bool force(Term *term, Field *out, Error *error) {
+static bool force(Term *term, ForceTarget out, Error *error) {
     return find_force((Pseudofermion *)term, out, false, error);
 }
 
-static bool rough_force(Term *term, Field *out, Error *error) {
+static bool rough_force(Term *term, ForceTarget out, Error *error) {
     return find_force((Pseudofermion *)term, out, true, error);
 }
 

@@ -51,7 +51,7 @@ bool rhmc_action(Term *term, double *value, Error *error) {
     return rhmc_action_of(self, &self->phi, value, NULL, error);
 }
 
-static bool find_force(RhmcTerm *self, Field *out, bool is_rough, Error *error) {
+static bool find_force(RhmcTerm *self, ForceTarget out, bool is_rough, Error *error) {
     const RationalApprox *r = &self->rough;
     Poles poles = {0};
     poles_weigh(&poles, r, 1);
@@ -65,11 +65,11 @@ static bool find_force(RhmcTerm *self, Field *out, bool is_rough, Error *error) 
     return ok;
 }
 
-bool rhmc_force(Term *term, Field *out, Error *error) {
+bool rhmc_force(Term *term, ForceTarget out, Error *error) {
     return find_force((RhmcTerm *)term, out, false, error);
 }
 
-bool rhmc_rough_force(Term *term, Field *out, Error *error) {
+bool rhmc_rough_force(Term *term, ForceTarget out, Error *error) {
     return find_force((RhmcTerm *)term, out, true, error);
 }
 

@@ -33,6 +33,6 @@ bool rhmc_action_of(RhmcTerm *self, const Field *phi, double *value, Spectrum *s
 
 // Entries of TermMethods.
 bool rhmc_action(Term *term, double *value, Error *error);
-bool rhmc_force(Term *term, Field *out, Error *error);
-bool rhmc_rough_force(Term *term, Field *out, Error *error);
+bool rhmc_force(Term *term, ForceTarget out, Error *error);
+bool rhmc_rough_force(Term *term, ForceTarget out, Error *error);
 void rhmc_destroy(Term *term);

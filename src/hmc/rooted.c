@@ -1,5 +1,6 @@
 // One to four rooted flavours, det(M)^(flavours / 4) of a positive M, as an RHMC term whose R
-// approximates the inverse of that power over all eigenvalues that M can have.
+// approximates the inverse of that power over all eigenvalues that M can have. In Hasenbusch's mass
+// preconditioning, M is replaced by a ratio (M + a) / (M + b), or by M + a.
 #include <math.h>
 
 #include "base/memory.h"
@@ -37,17 +38,27 @@ static const TermMethods METHODS = {.refresh = refresh,
                                     .rough_force = rhmc_rough_force,
                                     .destroy = rhmc_destroy};
 
-// The limits on a quark's mass leave no fit to fail.
+// Of that power of the term's operator, for a range of M + a. The limits on a quark's mass and
+// links leave no fit to fail. A ratio lies below 1 for any M.
+static RationalApprox fit(const Factor *factor, double power, Spectrum range, double error) {
+    const double a = factor->shift * factor->shift, b = factor->next_shift * factor->next_shift;
+    RationalApprox r;
+    if (b > 0)
+        range = (Spectrum){fmin(0.25, range.lowest / (range.lowest + b - a)), 1};
+    rational_fit_power(&r, power, range.lowest, range.highest, error);
+    return b > 0 ? rational_of_ratio(&r, a, b) : rational_shifted(&r, a);
+}
+
 Term *rooted_term(const TermSetup *setup) {
     const Dirac rescaled = dirac_rescaled(setup->dirac);
-    const Spectrum range = setup->factor.range;
-    const double power = setup->factor.flavours / 4.0;
+    const Factor *factor = &setup->factor;
+    const double power = factor->flavours / 4.0;
     const double force_error = fmax(ACTION_ERROR, solver_rational_error(&setup->settings->solver));
     Rooted *self = allocate(1, sizeof *self);
     rhmc_init(&self->rhmc, &METHODS, &rescaled, setup);
-    rational_fit_power(&self->heatbath, power / 2, range.lowest, range.highest, ACTION_ERROR);
-    rational_fit_power(&self->rhmc.exact, -power, range.lowest, range.highest, ACTION_ERROR);
-    rational_fit_power(&self->rhmc.rough, -power, range.lowest, range.highest, force_error);
+    self->heatbath = fit(factor, power / 2, factor->range, ACTION_ERROR);
+    self->rhmc.exact = fit(factor, -power, factor->range, ACTION_ERROR);
+    self->rhmc.rough = fit(factor, -power, factor->typical, force_error);
     rhmc_describe(&self->rhmc, &self->rhmc.rough);
     return &self->rhmc.term;
 }

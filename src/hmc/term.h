@@ -12,7 +12,8 @@ enum { MAX_TERM_NAME = MAX_QUARK_NAME + 16 };
 // What a term has done in this trajectory. A force's size is sqrt(F_a F_a) of a link.
 typedef struct {
     int64_t iterations;
-    int restarts, fallbacks, multigrid_solves, improvements, retreats, forces;
+    int restarts, fallbacks, multigrid_solves, improvements, retreats;
+    int forces, sized_forces; // the second counts those that were not deferred
     double force_mean, force_max, seconds, solver_seconds;
     bool widened; // its range did not cover the spectrum
 } TermUsage;
@@ -29,11 +30,11 @@ typedef struct {
     // Draws the term's own fields for a new trajectory, and gives its action with them.
     bool (*refresh)(Term *term, RandomStream stream, double *action, Error *error);
     bool (*action)(Term *term, double *action, Error *error);
-    // Overwrites an algebra field with -dS/d omega_a, where U changes to exp(omega_a T_a) U.
-    bool (*force)(Term *term, Field *force, Error *error);
+    // Gives -dS/d omega_a, where U changes to exp(omega_a T_a) U.
+    bool (*force)(Term *term, ForceTarget target, Error *error);
     // The same, more cheaply and less exactly. The next force is on links nearby, and may start
     // from the solutions of this one.
-    bool (*rough_force)(Term *term, Field *force, Error *error);
+    bool (*rough_force)(Term *term, ForceTarget target, Error *error);
     // Frees the term, if free() is not enough.
     void (*destroy)(Term *term);
     // Drops what its forces have learnt from earlier ones.
@@ -65,6 +66,7 @@ struct Term {
     bool was_negative;            // after the last trajectory
     bool was_by_multigrid;        // in it
     Approximation *approximation; // NULL if it is exact
+    HopLinks *smeared;            // its quark's links, unless those are thin
 };
 
 // What a term is made from. The gauge field, and the operator's original, must outlive it.

@@ -108,7 +108,7 @@ static void restore_memory(const Action *action, const Memory *memory) {
 
 bool trajectory_run(const Action *action, const Integrator *integrator, TrajectoryTask task,
                     Trajectory *trajectory, Error *error) {
-    const double started = clock_seconds();
+    const double started = clock_seconds(), before = hopping_link_seconds(action->hopping);
     Gauge *gauge = action->gauge;
     *trajectory = (Trajectory){0};
     const Memory memory = memory_of(action);
@@ -132,5 +132,6 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);
     trajectory->seconds = clock_seconds() - started;
+    trajectory->link_seconds = hopping_link_seconds(action->hopping) - before;
     return ok;
 }

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
     double dH;
     bool accepted;
-    Loops loops; // of the links that the chain goes on with
-    double seconds;
+    Loops loops;                     // of the links that the chain goes on with
+    double complex polyakov;         // of the same; it is left to the caller
+    double seconds, link_seconds;    // the second on smeared links and their chain rule
     Irreversibility irreversibility; // if it was checked
 } Trajectory;
 

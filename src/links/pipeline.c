@@ -2,6 +2,12 @@
 
 #include <sys/param.h>
 
+void made_links_destroy(MadeLinks *made) {
+    gauge_destroy(made->links);
+    gauge_destroy(made->long_links);
+    gauge_destroy(made->base);
+}
+
 static bool stages_are_equal(const LinkStage *a, const LinkStage *b) {
     bool are_equal = a->kind == b->kind && a->steps == b->steps && a->variant == b->variant &&
                      a->weight == b->weight && a->paths.count == b->paths.count;
@@ -16,6 +22,10 @@ bool pipelines_are_equal(const LinkPipeline *a, const LinkPipeline *b) {
     for (int i = 0; are_equal && i < a->count; i++)
         are_equal = stages_are_equal(&a->stages[i], &b->stages[i]);
     return are_equal;
+}
+
+bool pipeline_leaves_group(const LinkPipeline *pipeline) {
+    return pipeline->count && pipeline->stages[pipeline->count - 1].kind->leaves_group;
 }
 
 bool pipeline_has_long_links(const LinkPipeline *pipeline) {
@@ -50,13 +60,17 @@ MadeLinks pipeline_forward(const LinkPipeline *pipeline, Gauge *thin) {
         const LinkStage *stage = stage_of_step(pipeline, step);
         Gauge *before = made.links;
         made = stage->kind->forward(stage, before ? before : thin);
-        gauge_destroy(before);
+        if (made.long_links)
+            made.base = before;
+        else
+            gauge_destroy(before);
     }
     return made.links ? made : (MadeLinks){gauge_create_copy(thin)};
 }
 
 // Each step needs its own input, so the inputs are made on the way in and used on the way out.
-static void pull_back_to(const LinkPipeline *pipeline, int step, Gauge *in, Field *derivative) {
+static void pull_back_to(const LinkPipeline *pipeline, int step, Gauge *in,
+                         LinkDerivative *derivative) {
     const LinkStage *stage = stage_of_step(pipeline, step);
     if (!stage)
         return;
@@ -68,6 +82,7 @@ static void pull_back_to(const LinkPipeline *pipeline, int step, Gauge *in, Fiel
     stage->kind->pull_back(stage, in, derivative);
 }
 
-void pipeline_pull_back(const LinkPipeline *pipeline, Gauge *thin, Field *derivative) {
+void pipeline_pull_back(const LinkPipeline *pipeline, Gauge *thin, LinkDerivative *derivative) {
     pull_back_to(pipeline, 0, thin, derivative);
+    derivative_to_force(derivative, thin);
 }

@@ -139,3 +139,27 @@ bool rational_fit_power(RationalApprox *fit, double power, double lowest, double
         fit->residues[k] = residue(fit->zeros, fit->poles, fit->degree, k, 1);
     return fit->error <= tolerance;
 }
+
+RationalApprox rational_shifted(const RationalApprox *r, double a) {
+    RationalApprox shifted = *r;
+    for (int k = 0; k < r->degree; k++) {
+        shifted.zeros[k] += a;
+        shifted.poles[k] += a;
+    }
+    return shifted;
+}
+
+// (x + a) / (x + b) + c = (1 + c) (x + a + (b - a) c / (1 + c)) / (x + b). The residues come from
+// the offsets from a, which keep more digits. Without a constant, R has its zero at infinity.
+RationalApprox rational_of_ratio(const RationalApprox *r, double a, double b) {
+    RationalApprox own = {r->degree, r->scale, r->error, .constant = 1};
+    for (int k = 0; k < r->degree; k++) {
+        const double zero = r->zeros[k], pole = r->poles[k];
+        own.scale *= (r->constant != 0 ? 1 + zero : 1) / (1 + pole);
+        own.zeros[k] = (b - a) * (r->constant != 0 ? zero / (1 + zero) : 1);
+        own.poles[k] = (b - a) * pole / (1 + pole);
+    }
+    for (int k = 0; k < r->degree; k++)
+        own.residues[k] = residue(own.zeros, own.poles, own.degree, k, 1);
+    return rational_shifted(&own, a);
+}

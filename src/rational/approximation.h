@@ -32,3 +32,7 @@ RationalApprox rational_part(const RationalApprox *whole, double lowest, double 
 
 // 1 / R
 RationalApprox rational_reciprocal(const RationalApprox *r);
+
+// For an R from rational_fit_power: R(x + a), and R((x + a) / (x + b)) with a < b.
+RationalApprox rational_shifted(const RationalApprox *r, double a);
+RationalApprox rational_of_ratio(const RationalApprox *r, double a, double b);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "gauge/polyakov.h"
 
 Chain chain_create(Domain *domain, const RunSettings *settings) {
     Chain chain = {settings, gauge_create(domain, settings->action.gauge.colours)};
@@ -135,6 +136,7 @@ bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
     else if (!trajectory_run(&chain->action, &chain->settings->integrator, task, trajectory, error))
         return FAIL_WITHIN(error, "trajectory %" PRId64, number);
     chain->done = number;
+    trajectory->polyakov = gauge_polyakov(chain->gauge);
     watch_signs(chain, log);
     watch_solvers(chain, log);
     log_trouble(chain, log, ", so the trajectory was repeated");

@@ -33,6 +33,8 @@ int64_t record_trajectory(History *history, const Chain *chain, const Trajectory
     history_add_row(history, chain->done);
     history_set(history, "plaquette", VALUE_REAL, trajectory->loops.plaquette);
     history_set(history, "rectangle", VALUE_REAL, trajectory->loops.rectangle);
+    history_set(history, "polyakov_re", VALUE_REAL, creal(trajectory->polyakov));
+    history_set(history, "polyakov_im", VALUE_REAL, cimag(trajectory->polyakov));
     history_set(history, "dH", VALUE_REAL, trajectory->dH);
     history_set(history, "accepted", VALUE_FLAG, trajectory->accepted);
     history_set(history, "thermalising", VALUE_FLAG, task.thermalising);

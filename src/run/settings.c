@@ -161,7 +161,7 @@ static bool check_heatbath(const RunSettings *settings, const Input *input, Erro
             "a loop passes one link twice, which the heatbath cannot handle; use lqcd hmc");
     return !loops_repeat_a_link(gauge, settings->lattice.size) ||
            REFUSE(input, "lattice.size", error, "%s; use lqcd hmc",
-                  gauge->paths.count
+                  gauge_paths(gauge).count
                       ? "the heatbath needs extents on which no loop wraps around to its own links"
                       : "with rectangles the heatbath needs extents of at least 4");
 }
@@ -187,18 +187,32 @@ static bool resolve_online(RunSettings *settings, Input *input, Error *error) {
     return true;
 }
 
+static int hisq_flavours(const ActionSettings *action) {
+    int count = 0;
+    for (int i = 0; i < action->quark_count; i++)
+        count += action->quarks[i].links.scheme == LINKS_HISQ ? action->quarks[i].flavours : 0;
+    return count;
+}
+
+static int action_reach(const ActionSettings *action) {
+    int reach = paths_reach(gauge_paths(&action->gauge)).depth;
+    for (int i = 0; i < action->quark_count; i++)
+        reach = MAX(reach, quark_reach(&action->quarks[i]));
+    return reach;
+}
+
 bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error) {
     *settings = (RunSettings){.algorithm = algorithm};
     ActionSettings *action = &settings->action;
     const bool is_hmc = algorithm == ALGORITHM_HMC;
     if (!measurements_read(&settings->online, is_hmc ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS,
                            is_hmc ? IN_HMC : IN_HEATBATH, settings, input, error) ||
-        !gauge_settings_resolve(&action->gauge, input, error))
+        !gauge_settings_resolve(&action->gauge, hisq_flavours(action), input, error))
         return false;
     if (action->gauge.cG != 1 && settings->lattice.time_boundary != TIME_OPEN)
         return REFUSE(input, "gauge.cG", error, "is only for lattice.time_boundary = \"open\"");
     doubt_reversibility(settings, input);
-    settings->lattice.reach = paths_reach(action->gauge.paths).depth;
+    settings->lattice.reach = action_reach(action);
     return quarks_resolve(action->quarks, action->quark_count, SEA_QUARK_KEYS, input, error) &&
            multigrid_check_quarks(action->solver.action.method, action->quarks, action->quark_count,
                                   action->gauge.colours, input, error) &&

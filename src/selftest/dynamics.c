@@ -43,7 +43,7 @@ double force_deviation(Rig *rig, const Action *action, int term) {
     double deviation = INFINITY;
     Term *tested = action->terms[term];
     if (isfinite(value_of(rig, action, term, true)) &&
-        tested->methods->force(tested, &force, &rig->error)) {
+        tested->methods->force(tested, (ForceTarget){&force}, &rig->error)) {
         // A random direction alone may be nearly orthogonal to the force, and leave no digits to
         // compare.
         algebra_gaussian(rig->gauge, &direction, test_stream(8));

@@ -114,8 +114,8 @@ double hopping_force_deviation(Rig *rig) {
     Spinor device_x = scattered_spinor(rig->gauge, &x), device_y = scattered_spinor(rig->gauge, &y);
     Field force = algebra_field(rig->gauge);
     field_zero(&force);
-    dslash_add_force(&(Dslash){.kind = &WILSON_HOP, .hopping = rig->hopping}, &force, 1, &device_y,
-                     &device_x);
+    const Dslash dslash = dslash_create(&WILSON_HOP, rig->hopping, &(LinkRecipe){0});
+    dslash_add_derivative(&dslash, &(LinkDerivative){force}, 1, &device_y, &device_x);
     const ReferenceDirac reference = {&rig->links, BOUNDARY};
     const double deviation =
         mismatch(gathered(&force), reference_hopping_force(&reference, &y, &x));

@@ -64,12 +64,15 @@ double reference_loop(const HostField *links, int length);
 
 HostField reference_gauge_force(const HostField *links, const GaugeSettings *settings);
 
+HostField reference_stout(const HostField *links, const Stout *stout);
+
 extern const double complex GAMMA[4][4][4], GAMMA5[4];
 
 typedef struct {
     const HostField *links;
     const double *boundary;
     QuarkSettings quark;
+    const HostField *clover_links; // reference_dirac sets them
 } ReferenceDirac;
 
 HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi);

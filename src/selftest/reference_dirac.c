@@ -49,7 +49,7 @@ static void find_pauli_term(double complex t[MAX_ROWS][MAX_ROWS], const Referenc
     const int colours = host_colours(dirac->links), rows = 4 * colours;
     for (int plane = 0; dirac->quark.csw != 0 && plane < 16; plane++) {
         const int m = plane / 4, n = plane % 4;
-        const Matrix f = m < n ? field_strength(dirac->links, p, m, n) : (Matrix){0};
+        const Matrix f = m < n ? field_strength(dirac->clover_links, p, m, n) : (Matrix){0};
         for (int i = 0; m < n && i < rows * rows * 4; i++) {
             const int row = i / 4 / rows, k = i / 4 % rows, s = i % 4;
             t[row][k] -= dirac->quark.kappa * dirac->quark.csw * GAMMA[m][row / colours][s] *
@@ -83,7 +83,7 @@ static void apply_clover(double complex *out, const ReferenceDirac *dirac, Point
     }
 }
 
-// With plain links.
+// Without improved links.
 static HostField staggered_dirac(const ReferenceDirac *dirac, const HostField *psi) {
     HostField result = host_like(psi);
     const int n = psi->components;
@@ -141,7 +141,13 @@ HostField reference_dirac(const ReferenceDirac *dirac, const HostField *psi) {
                                           const HostField *) = {[QUARK_WILSON] = wilson_dirac,
                                                                 [QUARK_STAGGERED] = staggered_dirac,
                                                                 [QUARK_DOUBLET] = wilson_dirac};
-    return OPERATORS[dirac->quark.action](dirac, psi);
+    const Stout *stout = &dirac->quark.links.stout;
+    HostField smeared = reference_stout(dirac->links, stout);
+    const ReferenceDirac own = {&smeared, dirac->boundary, dirac->quark,
+                                stout->clover ? &smeared : dirac->links};
+    const HostField result = OPERATORS[dirac->quark.action](&own, psi);
+    host_destroy(&smeared);
+    return result;
 }
 
 // The part of Re(y^+ H x) that has the link (p, mu), with u in its place.

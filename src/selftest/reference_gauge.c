@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "selftest/reference.h"
@@ -203,4 +204,30 @@ HostField reference_gauge_force(const HostField *links, const GaugeSettings *set
                 beta / loops.n * creal(matrix_trace(matrix_product(generator(loops.n, a), loops)));
     }
     return force;
+}
+
+static Matrix stout_link(const HostField *links, Point p, int mu, double rho) {
+    Matrix loops = {0};
+    for (int nu = -4; nu <= 4; nu++)
+        if (nu && abs(nu) != mu + 1)
+            loops = matrix_sum(loops, rho / 2,
+                               path_product(links, p, (int[]){nu, mu + 1, -nu, -mu - 1, 0}));
+    Matrix x = matrix_sum(loops, -1, matrix_dagger(loops));
+    x = matrix_sum(x, -matrix_trace(x) / x.n, matrix_unit(x.n));
+    return matrix_product(matrix_exponential(x), host_link(links, p, mu));
+}
+
+HostField reference_stout(const HostField *links, const Stout *stout) {
+    HostField now = host_like(links);
+    memcpy(now.data, links->data, host_count(links) * sizeof *now.data);
+    for (int step = 0; step < stout->steps; step++) {
+        HostField next = host_like(links);
+        for (int i = 0; i < 4 * links->volume; i++) {
+            const Point p = host_point(links, i / 4);
+            host_set_link(&next, p, i % 4, stout_link(&now, p, i % 4, stout->rho));
+        }
+        host_destroy(&now);
+        now = next;
+    }
+    return now;
 }

@@ -113,10 +113,16 @@ static void check_all(Selftest *test, Device *device, const Lattice *lattice, in
     test->rig = rig_create(domain_create(device, lattice), colours);
     check_gauge(test);
     for (int i = 0; i < count; i++)
-        check_quark(test, &quarks[i]);
+        if (quarks[i].links.scheme == LINKS_PLAIN) // the reference has no others
+            check_quark(test, &quarks[i]);
     check_dynamics(test, quarks, count);
     rig_destroy(&test->rig);
     domain_destroy(test->rig.domain);
+}
+
+static bool fits_long_links(const Lattice *lattice) {
+    const int *n = lattice->local;
+    return n[0] >= 4 && n[1] >= 4 && n[2] >= 4 && n[3] >= 4;
 }
 
 bool selftest_run(Device *device, Lattice lattice, int time_boundary, int colours, Log *log,
@@ -127,16 +133,21 @@ bool selftest_run(Device *device, Lattice lattice, int time_boundary, int colour
         {"twisted", .kappa = 0.1, .mu = 0.3, .csw = 1.2, .flavours = 2,
          .hasenbusch = (double[]){1.5}, .hasenbusch_count = 1},
         {"staggered", .flavours = 3, .action = QUARK_STAGGERED, .mass = 0.4},
+        {"hisq", .flavours = 2, .action = QUARK_STAGGERED, .mass = 0.4,
+         .links = {LINKS_HISQ, .naik_epsilon = -0.3}, .hasenbusch = (double[]){1},
+         .hasenbusch_count = 1},
     };
     QuarkSettings open[] = {
-        {"regulated", .kappa = 0.1, .csw = 1.2, .cF = 1.4, .flavours = 2, .regulator = 1},
+        {"stout", .kappa = 0.1, .csw = 1.2, .cF = 1.4, .flavours = 2, .regulator = 1,
+         .links.stout = {0.1, 2, true, .given = 1}},
         {"exp-doublet", .action = QUARK_DOUBLET, .kappa = 0.1, .mu = 0.6, .epsilon = 0.4,
          .csw = 1.5, .cF = 0.8, .clover = CLOVER_EXPONENTIAL},
     };
     Selftest test = {.log = log};
     lattice.is_open = false;
     if (time_boundary != TIME_OPEN)
-        check_all(&test, device, &lattice, colours, periodic, COUNT_OF(periodic));
+        check_all(&test, device, &lattice, colours, periodic,
+                  COUNT_OF(periodic) - !fits_long_links(&lattice));
     lattice.is_open = true;
     if (time_boundary != TIME_PERIODIC && lattice.size[3] >= 4)
         check_all(&test, device, &lattice, colours, open, COUNT_OF(open));

@@ -17,7 +17,7 @@ int reset_rig(void **state);
 typedef const struct CMUnitTest Suite[];
 extern Suite FIELD_TESTS, GAUGE_TESTS, DIRAC_TESTS, CLOVER_TESTS, DETERMINANT_TESTS, SOLVER_TESTS,
     FORCE_TESTS, HMC_TESTS, HEATBATH_TESTS, RATIONAL_TESTS, MULTIGRID_TESTS, PATH_TESTS,
-    STAGGERED_TESTS, DOUBLET_TESTS, OPEN_TESTS;
+    STAGGERED_TESTS, DOUBLET_TESTS, OPEN_TESTS, STOUT_TESTS, IMPROVED_TESTS;
 
 // A random gauge transformation followed by a translation: g(x) f(x + shift).
 typedef struct {

@@ -11,15 +11,17 @@ typedef struct {
     const char *file;
     GaugeSettings *actions;
     int action_count;
+    LinkRecipe links;
 } Settings;
 
-static const char *const NAMES[] = {
-    "field",    "gauge",    "dirac",     "determinant", "solver",    "force",   "hmc",  "clover",
-    "heatbath", "rational", "multigrid", "paths",       "staggered", "doublet", "open", NULL};
+static const char *const NAMES[] = {"field",     "gauge",    "dirac",     "determinant", "solver",
+                                    "force",     "hmc",      "clover",    "heatbath",    "rational",
+                                    "multigrid", "paths",    "staggered", "doublet",     "open",
+                                    "stout",     "improved", NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS,     GAUGE_TESTS, DIRAC_TESTS,     DETERMINANT_TESTS, SOLVER_TESTS,
-    FORCE_TESTS,     HMC_TESTS,   CLOVER_TESTS,    HEATBATH_TESTS,    RATIONAL_TESTS,
-    MULTIGRID_TESTS, PATH_TESTS,  STAGGERED_TESTS, DOUBLET_TESTS,     OPEN_TESTS};
+    FIELD_TESTS,     GAUGE_TESTS,   DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,    FORCE_TESTS,
+    HMC_TESTS,       CLOVER_TESTS,  HEATBATH_TESTS, RATIONAL_TESTS,    MULTIGRID_TESTS, PATH_TESTS,
+    STAGGERED_TESTS, DOUBLET_TESTS, OPEN_TESTS,     STOUT_TESTS,       IMPROVED_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
@@ -27,6 +29,8 @@ static const Key KEYS[] = {
     {KEY(Settings, file, KEY_TEXT), .optional = true, .help = "links whose actions are printed"},
     {KEY(Settings, actions, KEY_GROUP), KEY_LIST(Settings, action_count, 64), .members = GAUGE_KEYS,
      .group_size = sizeof(GaugeSettings), .optional = true, .help = "those, with c1"},
+    {NAMED_OPTIONAL_GROUP("stout", Settings, links.stout), .members = STOUT_KEYS,
+     .help = "the smearing whose plaquette is printed"},
     {KEY(Settings, colours, KEY_INT), .fallback = "3", .help = "the N of SU(N)"},
     {KEY(Settings, lattice, KEY_GROUP), .members = LATTICE_KEYS},
     {KEY(Settings, device, KEY_GROUP), .members = DEVICE_KEYS},
@@ -43,7 +47,7 @@ static int run_suite(int suite, Rig *rig) {
     return _cmocka_run_group_tests(NAMES[suite], tests, count, NULL, NULL);
 }
 
-// No command prints the value of a gauge action.
+// No command prints the value of a gauge action, or the plaquette of stout links.
 static bool print_actions(const Settings *settings, Rig *rig) {
     const Comm *comm = rig->domain->comm;
     Log log = {comm_is_root(comm) ? stdout : NULL};
@@ -54,6 +58,9 @@ static bool print_actions(const Settings *settings, Rig *rig) {
         gauge_load(rig->gauge, settings->file, &header, NULL, &(StoredLoops){0}, &log, &rig->error);
     for (int i = 0; ok && i < settings->action_count; i++)
         log_line(&log, "action %.17g", gauge_action(rig->gauge, &settings->actions[i]));
+    const Dslash hop = dslash_create(&WILSON_HOP, rig->hopping, &settings->links);
+    if (ok && dslash_is_smeared(&hop))
+        log_line(&log, "plaquette %.17g", gauge_loops(dslash_links(&hop)).plaquette);
     return ok;
 }
 

@@ -25,9 +25,9 @@ static void the_site_term_times_its_inverse_is_one(void **state) {
     field_gaussian(&psi, test_stream(0), 1);
     for (int i = 1; i < COUNT_OF(QUARKS); i++) {
         const double twist = 2 * QUARKS[i].kappa * QUARKS[i].mu;
-        Clover *clover =
-            clover_create(rig->gauge, (CloverForm){QUARKS[i].kappa * QUARKS[i].csw, twist,
-                                                   .is_exponential = QUARKS[i].clover});
+        Clover *clover = clover_create(rig->gauge, NULL,
+                                       (CloverForm){QUARKS[i].kappa * QUARKS[i].csw, twist,
+                                                    .is_exponential = QUARKS[i].clover});
         site_matrix_apply((SiteMatrix){0, twist, clover_blocks(clover, 64, EVEN)},
                           rig->gauge->colours, &image, &psi);
         site_matrix_apply((SiteMatrix){.blocks = clover_even_inverse(clover, 64)},
@@ -44,7 +44,7 @@ static void the_exponential_has_the_determinant_one(void **state) {
     Rig *rig = *state;
     const QuarkSettings strongest = {.kappa = 0.1, .csw = 10, .clover = CLOVER_EXPONENTIAL};
     assert_at_most(dirac_deviation(rig, &strongest, 64, 1), 1e-13);
-    Clover *clover = clover_create(rig->gauge, (CloverForm){0.3, .is_exponential = true});
+    Clover *clover = clover_create(rig->gauge, NULL, (CloverForm){0.3, .is_exponential = true});
     assert_at_most(fabs(clover_even_determinant(clover).log_size), 1e-14 * rig->links.volume);
     clover_destroy(clover);
 }

@@ -86,49 +86,9 @@ static void the_heatbath_of_paths_has_the_right_temperature(void **state) {
     assert_close(schwinger_dyson_ratio(rig, ACTION_OF(SIX_LINKS, beta), 10), 1, 0.025);
 }
 
-// V = |U|^2 U weight, with the norm over the whole lattice. Along U it has the slope 3 weight
-// |U|^2.
-static MadeLinks cube(const LinkStage *stage, Gauge *in) {
-    Gauge *out = gauge_create_copy(in);
-    field_scale(&out->links, stage->weight * field_total_norm2(&in->links));
-    return (MadeLinks){out};
-}
-
-static void pull_back_cube(const LinkStage *stage, Gauge *in, Field *derivative) {
-    field_scale(derivative, 3 * stage->weight * field_total_norm2(&in->links));
-}
-
-// |V|^2 / 2 for the links scale U, and its derivative by the scale.
-static double half_norm2(Rig *rig, const LinkPipeline *pipeline, double scale, double *slope) {
-    Gauge *thin = gauge_create_copy(rig->gauge);
-    field_scale(&thin->links, scale);
-    Gauge *made = pipeline_forward(pipeline, thin).links;
-    const double action = field_total_norm2(&made->links) / 2;
-    pipeline_pull_back(pipeline, thin, &made->links);
-    *slope = field_real_dot(&made->links, &rig->gauge->links);
-    gauge_destroy(made);
-    gauge_destroy(thin);
-    return action;
-}
-
-static void a_pipeline_applies_the_chain_rule(void **state) {
-    Rig *rig = *state;
-    const StageKind kind = {cube, pull_back_cube};
-    const double unit = 1 / field_total_norm2(&rig->gauge->links), h = 1e-6;
-    const LinkPipeline pipeline = {
-        {{&kind, .steps = 2, .weight = 1.1 * unit}, {&kind, .steps = 1, .weight = 0.7 * unit}}, 2};
-    assert_true(pipeline_has_force(&pipeline));
-    double slope = 0;
-    const double difference =
-        half_norm2(rig, &pipeline, 1 + h, &slope) - half_norm2(rig, &pipeline, 1 - h, &slope);
-    half_norm2(rig, &pipeline, 1, &slope);
-    assert_close(slope, difference / (2 * h), 1e-6);
-}
-
 Suite PATH_TESTS = {
     TEST(loops_have_their_known_numbers_of_images),
     TEST(symanzik_as_paths_is_the_built_in_action),
-    TEST(a_pipeline_applies_the_chain_rule),
     TEST(forces_of_paths_are_derivatives),
     TEST(six_link_loops_have_gauge_and_translation_symmetry),
     TEST(the_heatbath_keeps_the_links_of_a_loop_apart),

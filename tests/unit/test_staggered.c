@@ -109,7 +109,8 @@ static void the_force_of_a_heavy_quark_grows_with_its_flavours(void **state) {
         Field force = algebra_field(rig->gauge);
         const RandomStream stream = test_stream(3);
         assert_ok(rig, action_of_term(&action, 1, &stream, &(double){0}, &rig->error));
-        assert_ok(rig, action.terms[1]->methods->force(action.terms[1], &force, &rig->error));
+        assert_ok(rig, action.terms[1]->methods->force(action.terms[1], (ForceTarget){&force},
+                                                       &rig->error));
         field_scale(&force, 4.0 / flavours);
         if (flavours == 4)
             expected = gathered(&force);

@@ -31,12 +31,14 @@ PUBLISHED = {
     "four-flavours": {"plaquette": (0.59515, 8e-5), "rectangle": (0.3637, 1e-4)},
 }
 
-# The same, with the plaquette's error to reach. tmLQCD made the first two, and openQCD the others.
+# The same, with the plaquette's error to reach. tmLQCD made the first two, openQCD the next
+# two, and the last is quoted in HiRep's manual.
 NEWER_ACTIONS = {
     "twisted-2+1+1": ({"plaquette": (0.53347, 17e-5), "rectangle": (0.30393, 22e-5)}, 5e-4),
     "doublet": ({"plaquette": (0.431546, 11e-4)}, 7e-4),
     "open": ({"plaquette": (0.395715, 8e-4)}, 5e-4),
     "exponential": ({"plaquette": (0.43257, 49e-5)}, 5e-4),
+    "su2-stout": ({"plaquette": (0.72825, 81e-5)}, 5e-4),
 }
 
 # input file: one with the same physics and another algorithm, and the plaquette's error to reach
