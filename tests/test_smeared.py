@@ -102,7 +102,8 @@ def path(coefficient, *steps):
         (  # These are the weights that MILC prints.
             'action = "one-loop-symanzik"; beta = 6.1; u0 = 0.89; hisq_flavours = 4;',
             f"beta = 6.1; paths = ( {path(1.0, 1, 2, -1, -2)}, "
-            f"{path(-0.03316969, 1, 1, 2, -1, -1, -2)}, {path(0.002809994, 1, 2, 3, -1, -2, -3)} );",
+            f"{path(-0.03316969, 1, 1, 2, -1, -1, -2)}, "
+            f"{path(0.002809994, 1, 2, 3, -1, -2, -3)} );",
             1e-7,
         ),
     ],

@@ -233,8 +233,6 @@ def test_a_stored_run_in_su2_with_an_action_of_paths_continues():
             {**quarks(quark(more='links = "asqtad";')), "lattice.grid": [2, 1, 1, 1]},
             "at least 3, which the paths span; on 2 ranks, use the grid [1, 1, 1, 2]",
         ),
-        ("hmc", quarks(quark(more='links = "hisq";')), "only for lqcd invert"),
-        ("hmc", quarks(quark(more="hasenbusch = [0.1];")), "is only for Wilson quarks"),
     ],
 )
 def test_what_they_lack_is_refused(command, settings, words):

@@ -44,7 +44,7 @@ def loops_of(
 
 def susceptibility(values: Series, numbers: Numbers, weights: Weights, volume: int) -> pe.Obs:
     """V (<x^2> - <x>^2). To first order, the error of the mean does not enter."""
-    squares = (values - np.average(values, weights=weights)) ** 2
+    squares = (values - float(np.average(values, weights=weights))) ** 2
     return with_error(volume * observable(squares, numbers, weights))
 
 

@@ -60,14 +60,14 @@ static const Run RUNS[] = {
      "solver = { force_tolerance = 1e-7; rational_error = 1e-4; weigh_poles = true; };"
      LEVELS_FOR(1.414, LEVEL(6, LIGHT(0) "," LIGHT(2)) "," LEVEL(1, LIGHT(1) "," LIGHT(3)) ","
                        GAUGE_LEVEL),
-     6.72, 2},
+     7.2, 2},
     {PROBLEM_HISQ_TRAJECTORY, PROBLEM_HISQ_TRAJECTORY, NULL,
      LATTICE "gauge = { action = \"one-loop-symanzik\"; beta = 5.80; u0 = 0.8553; };"
      "quarks = (" HISQ(light, "mass = 0.013; hasenbusch = [0.2];") ","
                   HISQ(strange, "flavours = 1; mass = 0.065;") ","
                   HISQ(charm, "flavours = 1; mass = 0.838; naik_epsilon = -0.3582;") ");"
-     "solver = { force_tolerance = 1e-6; rational_error = 1e-4; };"
-     LEVELS_FOR(1.414, LEVEL(8, LIGHT(0) "," LIGHT(1) ", \"strange.0\", \"charm.0\"") ","
+     "solver = { force_tolerance = 1e-7; rational_error = 1e-5; };"
+     LEVELS_FOR(1.414, LEVEL(11, LIGHT(0) "," LIGHT(1) ", \"strange.0\", \"charm.0\"") ","
                        GAUGE_LEVEL),
      5.95, 2},
 };

@@ -21,16 +21,26 @@ static void extend(const Gauge *gauge, double complex *lines, const double compl
     }
 }
 
-// The products through this rank's time slices, or only their traces. The caller frees them.
-static double complex *local_lines(const Gauge *gauge, bool only_traces) {
+static size_t line_bytes(const Gauge *gauge, bool only_traces) {
+    const size_t sites = (size_t)lattice_slice_sites(&gauge->domain->lattice);
+    return (only_traces ? sites : slice_numbers(gauge)) * sizeof(double complex);
+}
+
+// The products through this rank's time slices, or only their traces.
+static Buffer *lines_on_device(const Gauge *gauge, bool only_traces) {
     Device *device = gauge->domain->device;
     const int sites = lattice_slice_sites(&gauge->domain->lattice);
-    const size_t bytes =
-        (only_traces ? (size_t)sites : slice_numbers(gauge)) * sizeof(double complex);
-    Buffer *buffer = buffer_acquire(device, bytes);
+    Buffer *buffer = buffer_acquire(device, line_bytes(gauge, only_traces));
     const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/polyakov.cl", "time_lines");
     LAUNCH(device, kernel, ((Range){{sites, 1}, {GROUP, 1}}), ARG_BUFFER(buffer),
            ARG_FIELD(&gauge->links), ARG_VALUE(gauge->domain->lattice.local), ARG_INT(only_traces));
+    return buffer;
+}
+
+// The same on the host. The caller frees them.
+static double complex *local_lines(const Gauge *gauge, bool only_traces) {
+    const size_t bytes = line_bytes(gauge, only_traces);
+    Buffer *buffer = lines_on_device(gauge, only_traces);
     double complex *lines = allocate(bytes, 1);
     buffer_read(buffer, 0, bytes, lines);
     buffer_release(buffer);
@@ -61,6 +71,10 @@ static double complex *joined_lines(const Gauge *gauge) {
 double complex gauge_polyakov(const Gauge *gauge) {
     const Domain *domain = gauge->domain;
     const bool is_whole = domain->lattice.grid.shape[3] == 1;
+    if (device_is_rehearsing(domain->device)) {
+        buffer_release(lines_on_device(gauge, is_whole));
+        return 0;
+    }
     const int count = lattice_slice_sites(&domain->lattice), rows = is_whole ? 1 : gauge->colours;
     double complex *lines = is_whole ? local_lines(gauge, true) : joined_lines(gauge), sum = 0;
     for (size_t i = 0; i < (size_t)count; i++)
