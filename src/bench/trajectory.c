@@ -69,7 +69,7 @@ static const Run RUNS[] = {
      "solver = { force_tolerance = 1e-7; rational_error = 1e-5; };"
      LEVELS_FOR(1.414, LEVEL(11, LIGHT(0) "," LIGHT(1) ", \"strange.0\", \"charm.0\"") ","
                        GAUGE_LEVEL),
-     5.95, 2},
+     7.6, 2},
 };
 // clang-format on
 

@@ -81,7 +81,8 @@ void forecast_multigrid(const Device *device, const Lattice *lattice, RunSetting
 
 void forecast_doubt_threshold(const RunSettings *settings, const Input *input) {
     const ActionSettings *action = &settings->action;
-    if (isnan(action->multigrid.threshold) || action->multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
+    if (settings->algorithm != ALGORITHM_HMC || isnan(action->multigrid.threshold) ||
+        action->multigrid_use >= MULTIGRID_WHERE_IT_PAYS)
         return;
     input_notice(input, "multigrid.threshold",
                  action->multigrid_use == MULTIGRID_AS_LAST_RESORT
