@@ -22,7 +22,8 @@ def links(directory):
 
 
 def test_it_has_the_outputs_and_restarts_of_hmc():
-    lqcd("heatbath", "heatbath.cfg", settings={"output.directory": "whole"})
+    whole = lqcd("heatbath", "heatbath.cfg", settings={"output.directory": "whole"})
+    assert "multigrid" not in whole.stderr
     for total in (1, 2, 3):
         lqcd("heatbath", "heatbath.cfg", settings={"heatbath.sweeps": total})
     assert (links("run") == links("whole")).all()

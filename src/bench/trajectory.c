@@ -11,8 +11,10 @@
 #define LEVELS_FOR(length, levels) \
     "hmc = { trajectories = 1; seed = 1; length = " #length "; levels = (" levels "); };"
 #define LEVELS(levels) LEVELS_FOR(1.0, levels)
-#define LEVEL(steps, terms) \
-    "{ integrator = \"force-gradient\"; steps = " #steps "; terms = [" terms "]; }"
+#define LEVEL_OF(scheme, steps, terms) \
+    "{ integrator = \"" scheme "\"; steps = " #steps "; terms = [" terms "]; }"
+#define LEVEL(steps, terms) LEVEL_OF("force-gradient", steps, terms)
+#define OMF2_LEVEL(steps, terms) LEVEL_OF("omf2", steps, terms)
 #define LIGHT(number) "\"light." #number "\""
 #define GAUGE_LEVEL LEVEL(1, "\"gauge\"")
 #define ETMC(quark)                                   \
@@ -60,15 +62,15 @@ static const Run RUNS[] = {
      "solver = { force_tolerance = 1e-7; rational_error = 1e-4; weigh_poles = true; };"
      LEVELS_FOR(1.414, LEVEL(6, LIGHT(0) "," LIGHT(2)) "," LEVEL(1, LIGHT(1) "," LIGHT(3)) ","
                        GAUGE_LEVEL),
-     7.2, 2},
+     7.2, 5},
     {PROBLEM_HISQ_TRAJECTORY, PROBLEM_HISQ_TRAJECTORY, NULL,
      LATTICE "gauge = { action = \"one-loop-symanzik\"; beta = 5.80; u0 = 0.8553; };"
      "quarks = (" HISQ(light, "mass = 0.013; hasenbusch = [0.2];") ","
-                  HISQ(strange, "flavours = 1; mass = 0.065;") ","
+                  HISQ(strange, "flavours = 1; mass = 0.065; hasenbusch = [0.2];") ","
                   HISQ(charm, "flavours = 1; mass = 0.838; naik_epsilon = -0.3582;") ");"
      "solver = { force_tolerance = 1e-7; rational_error = 1e-5; };"
-     LEVELS_FOR(1.414, LEVEL(11, LIGHT(0) "," LIGHT(1) ", \"strange.0\", \"charm.0\"") ","
-                       GAUGE_LEVEL),
+     LEVELS_FOR(1.414, OMF2_LEVEL(8, LIGHT(0) ", \"strange.0\"") ","
+                       OMF2_LEVEL(2, LIGHT(1) ", \"strange.1\", \"charm.0\"") "," GAUGE_LEVEL),
      7.6, 2},
 };
 // clang-format on
