@@ -178,6 +178,14 @@ def test_the_phases_of_a_pair_are_heeded(boundary, command, words):
         analyse(command, "props")
 
 
+def test_stout_and_thin_quarks_are_not_mixed():
+    write_correlators()
+    with h5py.File(sorted(Path("props").iterdir())[3], "r+") as file:
+        file["quarks/u"].attrs.update({"stout_steps": 1, "stout_rho": 0.1})
+    with pytest.raises(SystemExit, match="stout_steps of u"):
+        analyse("pion", "props")
+
+
 def test_results_of_different_quarks_are_not_mixed():
     write_correlators()
     write_correlators(mu=0.01, numbers=[50])

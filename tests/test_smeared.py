@@ -192,6 +192,20 @@ def test_refusals(action, settings, cause):
     assert cause in only_error(result)
 
 
+@pytest.mark.parametrize(
+    ("action", "settings", "words"),
+    [
+        (HISQ, {"hmc.start": "hot"}, "random links give HISQ quarks"),
+        (STOUT, {"gauge.action": "one-loop-symanzik"}, "they are the quenched ones"),
+    ],
+    ids=["hot", "one-loop"],
+)
+def test_notices(action, settings, words):
+    Path("run.cfg").write_text(COMMON + action)
+    assert words not in lqcd("hmc", "run.cfg", "--dry-run").stderr
+    assert words in lqcd("hmc", "run.cfg", "--dry-run", settings=settings).stderr
+
+
 def test_the_susceptibility_of_made_up_loops():
     pytest.importorskip("pyerrors")
     rng, count = np.random.default_rng(1), 4000

@@ -132,7 +132,8 @@ class Hadron:
         facts["twist"] = " ".join(f"{turns:g}" for turns in self.boundary[:3])
         facts["the sources' distances from a boundary"] = self.sources and self.sources.depths
         for name, quark in zip(self.labels["quarks"].split(), self.quarks, strict=False):
-            facts |= {f"{key} of {name}": np.asarray(own).tolist() for key, own in quark.items()}
+            full = {"stout_steps": 0, "clover": "linear"} | quark if quark else {}
+            facts |= {f"{key} of {name}": np.asarray(own).tolist() for key, own in full.items()}
         settings = dict(self.file.attrs).get("settings", "")
         if "gaussian" in self.labels["smearing"]:
             facts["the smearing"] = re.findall(r"^smearing = .*", settings, re.M)

@@ -28,7 +28,8 @@ class Origin(NamedTuple):
 
 def couplings_in(settings: str) -> list[str]:
     keys = "beta|c1|flavours|kappa|mu|csw|mass|u0|boundary"
-    return re.findall(rf'\b(?:{keys}) = [^;]*|\blinks = "\w*"|\bpaths = \([^)]*', settings)
+    others = r'links = "\w*"|paths = \([^)]*|stout = \{[^}]*|clover = "exponential"'
+    return re.findall(rf"\b(?:(?:{keys}) = [^;]*|{others})", settings)
 
 
 def run_settings(settings: str) -> dict[str, int]:

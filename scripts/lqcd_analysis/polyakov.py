@@ -65,6 +65,10 @@ def report(directories: Sequence[Path], selection: Selection, plot: Path | None)
     extents = next(iter(replicas.values())).run.origin.ensemble["extents"]
     volume = math.prod(map(int, extents.split("x")[:3]))
     parts, numbers, weights = loops_of(replicas, selection)
+    if not any(values.any() for values in parts.values()):
+        raise AnalysisError(
+            "the Polyakov loop is 0 throughout, as on a lattice with open boundaries"
+        )
     table = {name: observable(values, numbers, weights) for name, values in parts.items()}
     table |= {f"chi {n}": susceptibility(x, numbers, weights, volume) for n, x in parts.items()}
     estimates.voice_doubts({name: value for name, value in table.items() if value.value})

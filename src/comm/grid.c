@@ -98,7 +98,8 @@ bool grid_plan(Grid *grid, Division division, const int wanted[4], int ranks, in
     for (int mu = 0; mu < 4; mu++)
         if (division.size[mu] < division.least_extent)
             return FAIL(error, STATUS_INPUT,
-                        "the paths span %d sites, but the extent in %c is only %d",
+                        "the paths of the action or of a measurement span %d sites, but the extent "
+                        "in %c is only %d",
                         division.least_extent, "xyzt"[mu], division.size[mu]);
     Candidates found = find_shapes(division, ranks);
     int chosen = 0;

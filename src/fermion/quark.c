@@ -52,6 +52,16 @@ bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b) {
     return are_alike;
 }
 
+static void print_links(FILE *stream, const LinkRecipe *links) {
+    if (recipe_has_stout(links))
+        fprintf(stream, "%d stout steps of rho %g%s", links->stout.steps, links->stout.rho,
+                links->stout.clover ? "" : " in the hop alone");
+    else
+        fputs(LINK_SCHEMES[links->scheme > 0 ? links->scheme : LINKS_PLAIN], stream);
+    if (links->u0 > 0 && links->u0 != 1)
+        fprintf(stream, " with u0 %g", links->u0);
+}
+
 void quark_print_differences(FILE *stream, const QuarkSettings *valence, const QuarkSettings *sea) {
     if (valence->action != sea->action) {
         fprintf(stream, ", the action is %s and not %s", QUARK_ACTIONS[valence->action],
@@ -66,8 +76,12 @@ void quark_print_differences(FILE *stream, const QuarkSettings *valence, const Q
     if (valence->clover != sea->clover)
         fprintf(stream, ", the clover term is %s and not %s", CLOVER_TYPES[valence->clover],
                 CLOVER_TYPES[sea->clover]);
-    if (!quarks_share_links(valence, sea))
-        fputs(", the links are made differently", stream);
+    if (quarks_share_links(valence, sea))
+        return;
+    fputs(", the links are made differently: ", stream);
+    print_links(stream, &valence->links);
+    fputs(" against ", stream);
+    print_links(stream, &sea->links);
 }
 
 static void put_stout(const Stout *stout, const char *owner, Writer *file) {

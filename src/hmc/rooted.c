@@ -38,8 +38,8 @@ static const TermMethods METHODS = {.refresh = refresh,
                                     .rough_force = rhmc_rough_force,
                                     .destroy = rhmc_destroy};
 
-// Of that power of the term's operator, for a range of M + a. The limits on a quark's mass and
-// links leave no fit to fail. A ratio lies below 1 for any M.
+// Of that power of the term's operator, for a range of M + a. A ratio lies below 1 for any M. Only
+// a shift of millions of times the mass misses the error, and the log states what was reached.
 static RationalApprox fit(const Factor *factor, double power, Spectrum range, double error) {
     const double a = factor->shift * factor->shift, b = factor->next_shift * factor->next_shift;
     RationalApprox r;

@@ -69,3 +69,10 @@ SolverPair solver_for_forces(const HmcSolver *solver, bool is_rough, double step
 double solver_rational_error(const HmcSolver *solver) {
     return solver->rational_error > 0 ? solver->rational_error : solver->force_tolerance;
 }
+
+int action_hisq_flavours(const ActionSettings *action) {
+    int count = 0;
+    for (int i = 0; i < action->quark_count; i++)
+        count += action->quarks[i].links.scheme == LINKS_HISQ ? action->quarks[i].flavours : 0;
+    return count;
+}

@@ -43,3 +43,5 @@ typedef struct {
     MultigridSettings multigrid;
     MultigridUse multigrid_use; // no key sets it; see src/run/forecast.h
 } ActionSettings;
+
+int action_hisq_flavours(const ActionSettings *action);

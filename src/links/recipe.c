@@ -9,7 +9,8 @@ const char *const LINK_SCHEMES[] = {"plain", "fat7", "asqtad", "hisq", "paths", 
 
 const Key STOUT_KEYS[] = {
     {KEY(Stout, rho, KEY_REAL), .max = 1, .physics = true, .help = "the weight of the staples"},
-    {KEY(Stout, steps, KEY_INT), .max = 100, .physics = true, .help = "how often"},
+    {KEY(Stout, steps, KEY_INT), .max = 100, .physics = true,
+     .help = "the number of smearing steps"},
     {KEY(Stout, clover, KEY_BOOL), .fallback = "true", .physics = true,
      .help = "false keeps the clover term on thin links"},
     {0},

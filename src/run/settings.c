@@ -187,11 +187,14 @@ static bool resolve_online(RunSettings *settings, Input *input, Error *error) {
     return true;
 }
 
-static int hisq_flavours(const ActionSettings *action) {
-    int count = 0;
-    for (int i = 0; i < action->quark_count; i++)
-        count += action->quarks[i].links.scheme == LINKS_HISQ ? action->quarks[i].flavours : 0;
-    return count;
+static bool resolve_gauge(ActionSettings *action, const Input *input, Error *error) {
+    const bool counts_flavours = isnan(action->gauge.hisq_flavours);
+    if (!gauge_settings_resolve(&action->gauge, action_hisq_flavours(action), input, error))
+        return false;
+    if (counts_flavours && action->gauge.hisq_flavours == 0 && action->quark_count)
+        input_notice(input, "gauge.action",
+                     "its weights allow only for HISQ quarks, so here they are the quenched ones");
+    return true;
 }
 
 static int action_reach(const ActionSettings *action) {
@@ -207,7 +210,7 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
     const bool is_hmc = algorithm == ALGORITHM_HMC;
     if (!measurements_read(&settings->online, is_hmc ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS,
                            is_hmc ? IN_HMC : IN_HEATBATH, settings, input, error) ||
-        !gauge_settings_resolve(&action->gauge, hisq_flavours(action), input, error))
+        !resolve_gauge(action, input, error))
         return false;
     if (action->gauge.cG != 1 && settings->lattice.time_boundary != TIME_OPEN)
         return REFUSE(input, "gauge.cG", error, "is only for lattice.time_boundary = \"open\"");

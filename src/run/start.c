@@ -69,8 +69,16 @@ static bool inspect_file(const Comm *comm, const RunSettings *settings, const In
     return check_extents(settings, header->size, input, error);
 }
 
+static void doubt_hot_start(const RunSettings *settings, const Input *input) {
+    if (action_hisq_flavours(&settings->action) && strcmp(settings->chain.start, "hot") == 0)
+        input_notice(input, start_key(settings),
+                     "random links give HISQ quarks very large forces; start from \"cold\" or "
+                     "from a file");
+}
+
 bool start_check(const Comm *comm, const RunSettings *settings, const Input *input, Error *error) {
     GaugeHeader header = {0};
+    doubt_hot_start(settings, input);
     if (starts_from_file(settings) && !inspect_file(comm, settings, input, &header, error))
         return false;
     const Lineage *parent = &header.lineage;

@@ -166,3 +166,8 @@ def test_staggered_quarks_against_reweighting_by_the_dense_determinant(flavours)
     expected = fewer + shift, math.hypot(fewer_error, shift_error)
     assert shift > 5 * expected[1]
     assert_agree(staggered_ensemble(flavours), {"plaquette": expected, "exp(-dH)": (1, 0)})
+
+
+def test_staggered_shifts_keep_the_determinant():
+    expected = staggered_ensemble(3)["plaquette"]
+    assert_agree(simulate("staggered-split", 7e-4), {"plaquette": expected, "exp(-dH)": (1, 0)})
