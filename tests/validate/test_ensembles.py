@@ -170,4 +170,4 @@ def test_staggered_quarks_against_reweighting_by_the_dense_determinant(flavours)
 
 def test_staggered_shifts_keep_the_determinant():
     expected = staggered_ensemble(3)["plaquette"]
-    assert_agree(simulate("staggered-split", 7e-4), {"plaquette": expected, "exp(-dH)": (1, 0)})
+    assert_agree(simulate("staggered-split", 1.5e-3), {"plaquette": expected, "exp(-dH)": (1, 0)})
