@@ -188,8 +188,12 @@ def test_the_suggested_steps_give_about_80_percent():
     out = lqcd(
         "hmc", "run.cfg", settings={**quenched, "hmc.steps": 40, "hmc.trajectories": 130}
     ).stdout
-    steps = int(re.search(r"80% acceptance: (\d+)", out)[1])
-    lqcd("hmc", "run.cfg", settings={**quenched, "hmc.steps": steps, "hmc.trajectories": 280})
+    advice = re.search(r"80% acceptance: (\d+).* one error, (\d+) to (\d+)", out)
+    steps, fewest, most = map(int, advice.groups())
+    assert fewest <= steps <= most < 1.3 * fewest
+    quenched["hmc.steps"] = steps
+    assert "suggested" not in lqcd("hmc", "run.cfg", settings={**quenched, "hmc.trajectories": 135}).stdout
+    lqcd("hmc", "run.cfg", settings={**quenched, "hmc.trajectories": 280})
     chance = np.minimum(1, np.exp(-array("run/history.h5", "dH")[130:]))
     assert chance.mean() == pytest.approx(0.81, abs=0.08)
 

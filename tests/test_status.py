@@ -75,13 +75,15 @@ def test_directories_without_a_history():
     assert "history.h5: " in only_error(lqcd("status", ".", code=4))
 
 
-def made_up(directory, count=400, **changes):
+def made_up(directory, count=400, thermalise=0, **changes):
     """A healthy run, but for the changes."""
     chance = np.random.default_rng(len(directory))
     dH = chance.normal(0.125, 0.5, count)
     columns = {"trajectory": np.arange(count) + 1, "dH": dH, "steps": np.ones(count, int)}
     columns["plaquette"] = 0.6 + 1e-3 * np.convolve(chance.normal(size=count + 3), [1] * 4, "valid")
     columns["accepted"] = np.int8(chance.random(count) < np.exp(-dH))
+    columns["thermalising"] = np.int8(np.arange(count) < thermalise)
+    columns["predicted_acceptance"] = np.full(count, 0.8)
     Path(directory).mkdir()
     Path(directory, "state").write_text("paused\n")
     with h5py.File(f"{directory}/history.h5", "w") as file:
@@ -100,6 +102,7 @@ FAULTS = {
     "is not thermalised": {"plaquette": lambda p: p - 0.05 * np.exp(-np.arange(400) / 10)},
     "exp(-dH) is not 1": {"dH": lambda h: h + 0.2},
     "spike in dH": {"dH": lambda h: np.where(np.arange(400) % 50, h, 100)},
+    "from the predicted 95%": {"predicted_acceptance": lambda a: a + 0.15},
     "lacks the trajectories 201 to 207": {"trajectory": lambda n: n + 7 * (n > 200)},
 }
 
@@ -111,6 +114,15 @@ def test_the_verdict_says_what_is_wrong(words):
     assert words in lqcd("status", "run").stdout
 
 
+@pytest.mark.parametrize("count", [41, 400])
+def test_a_plaquette_that_had_not_settled_is_reported_at_once_and_later(count):
+    for name, decay in (("run", 25), ("quick", 3)):
+        approach = 0.4 * np.exp(-np.arange(count) / decay)
+        made_up(name, count, 40, plaquette=lambda p, approach=approach: p - approach)
+    assert "had not settled" in status()["verdict"]
+    assert "had not settled" not in status("quick")["verdict"]
+
+
 def test_a_chain_that_is_stuck_has_no_error():
     made_up("run", **STUCK)
     assert status()["plaquette_error"] is None
@@ -119,7 +131,7 @@ def test_a_chain_that_is_stuck_has_no_error():
 def test_healthy_runs_are_not_blamed_and_several_are_shown_at_once():
     names = ["r" * length for length in range(1, 41)]
     for name in names:
-        made_up(name)
+        made_up(name, thermalise=40)
     found = json.loads(lqcd("status", "--json", *names, "absent", code=4).stdout)["runs"]
     assert [run["directory"] for run in found] == [*names, "absent"]
     assert sum(run["healthy"] for run in found[:-1]) >= 39

@@ -2,11 +2,15 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
 // A window beyond MOST_LAG would take long, so then the values are binned.
 enum { WINDOW_IN_TAU = 6, MOST_LAG = 400, BIN = 16 };
+
+// In standard deviations. A settled chain exceeds each less than once in a few hundred times.
+static const double MOST_PERSISTENCE = 2.7, MOST_SCATTER = 5;
 
 static double mean_of(const double *values, size_t count) {
     double sum = 0;
@@ -75,4 +79,22 @@ double estimate_drift(const double *values, size_t count) {
     const double early = mean_of(values, count / 10);
     return fmax(slope_in_errors(values, count),
                 fabs(early - late.mean) / (late.error * sqrt(1 + 5)));
+}
+
+// The sum of the steps, over that of a random walk of such steps. It is at most sqrt(count).
+static double persistence(const double *values, size_t steps) {
+    double squares = 0;
+    for (size_t i = 0; i < steps; i++)
+        squares += pow(values[i + 1] - values[i], 2);
+    return fabs(values[steps] - values[0]) / sqrt(squares);
+}
+
+bool estimate_is_unsettled(const double *values, size_t start, size_t count) {
+    const size_t late = (count - start) / 2, steps = MIN(start / 2, LEAST_FOR_DRIFT);
+    if (!start || late < LEAST_FOR_DRIFT)
+        return steps && persistence(values + start - 1 - steps, steps) > MOST_PERSISTENCE;
+    const double *settled = values + count - late, mean = mean_of(settled, late);
+    const Estimate estimate = estimate_mean(settled, late);
+    const double variance = autocovariance(settled, late, mean, 0) + pow(estimate.error, 2);
+    return fabs(values[start - 1] - mean) > MOST_SCATTER * sqrt(variance);
 }

@@ -1,6 +1,7 @@
 // The mean of a Markov chain's values.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -18,3 +19,7 @@ enum { LEAST_FOR_DRIFT = 20 };
 // and of their first tenth against their second half (Geweke, Bayesian Statistics 4 (1992) 169).
 // NaN if they are too few to tell.
 double estimate_drift(const double *values, size_t count);
+
+// Whether a chain had not settled after its first `start` of `count` values. Until the later ones
+// can show that, it goes by whether the last ones before them all moved one way.
+bool estimate_is_unsettled(const double *values, size_t start, size_t count);

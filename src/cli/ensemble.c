@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "campaign/ensemble.h"
 #include "cli/command.h"
-#include "config/format.h"
 #include "run/forecast.h"
 #include "run/resume.h"
 #include "run/run.h"
@@ -31,14 +30,15 @@ static bool run_on_device(Invocation *invocation, RunSettings *settings, const c
     return ok;
 }
 
-static bool foresee_directory(Invocation *invocation, const RunSettings *settings, Error *error) {
+static bool foresee_directory(Invocation *invocation, const RunSettings *settings, Tuner *tuner,
+                              Error *error) {
     const Comm *comm = invocation->comm;
     const char *directory = settings->output.directory;
     const int total = settings->chain.trajectories;
     Log *log = &invocation->log;
     int64_t done = 0;
     if (!ON_ROOT(comm, folder_check_writable(directory, error), error) ||
-        !resume_foresee(comm, settings, invocation->input, log, &done, error))
+        !resume_foresee(comm, settings, invocation->input, log, tuner, &done, error))
         return false;
     if (done >= total)
         log_line(log, "# %s is finished, with %" PRId64 " trajectories", directory, done);
@@ -48,6 +48,19 @@ static bool foresee_directory(Invocation *invocation, const RunSettings *setting
         log_line(log, "# the job would start %s from %s", directory, settings->chain.start);
     folder_doubt_room(directory, forecast_disk_bytes(settings) * (1 - (double)done / total), log);
     return true;
+}
+
+static bool foresee_run(Invocation *invocation, const RunSettings *settings, Error *error) {
+    Log *log = &invocation->log;
+    const TuningTask task = tuning_task(settings);
+    Tuner *tuner = settings->chain.tune ? tuner_create(&task) : NULL;
+    const bool ok = foresee_directory(invocation, settings, tuner, error);
+    if (ok && tuner)
+        tuning_log(tuner, settings, log, "# ");
+    if (ok && (!tuner || tuner_frozen_after(tuner)))
+        action_plan_log(tuner ? tuner_action(tuner) : &settings->action, log, "# ");
+    tuner_destroy(tuner);
+    return ok;
 }
 
 static bool dry_run(Invocation *invocation, RunSettings *settings, const char *resolved,
@@ -63,9 +76,8 @@ static bool dry_run(Invocation *invocation, RunSettings *settings, const char *r
     log_line(log, "# disk: %s for each configuration",
              text_size(forecast_state_bytes(settings)).text);
     log_line(log, "# disk: %s in all", text_size(forecast_disk_bytes(settings)).text);
-    if (!foresee_directory(invocation, settings, error))
+    if (!foresee_run(invocation, settings, error))
         return false;
-    action_plan_log(&settings->action, log, "# ");
     log_line(log, "%s", resolved);
     return true;
 }
@@ -83,7 +95,7 @@ static bool run(Invocation *invocation, Algorithm algorithm, Error *error) {
         !resume_check(invocation->comm, &settings, invocation->input, error))
         return false;
     invocation_log_lattice(invocation, &lattice);
-    char *resolved = settings_format(settings.online.keys, &settings);
+    char *resolved = run_settings_format(&settings);
     const bool ok = invocation->arguments.dry_run
                         ? dry_run(invocation, &settings, resolved, &lattice, error)
                         : run_on_device(invocation, &settings, resolved, &lattice, error);

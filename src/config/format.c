@@ -23,6 +23,8 @@ static Values values_of(const Key *key, const char *settings) {
 }
 
 static bool is_absent(const Key *key, Values values) {
+    if (key->keeps_empty && values.first)
+        return false;
     if (!key->optional || key->capacity || key->members)
         return values.count == 0 && !key->fallback;
     switch (key->type) {
@@ -142,6 +144,31 @@ bool settings_have_default(const Key *key, const void *settings) {
         is_absent(key, values) || (key->fallback && strcmp(text, key->fallback) == 0);
     free(text);
     return has_default;
+}
+
+static void print_briefly(FILE *stream, const Key *key, const char *settings, int depth) {
+    const Values values = values_of(key, settings);
+    fprintf(stream, "%s = %s", key->name, key->members && key->capacity ? "(" : "");
+    if (!key->members)
+        print_values(stream, key, values);
+    for (int i = 0; key->members && i < values.count; i++) {
+        const char *group = values.first + i * key->group_size;
+        if (key->capacity)
+            fprintf(stream, "%s\n%*s", i ? "," : "", 2 * depth + 2, "");
+        fputs("{ ", stream);
+        for (const Key *member = key->members; member->name; member++)
+            if (!settings_have_default(member, group))
+                print_briefly(stream, member, group, depth + 1);
+        fputc('}', stream);
+    }
+    fprintf(stream, "%s;%s", key->members && key->capacity ? " )" : "", depth ? " " : "");
+}
+
+char *settings_format_briefly(const Key *key, const void *settings) {
+    TextBuilder text;
+    text_begin(&text);
+    print_briefly(text.stream, key, settings, 0);
+    return text_end(&text);
 }
 
 static uint64_t extend_hash(uint64_t hash, const Key *schema, const char *settings) {

@@ -8,6 +8,9 @@
 // The settings as an input file that reads back to the same values. The caller frees it.
 char *settings_format(const Key *schema, const void *settings);
 
+// One key of them for people: without defaults, and with a line for each group in a list.
+char *settings_format_briefly(const Key *key, const void *settings);
+
 // Whether a key is absent, or has its default.
 bool settings_have_default(const Key *key, const void *settings);
 

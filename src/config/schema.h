@@ -30,6 +30,7 @@ typedef struct Key {
     bool physics;         // a run or a result that has another value is a different one
     bool may_change;      // a group in which that holds of no key, whatever its members say
     bool hidden;          // --help leaves it out
+    bool keeps_empty;     // a list that means another thing if it is empty than if it is absent
     bool is_path;         // a text in which a leading ~ stands for a home directory
 
     // What to tell the user of an array that is valid but may not be what was meant, or NULL.

@@ -11,6 +11,7 @@ typedef struct {
     // here instead, for the caller to pull back together with others.
     LinkDerivative *deferred;
     double weight;
+    double *action; // if set, a term of the HMC also puts its action here
 } ForceTarget;
 
 typedef struct {

@@ -52,6 +52,13 @@ bool quarks_are_alike(const QuarkSettings *a, const QuarkSettings *b) {
     return are_alike;
 }
 
+QuarkSettings quark_heavier(const QuarkSettings *quark, double mass) {
+    QuarkSettings heavier = *quark;
+    heavier.mass += mass;
+    heavier.kappa /= 1 + 2 * quark->kappa * mass;
+    return heavier;
+}
+
 static void print_links(FILE *stream, const LinkRecipe *links) {
     if (recipe_has_stout(links))
         fprintf(stream, "%d stout steps of rho %g%s", links->stout.steps, links->stout.rho,

@@ -49,6 +49,9 @@ static inline double kappa_of_mass(double mass) {
     return 1 / (8 + 2 * mass);
 }
 
+// A resolved quark with this much more bare mass.
+QuarkSettings quark_heavier(const QuarkSettings *quark, double mass);
+
 typedef enum {
     FEATURE_SMEARING,
     FEATURE_BARYONS,

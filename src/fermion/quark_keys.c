@@ -75,11 +75,11 @@ const Key SEA_QUARK_KEYS[] = {
     {REGULATOR_KEY},
     {KEY(QuarkSettings, hasenbusch, KEY_REAL),
      KEY_LIST(QuarkSettings, hasenbusch_count, MAX_HASENBUSCH), .positive = true, .max = 1e3,
-     .optional = true,
+     .keeps_empty = true, .optional = true,
      .help = "rising shifts that split the determinant of a pair, or of staggered flavours"},
     {KEY(QuarkSettings, pole_splits, KEY_REAL),
      KEY_LIST(QuarkSettings, pole_split_count, MAX_POLE_SPLITS), .positive = true, .max = 1e3,
-     .optional = true,
+     .keeps_empty = true, .optional = true,
      .help = "rising twisted-mass shifts that split the poles of an odd flavour or a doublet into "
              "terms"},
     {KEY(QuarkSettings, spectrum, KEY_REAL), .length = 2, .positive = true, .optional = true,

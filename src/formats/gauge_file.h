@@ -104,6 +104,7 @@ typedef struct {
     int note_count;
     double plaquette, rectangle; // the rectangle may be NaN
     GaugeLabels labels;
+    const char *tuning; // the state of a run that tunes itself; may be NULL
 } GaugeRecord;
 
 // Collective. Writes this program's own format.

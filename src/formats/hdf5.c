@@ -137,6 +137,8 @@ bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record
     for (int i = 0; i < record->note_count; i++)
         writer_put_numbers(writer, "/", record->notes[i].name, VALUE_REAL, record->notes[i].values,
                            2);
+    if (record->tuning)
+        writer_put_text(writer, "/", "tuning", record->tuning);
     put_labels(writer, &record->labels);
     writer_reserve_field(writer, "links", &shape);
     writer_fill_field(writer, 0, links);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "hmc/cost.h"
 
 enum { SETUP_WIDTH = 12 };
 
@@ -16,6 +17,16 @@ static void add_standby(Action *action, const ActionSettings *settings) {
                                           action->diracs[lightest], LAST_RESORT_ITERATIONS});
     for (int i = 0; i < settings->quark_count; i++)
         action->diracs[i].solver = standby_solver(action->standby, i, &settings->quarks[i]);
+}
+
+static void complete_term(Term *term, const TermSetup *setup) {
+    const Dirac *dirac = setup->dirac;
+    term->force_cost =
+        dirac ? cost_of_quark_force(&dirac->quark) : cost_of_gauge_force(&setup->settings->gauge);
+    if (dirac && dslash_is_smeared(&dirac->dslash)) {
+        term->smeared = dirac->dslash.links;
+        term->link_cost = cost_of_links(&dirac->quark);
+    }
 }
 
 Action action_create(Gauge *gauge, const ActionSettings *settings) {
@@ -33,8 +44,7 @@ Action action_create(Gauge *gauge, const ActionSettings *settings) {
         setup.factor = term->factor;
         action.terms[i] = term->make(&setup);
         memcpy(action.terms[i]->name, term->name, MAX_TERM_NAME);
-        if (setup.dirac && dslash_is_smeared(&setup.dirac->dslash))
-            action.terms[i]->smeared = setup.dirac->dslash.links;
+        complete_term(action.terms[i], &setup);
         if (term->factor.type == FACTOR_SINGLE)
             setup.whole = action.terms[i];
     }
@@ -61,6 +71,21 @@ void action_begin(const Action *action, RandomStream stream) {
 
 void action_end(const Action *action) {
     standby_end(action->standby);
+}
+
+void action_forget(const Action *action) {
+    for (int i = 0; i < action->term_count; i++)
+        if (action->terms[i]->methods->forget)
+            action->terms[i]->methods->forget(action->terms[i]);
+}
+
+double action_upkeep(const Action *action) {
+    int solves = 0, improvements = 0;
+    for (int i = 0; i < action->term_count; i++) {
+        solves += action->terms[i]->usage.multigrid_solves;
+        improvements += action->terms[i]->usage.improvements;
+    }
+    return solves ? cost_of_multigrid(improvements) : 0;
 }
 
 bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,

@@ -24,6 +24,12 @@ void action_destroy(Action *action);
 void action_begin(const Action *action, RandomStream stream);
 void action_end(const Action *action);
 
+// Drops what the forces have learnt from earlier ones, as the end of an integration must.
+void action_forget(const Action *action);
+
+// What setting up and improving the multigrid have cost in this trajectory.
+double action_upkeep(const Action *action);
+
 // Collective, as is the next. Gives one term's action, after a refresh if there is a stream.
 // A failure names the term.
 bool action_of_term(const Action *action, int index, const RandomStream *stream, double *value,

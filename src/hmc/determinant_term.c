@@ -17,12 +17,11 @@ static bool action(Term *term, double *value, Error *error) {
 }
 
 static bool force(Term *term, ForceTarget out, Error *error) {
-    (void)error;
     const DeterminantTerm *self = (DeterminantTerm *)term;
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     self->dirac.kind->add_determinant_force(&sum, -self->flavours);
     dirac_force_end(&sum);
-    return true;
+    return !out.action || action(term, out.action, error);
 }
 
 static bool is_negative(Term *term) {

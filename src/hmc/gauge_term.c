@@ -16,10 +16,9 @@ static bool action(Term *term, double *value, Error *error) {
 }
 
 static bool force(Term *term, ForceTarget out, Error *error) {
-    (void)error;
     GaugeTerm *self = (GaugeTerm *)term;
     gauge_force(self->gauge, &self->settings, out.force);
-    return true;
+    return !out.action || action(term, out.action, error);
 }
 
 static const TermMethods METHODS = {.action = action, .force = force};

@@ -1,10 +1,8 @@
 #include "hmc/integrator.h"
 
-#include <math.h>
-
 #include "base/clock.h"
-#include "base/progress.h"
-#include "field/sums.h"
+#include "field/linear.h"
+#include "hmc/kick.h"
 
 // The kicks of all terms with the same smeared links, which wait to be pulled back together.
 typedef struct {
@@ -21,27 +19,6 @@ typedef struct {
     Deferred deferred[MAX_QUARKS];
 } Motion;
 
-// P += step F, and the size of F into the usage.
-static bool kick(Field *momenta, const Field *force, double step, TermUsage *usage, Error *error) {
-    Domain *domain = force->domain;
-    Sums sizes = sums_create(domain, force->sites, 4),
-         maxima = sums_create(domain, force->sites, 4);
-    const Kernel kernel = layout_kernel(force->layout, "hmc/kick.cl", "kick");
-    LAUNCH(domain->device, kernel, summing_range(force->sites, 4), ARG_BUFFER(sizes.partials),
-           ARG_BUFFER(maxima.partials), ARG_FIELD(momenta), ARG_FIELD(force), ARG_DOUBLE(step),
-           ARG_INT(force->sites));
-    double sums[4];
-    sums_global(&sizes, 1, sums);
-    const double mean =
-        (sums[0] + sums[1] + sums[2] + sums[3]) / 4 / (double)domain->lattice.volume;
-    usage->force_mean += (mean - usage->force_mean) / ++usage->sized_forces;
-    usage->force_max = fmax(usage->force_max, sums_maximum(&maxima));
-    sums_destroy(&sizes);
-    sums_destroy(&maxima);
-    return isfinite(mean) ||
-           FAIL(error, STATUS_NUMERICAL, "the force is not finite; take smaller steps");
-}
-
 static LinkDerivative *defer(Motion *motion, Term *term) {
     Deferred *own = motion->deferred;
     while (own->links && own->links != term->smeared)
@@ -51,15 +28,15 @@ static LinkDerivative *defer(Motion *motion, Term *term) {
     return &own->derivative;
 }
 
-// A term's first force is never deferred, so that its size is known.
+// A term's first force is never deferred, so that its size is known. Only the trajectory's own
+// momenta need exact forces.
 static bool kick_term(Motion *motion, Field *momenta, Term *term, double step, Error *error) {
-    const TermMethods *methods = term->methods;
-    const bool is_rough = momenta != motion->momenta && methods->rough_force,
-               is_deferred = term->smeared && term->usage.forces > 0;
+    const bool is_deferred = term->smeared && term->usage.forces > 0;
     const ForceTarget target = {&motion->force, is_deferred ? defer(motion, term) : NULL, step};
-    term->usage.forces++;
-    return (is_rough ? methods->rough_force : methods->force)(term, target, error) &&
-           kick(momenta, &motion->force, step, is_deferred ? &(TermUsage){0} : &term->usage, error);
+    return kick_force(term, target, momenta != motion->momenta, error) &&
+           (kick(momenta, &motion->force, step, is_deferred ? &(TermUsage){0} : &term->usage,
+                 error) ||
+            FAIL_WITHIN(error, "term %s", term->name));
 }
 
 // It must follow the kicks of terms, before the links move or the momenta are read.
@@ -72,6 +49,7 @@ static bool kick_deferred(Motion *motion, Field *momenta, Error *error) {
         const bool ok = kick(momenta, &own->derivative.force, 1, &(TermUsage){0}, error);
         derivative_destroy(&own->derivative);
         *own = (Deferred){0};
+        term->usage.cost += term->link_cost;
         term->usage.seconds += clock_seconds() - started;
         if (!ok)
             return FAIL_WITHIN(error, "the links of term %s", term->name);
@@ -79,20 +57,16 @@ static bool kick_deferred(Motion *motion, Field *momenta, Error *error) {
     return true;
 }
 
-// Kicks some momenta with each term of a level. Only the trajectory's own need exact forces.
+// Kicks some momenta with each term of a level.
 static bool kick_level(Motion *motion, Field *momenta, int level, double step, Error *error) {
     for (int i = 0; i < motion->action->term_count; i++) {
         if (motion->integrator->level_of_term[i] != level)
             continue;
         Term *term = motion->action->terms[i];
         const double started = clock_seconds();
-        if (!pause_allows_more(momenta->domain->pause, error) ||
-            !kick_term(motion, momenta, term, step, error))
-            return FAIL_WITHIN(error, "term %s", term->name);
+        if (!kick_term(motion, momenta, term, step, error))
+            return false;
         term->usage.seconds += clock_seconds() - started;
-        progress_heartbeat(device_log(momenta->domain->device),
-                           "integrating, after %d forces of term %s", term->usage.forces,
-                           term->name);
     }
     return true;
 }
@@ -160,9 +134,7 @@ bool integrate(const Integrator *integrator, const Action *action, Field *moment
     field_destroy(&motion.force);
     for (int i = 0; i < MAX_QUARKS; i++)
         derivative_destroy(&motion.deferred[i].derivative);
-    for (int i = 0; i < action->term_count; i++)
-        if (action->terms[i]->methods->forget)
-            action->terms[i]->methods->forget(action->terms[i]);
+    action_forget(action);
     return ok;
 }
 
@@ -171,4 +143,11 @@ bool integrator_has_gradient(const Integrator *integrator) {
         if (integrator->levels[level].scheme == SCHEME_FORCE_GRADIENT)
             return true;
     return false;
+}
+
+double integrator_steps(const Integrator *integrator, int level) {
+    double steps = integrator->levels[level].steps;
+    for (const Level *outer = integrator->levels; outer < integrator->levels + level; outer++)
+        steps *= outer->steps * SCHEMES[outer->scheme].drift_count;
+    return steps;
 }

@@ -24,3 +24,6 @@ typedef struct {
 bool integrate(const Integrator *integrator, const Action *action, Field *momenta, Error *error);
 
 bool integrator_has_gradient(const Integrator *integrator); // on any level
+
+// Those that a level takes in a whole trajectory.
+double integrator_steps(const Integrator *integrator, int level);

@@ -29,6 +29,20 @@ LevelList levels_default(SchemeName scheme, int steps, const ActionPlan *plan, I
     return list;
 }
 
+LevelList levels_of(const Integrator *integrator, const ActionPlan *plan, LevelSettings *items,
+                    const char **terms) {
+    for (int level = 0; level < integrator->level_count; level++) {
+        LevelSettings *item = &items[level];
+        *item = (LevelSettings){integrator->levels[level].scheme, integrator->levels[level].steps,
+                                terms};
+        for (int i = 0; i < plan->count; i++)
+            if (integrator->level_of_term[i] == level)
+                terms[item->term_count++] = plan->terms[i].name;
+        terms += item->term_count;
+    }
+    return (LevelList){items, integrator->level_count};
+}
+
 static bool refuse_name(const char *name, const ActionPlan *plan, const char *path,
                         const Input *input, Error *error) {
     TextBuilder builder;

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "fermion/solve.h"
+#include "hmc/cost.h"
 #include "hmc/term.h"
 #include "solver/chronology.h"
 
@@ -24,9 +25,11 @@ typedef struct {
 static bool timed_solve(Pseudofermion *self, const Dirac *dirac, LinearSystem system,
                         Error *error) {
     SolveReport report = {0};
-    const double started = usage_begin_solve(dirac, precision_bits(system.settings->precision));
+    const int bits = precision_bits(system.settings->precision);
+    const double started = usage_begin_solve(dirac, bits);
     const bool ok = dirac_solve_schur(dirac, system, &report, error);
-    usage_add_solve(&self->term.usage, &report, started);
+    usage_add_solve(&self->term.usage, &report, cost_of_solve(&dirac->quark, bits, 1, &report),
+                    started);
     return ok;
 }
 
@@ -95,6 +98,9 @@ static bool find_force(Pseudofermion *self, ForceTarget out, bool is_rough, Erro
     self->was_rough = ok && is_rough;
     if (!is_rough)
         chronology_remember(&self->past, &self->y);
+    const Operator m = dirac_schur(&self->dirac);
+    if (out.action)
+        *out.action = operator_inverse_form(&m, &work, &self->y);
     field_copy(&work, &self->x);
     if (self->is_ratio)
         field_axpy(&work, -1, &self->phi);
@@ -137,7 +143,7 @@ Term *pseudofermion_term(const TermSetup *setup) {
     const Factor *factor = &setup->factor;
     Pseudofermion *self = allocate(1, sizeof *self);
     *self =
-        (Pseudofermion){.term = {&METHODS},
+        (Pseudofermion){.term = {&METHODS, .solver = &self->solver},
                         .dirac = dirac_shifted(setup->dirac, factor->unit * factor->shift),
                         .heavier = dirac_shifted(setup->dirac, factor->unit * factor->next_shift),
                         .is_ratio = factor->type == FACTOR_RATIO,

@@ -3,9 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "hmc/cost.h"
+
 void rhmc_init(RhmcTerm *self, const TermMethods *methods, const Dirac *dirac,
                const TermSetup *setup) {
-    *self = (RhmcTerm){.term = {.methods = methods, .approximation = &self->approximation},
+    *self = (RhmcTerm){.term = {.methods = methods,
+                                .approximation = &self->approximation,
+                                .solver = &self->solver},
                        .approximation = {.range = setup->factor.range},
                        .dirac = *dirac,
                        .solver = setup->settings->solver,
@@ -25,10 +29,12 @@ bool rhmc_solve(RhmcTerm *self, SolverSettings solver, Poles *poles, const doubl
                 int count, const Field *b, Error *error) {
     poles->is_weighted = self->solver.weigh_poles;
     SolveReport report = {0};
-    const double started =
-        usage_begin_solve(&self->dirac, solver.precision == PRECISION_DOUBLE ? 64 : 32);
+    const int bits = solver.precision == PRECISION_DOUBLE ? 64 : 32;
+    const double started = usage_begin_solve(&self->dirac, bits);
     const bool ok = poles_solve(poles, &self->dirac, shifts, count, b, &solver, &report, error);
-    usage_add_solve(&self->term.usage, &report, started);
+    const double cost = cost_of_solve(
+        &self->dirac.quark, count > 1 ? bits : precision_bits(solver.precision), count, &report);
+    usage_add_solve(&self->term.usage, &report, cost, started);
     return ok;
 }
 
@@ -57,6 +63,8 @@ static bool find_force(RhmcTerm *self, ForceTarget out, bool is_rough, Error *er
     poles_weigh(&poles, r, 1);
     const bool ok = rhmc_solve(self, solver_for_forces(&self->solver, is_rough, 1).x, &poles,
                                r->poles, r->degree, &self->phi, error);
+    if (ok && out.action)
+        *out.action = poles_action(&poles, r, &self->phi);
     DiracForce sum = dirac_force_begin(&self->dirac, out);
     if (ok)
         poles_add_force(&poles, r, &sum);

@@ -3,7 +3,7 @@
 
 typedef enum { SCHEME_LEAPFROG, SCHEME_OMF2, SCHEME_OMF4, SCHEME_FORCE_GRADIENT } SchemeName;
 
-enum { MAX_DRIFTS = 5 };
+enum { SCHEME_COUNT = SCHEME_FORCE_GRADIENT + 1, MAX_DRIFTS = 5 };
 
 // A step of length h is kicks[0], drifts[0], kicks[1], ..., kicks[drift_count], in units of h.
 // A kick with a gradient takes its force at the links exp(gradients[i] h^2 F) U.
@@ -14,3 +14,8 @@ typedef struct {
 
 extern const char *const SCHEME_NAMES[];
 extern const Scheme SCHEMES[];
+
+// The force evaluations of one step.
+static inline int scheme_forces(SchemeName scheme) {
+    return SCHEMES[scheme].drift_count + (scheme == SCHEME_FORCE_GRADIENT);
+}

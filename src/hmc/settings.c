@@ -38,6 +38,10 @@ const Key HMC_SOLVER_KEYS[] = {
     {0},
 };
 
+bool solver_has_memory(const HmcSolver *solver) {
+    return solver->chronology || solver->action.method == METHOD_MULTIGRID;
+}
+
 SolverSettings solver_for_actions(const HmcSolver *solver) {
     SolverSettings settings = solver->action;
     settings.tolerance =

@@ -19,6 +19,11 @@ typedef struct {
 
 extern const Key HMC_SOLVER_KEYS[];
 
+// A solver that starts from earlier solutions, or keeps a subspace, gives another force on the way
+// back. So it needs a force tolerance of at most the second.
+bool solver_has_memory(const HmcSolver *solver);
+#define TOLERANCE_WITH_MEMORY 1e-9
+
 // For solves whose residual enters an action only in second order.
 SolverSettings solver_for_actions(const HmcSolver *solver);
 

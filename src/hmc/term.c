@@ -9,7 +9,8 @@ double usage_begin_solve(const Dirac *dirac, int bits) {
     return clock_seconds();
 }
 
-void usage_add_solve(TermUsage *usage, const SolveReport *report, double started) {
+void usage_add_solve(TermUsage *usage, const SolveReport *report, double cost, double started) {
+    usage->cost += cost;
     usage->iterations += report->iterations[0];
     usage->restarts += report->restarts;
     usage->fallbacks += report->fallbacks;

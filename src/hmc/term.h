@@ -15,13 +15,14 @@ typedef struct {
     int restarts, fallbacks, multigrid_solves, improvements, retreats;
     int forces, sized_forces; // the second counts those that were not deferred
     double force_mean, force_max, seconds, solver_seconds;
+    double cost;  // see src/hmc/cost.h
     bool widened; // its range did not cover the spectrum
 } TermUsage;
 
 // These two go around a solve of one column. The first is collective: it keeps all other work out
 // of the solver's time, and gives the start of that.
 double usage_begin_solve(const Dirac *dirac, int bits);
-void usage_add_solve(TermUsage *usage, const SolveReport *report, double started);
+void usage_add_solve(TermUsage *usage, const SolveReport *report, double cost, double started);
 
 typedef struct Term Term;
 
@@ -30,7 +31,8 @@ typedef struct {
     // Draws the term's own fields for a new trajectory, and gives its action with them.
     bool (*refresh)(Term *term, RandomStream stream, double *action, Error *error);
     bool (*action)(Term *term, double *action, Error *error);
-    // Gives -dS/d omega_a, where U changes to exp(omega_a T_a) U.
+    // Gives -dS/d omega_a, where U changes to exp(omega_a T_a) U. The S that the target may ask
+    // for has the force's own approximations.
     bool (*force)(Term *term, ForceTarget target, Error *error);
     // The same, more cheaply and less exactly. The next force is on links nearby, and may start
     // from the solutions of this one.
@@ -66,6 +68,8 @@ struct Term {
     bool was_negative;            // after the last trajectory
     bool was_by_multigrid;        // in it
     Approximation *approximation; // NULL if it is exact
+    HmcSolver *solver;            // its own copy; NULL if it solves nothing
+    double force_cost, link_cost; // apart from its solves
     HopLinks *smeared;            // its quark's links, unless those are thin
 };
 

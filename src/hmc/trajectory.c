@@ -28,8 +28,12 @@ static bool measure_energy(const Proposal *proposal, const RandomStream *stream,
 }
 
 // Integrates, and gives the change of H since the refresh.
-static bool move(Proposal *proposal, double *dH, Error *error) {
-    if (!integrate(proposal->integrator, proposal->action, &proposal->momenta, error))
+static bool move(Proposal *proposal, Violations *violations, double *dH, Error *error) {
+    const Integrator *integrator = proposal->integrator;
+    Field *momenta = &proposal->momenta;
+    if (!(violations
+              ? integrate_with_violations(integrator, proposal->action, momenta, violations, error)
+              : integrate(integrator, proposal->action, momenta, error)))
         return false;
     gauge_project(proposal->action->gauge);
     Energy after = {0};
@@ -41,13 +45,15 @@ static bool move(Proposal *proposal, double *dH, Error *error) {
     return true;
 }
 
-static bool propose(Proposal *proposal, RandomStream stream, double *dH, Error *error) {
+static bool propose(Proposal *proposal, TrajectoryTask task, double *dH, Error *error) {
+    const RandomStream stream = task.stream;
     for (bool widened = true; widened;) {
         algebra_gaussian(proposal->action->gauge, &proposal->momenta,
                          stream_for(stream, RANDOM_MOMENTA, 0));
         action_begin(proposal->action, stream);
         if (!measure_energy(proposal, &stream, &proposal->before, error) ||
-            !move(proposal, dH, error) || !action_cover_spectra(proposal->action, &widened, error))
+            !move(proposal, task.violations, dH, error) ||
+            !action_cover_spectra(proposal->action, &widened, error))
             return false;
         if (widened)
             gauge_set_copy(proposal->action->gauge, &proposal->old_links);
@@ -68,7 +74,7 @@ static bool check_reversibility(Proposal *proposal, RandomStream stream, Irrever
     const Takeovers takeovers = standby_takeovers(action->standby);
     action_begin(action, stream);
     field_scale(&proposal->momenta, -1);
-    const bool ok = move(proposal, &result->dH, error);
+    const bool ok = move(proposal, NULL, &result->dH, error);
     field_axpy(links, -1, &proposal->old_links);
     const double entries = 4.0 * links->layout.components * (double)links->domain->lattice.volume;
     result->links = sqrt(field_total_norm2(links) / entries);
@@ -110,14 +116,14 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
                     Trajectory *trajectory, Error *error) {
     const double started = clock_seconds(), before = hopping_link_seconds(action->hopping);
     Gauge *gauge = action->gauge;
-    *trajectory = (Trajectory){0};
+    *trajectory = (Trajectory){.length = integrator->length, .steps = integrator->levels[0].steps};
     const Memory memory = memory_of(action);
     for (int i = 0; i < action->term_count; i++)
         action->terms[i]->usage = (TermUsage){0};
     Proposal proposal = {action, integrator, algebra_field(gauge), field_like(&gauge->links)};
     field_copy(&proposal.old_links, &gauge->links);
     const bool ok =
-        propose(&proposal, task.stream, &trajectory->dH, error) &&
+        propose(&proposal, task, &trajectory->dH, error) &&
         (!task.check_reversibility ||
          check_reversibility(&proposal, task.stream, &trajectory->irreversibility, error));
     action_end(action);
@@ -131,6 +137,9 @@ bool trajectory_run(const Action *action, const Integrator *integrator, Trajecto
     field_destroy(&proposal.momenta);
     field_destroy(&proposal.old_links);
     trajectory->loops = gauge_loops(gauge);
+    trajectory->cost = action_upkeep(action);
+    for (int i = 0; i < action->term_count; i++)
+        trajectory->cost += action->terms[i]->usage.cost;
     trajectory->seconds = clock_seconds() - started;
     trajectory->link_seconds = hopping_link_seconds(action->hopping) - before;
     return ok;

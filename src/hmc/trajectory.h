@@ -1,12 +1,13 @@
 // One step of the hybrid Monte Carlo algorithm (Duane et al., Phys. Lett. B195 (1987) 216).
 #pragma once
 
-#include "hmc/integrator.h"
+#include "hmc/violations.h"
 
 typedef struct {
     RandomStream stream;
     bool thermalising; // skips the accept test
     bool check_reversibility;
+    Violations *violations; // if set, they are measured, and limit dH
 } TrajectoryTask;
 
 // What is left after integrating there and back.
@@ -17,6 +18,8 @@ typedef struct {
 typedef struct {
     double dH;
     bool accepted;
+    double length, cost;             // the second as in src/hmc/cost.h
+    int steps;                       // of the outermost level
     Loops loops;                     // of the links that the chain goes on with
     double complex polyakov;         // of the same; it is left to the caller
     double seconds, link_seconds;    // the second on smeared links and their chain rule

@@ -115,11 +115,12 @@ static bool attempt(const Solve *solve) {
                               system->b->layout.columns > 1 ? RESTART : RESTART_OF_ONE_COLUMN,
                           .tolerance = system->settings->tolerance,
                           .max_iterations = MIN(done + PATIENCE, system->settings->max_iterations)};
-    if (!fgmres_solve(&outer, system->x, system->b, system->start, solve->report))
-        return false;
-    note_pace(solve, solver_most_iterations(solve->report) - done,
-              log10(solve->report->first_residual / outer.tolerance));
-    return true;
+    const bool ok = fgmres_solve(&outer, system->x, system->b, system->start, solve->report);
+    const int iterations = solver_most_iterations(solve->report) - done;
+    solve->report->multigrid_iterations += iterations;
+    if (ok)
+        note_pace(solve, iterations, log10(solve->report->first_residual / outer.tolerance));
+    return ok;
 }
 
 // Whether x is worth going on from.

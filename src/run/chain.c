@@ -9,8 +9,12 @@
 
 Chain chain_create(Domain *domain, const RunSettings *settings) {
     Chain chain = {settings, gauge_create(domain, settings->action.gauge.colours)};
+    if (settings->chain.tune) {
+        const TuningTask task = tuning_task(settings);
+        chain.tuner = tuner_create(&task);
+    }
     if (settings->algorithm == ALGORITHM_HMC)
-        chain.action = action_create(chain.gauge, &settings->action);
+        chain.action = action_create(chain.gauge, chain_action_settings(&chain));
     else
         chain.heatbath = heatbath_create(chain.gauge, &settings->action.gauge);
     return chain;
@@ -19,7 +23,20 @@ Chain chain_create(Domain *domain, const RunSettings *settings) {
 void chain_destroy(Chain *chain) {
     heatbath_destroy(chain->heatbath);
     action_destroy(&chain->action);
+    tuner_destroy(chain->tuner);
     gauge_destroy(chain->gauge);
+}
+
+const ActionSettings *chain_action_settings(const Chain *chain) {
+    return chain->tuner ? tuner_action(chain->tuner) : &chain->settings->action;
+}
+
+const Integrator *chain_integrator(const Chain *chain) {
+    return chain->tuner ? &tuner_choice(chain->tuner)->integrator : &chain->settings->integrator;
+}
+
+bool chain_tunes(const Chain *chain, int64_t number) {
+    return chain->tuner && number <= chain->settings->chain.thermalise;
 }
 
 TrajectoryTask chain_task(const Chain *chain, int64_t number) {
@@ -38,7 +55,7 @@ Provenance chain_provenance(const Chain *chain, const Provenance *run) {
 }
 
 static void log_levels(const Chain *chain, Log *log) {
-    const Integrator *integrator = &chain->settings->integrator;
+    const Integrator *integrator = chain_integrator(chain);
     for (int level = 0; level < integrator->level_count; level++) {
         TextBuilder builder;
         text_begin(&builder);
@@ -75,8 +92,8 @@ static void log_poles(const Term *term, Log *log) {
     free(shifts);
 }
 
-bool chain_prepare(Chain *chain, Log *log, Error *error) {
-    action_plan_log(&chain->settings->action, log, "");
+static bool prepare_terms(Chain *chain, Log *log, Error *error) {
+    action_plan_log(chain_action_settings(chain), log, "");
     log_levels(chain, log);
     bool widened = false;
     if (!action_cover_spectra(&chain->action, &widened, error))
@@ -94,6 +111,15 @@ bool chain_prepare(Chain *chain, Log *log, Error *error) {
             log_poles(term, log);
     }
     return true;
+}
+
+// Until a frozen choice has run once, each trajectory makes terms of its own.
+bool chain_prepare(Chain *chain, Log *log, Error *error) {
+    if (!chain->tuner)
+        return prepare_terms(chain, log, error);
+    tuning_log(chain->tuner, chain->settings, log, "");
+    const int frozen_after = tuner_frozen_after(chain->tuner);
+    return !frozen_after || frozen_after == chain->done || prepare_terms(chain, log, error);
 }
 
 static Trajectory sweep(Chain *chain, RandomStream stream) {
@@ -128,19 +154,41 @@ static void watch_solvers(const Chain *chain, Log *log) {
     }
 }
 
+static bool move_links(Chain *chain, int64_t number, Trajectory *trajectory, Log *log,
+                       Error *error) {
+    const TrajectoryTask task = chain_task(chain, number);
+    if (chain->heatbath) {
+        *trajectory = sweep(chain, task.stream);
+        return true;
+    }
+    return (chain_tunes(chain, number) ? tuner_step(chain->tuner, &chain->action, (int)number, task,
+                                                    trajectory, log, error)
+                                       : trajectory_run(&chain->action, chain_integrator(chain),
+                                                        task, trajectory, error)) ||
+           FAIL_WITHIN(error, "trajectory %" PRId64, number);
+}
+
+static bool is_just_frozen(const Chain *chain) {
+    return chain->tuner && chain->done > 0 && tuner_frozen_after(chain->tuner) == chain->done;
+}
+
 bool chain_step(Chain *chain, Trajectory *trajectory, Log *log, Error *error) {
     const int64_t number = chain->done + 1;
-    const TrajectoryTask task = chain_task(chain, number);
-    if (chain->heatbath)
-        *trajectory = sweep(chain, task.stream);
-    else if (!trajectory_run(&chain->action, &chain->settings->integrator, task, trajectory, error))
-        return FAIL_WITHIN(error, "trajectory %" PRId64, number);
+    if (is_just_frozen(chain)) {
+        tuner_rebuild(chain->tuner, &chain->action);
+        if (!prepare_terms(chain, log, error))
+            return false;
+    }
+    if (!move_links(chain, number, trajectory, log, error))
+        return false;
     chain->done = number;
     trajectory->polyakov = gauge_polyakov(chain->gauge);
     watch_signs(chain, log);
-    watch_solvers(chain, log);
-    log_trouble(chain, log, ", so the trajectory was repeated");
-    if (task.check_reversibility)
+    if (!chain_tunes(chain, number)) {
+        watch_solvers(chain, log);
+        log_trouble(chain, log, ", so the trajectory was repeated");
+    }
+    if (chain_task(chain, number).check_reversibility)
         log_line(log, "reversibility of trajectory %" PRId64 ": dH %.2e, links %.2e", number,
                  trajectory->irreversibility.dH, trajectory->irreversibility.links);
     return true;

@@ -4,7 +4,7 @@
 #include "gauge/heatbath.h"
 #include "hmc/trajectory.h"
 #include "io/provenance.h"
-#include "run/settings.h"
+#include "run/tuning.h"
 
 typedef struct {
     const RunSettings *settings;
@@ -12,11 +12,19 @@ typedef struct {
     int64_t done;       // the trajectory whose links it has
     Action action;      // without terms for the heatbath
     Heatbath *heatbath; // NULL for the HMC
+    Tuner *tuner;       // NULL unless it tunes
 } Chain;
 
 // The links are undefined until they are set.
 Chain chain_create(Domain *domain, const RunSettings *settings);
 void chain_destroy(Chain *chain);
+
+// Those that it runs with: the input's, or its tuner's.
+const ActionSettings *chain_action_settings(const Chain *chain);
+const Integrator *chain_integrator(const Chain *chain);
+
+// Whether the trajectory with this number tunes the algorithm.
+bool chain_tunes(const Chain *chain, int64_t number);
 
 // What the chain does in the trajectory with this number.
 TrajectoryTask chain_task(const Chain *chain, int64_t number);

@@ -159,7 +159,24 @@ static bool load_notes(const Chain *chain, const char *path, Error *error) {
            FAIL_WITHIN(error, "%s", path);
 }
 
+bool checkpoint_load_tuning(const Comm *comm, const RunSettings *settings, State state,
+                            Tuner *tuner, Error *error) {
+    if (!tuner)
+        return true;
+    char *path = checkpoint_path(settings->output.directory, state);
+    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    char *text = reader_get_text(reader, "tuning");
+    const bool is_read =
+        reader_close(reader, error) && tuner_restore(tuner, text, (int)state.trajectory, error);
+    const bool ok = comm_agree(comm, is_read, error) || FAIL_WITHIN(error, "%s", path);
+    free(text);
+    free(path);
+    return ok;
+}
+
 bool checkpoint_load(Chain *chain, State state, const GaugeHeader *header, Log *log, Error *error) {
+    if (chain->tuner)
+        tuner_rebuild(chain->tuner, &chain->action);
     char *path = checkpoint_path(chain->settings->output.directory, state);
     const bool ok = gauge_load(chain->gauge, path, header, NULL, &(StoredLoops){0}, log, error) &&
                     load_notes(chain, path, error);
@@ -204,9 +221,12 @@ bool checkpoint_save(RunDirectory *directory, const Chain *chain, bool as_config
                      const Provenance *provenance, Error *error) {
     GaugeNote notes[3 * MAX_QUARKS];
     const Provenance own = chain_provenance(chain, provenance);
-    const GaugeRecord record = {chain->done, &own, notes, list_notes(chain, notes)};
+    char *tuning = chain->tuner ? tuner_state(chain->tuner) : NULL;
+    const GaugeRecord record = {chain->done, &own, notes, list_notes(chain, notes),
+                                .tuning = tuning};
     char *path = checkpoint_path(directory->path, (State){chain->done, as_configuration});
     const bool ok = gauge_save(chain->gauge, (Target){&directory->files, path}, record, error);
+    free(tuning);
     free(path);
     if (ok && comm_is_root(directory->comm))
         remove_superseded(&directory->files, chain->settings);

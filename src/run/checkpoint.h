@@ -33,7 +33,12 @@ bool checkpoint_check_physics(const char *path, const RunSettings *settings, Err
 bool checkpoint_inspect(const Comm *comm, const RunSettings *settings, State state,
                         GaugeHeader *header, Error *error);
 
-// Gives a new chain a state that has passed inspection, if all of it is sound.
+// Restores a tuner, if there is one, from a state that has passed inspection. Fails as
+// tuner_restore.
+bool checkpoint_load_tuning(const Comm *comm, const RunSettings *settings, State state,
+                            Tuner *tuner, Error *error);
+
+// After that, gives a new chain the rest of the state, if all of it is sound.
 bool checkpoint_load(Chain *chain, State state, const GaugeHeader *header, Log *log, Error *error);
 
 // Checks just as much without a device, and with little memory.

@@ -11,8 +11,9 @@ enum { BYTES_PER_ROW = 140, BYTES_PER_TERM = 40 };
 
 // One level, with enough steps to fill the chronology, takes as much memory as the real ones.
 static Integrator shortened(const RunSettings *settings) {
-    const SchemeName scheme =
-        integrator_has_gradient(&settings->integrator) ? SCHEME_FORCE_GRADIENT : SCHEME_LEAPFROG;
+    const SchemeName scheme = settings->chain.tune || integrator_has_gradient(&settings->integrator)
+                                  ? SCHEME_FORCE_GRADIENT
+                                  : SCHEME_LEAPFROG;
     return (Integrator){1, {{scheme, settings->action.solver.chronology + 1}}, 1};
 }
 
@@ -21,17 +22,32 @@ typedef struct {
     int batch;
 } Workload;
 
+static void rehearse_tuning(const Chain *chain) {
+    TrajectoryTask task = chain_task(chain, 1);
+    task.violations = &(Violations){INFINITY};
+    trajectory_run(&chain->action, chain_integrator(chain), task, &(Trajectory){0}, &(Error){0});
+}
+
 static void rehearse_with_batch(Domain *domain, const void *context) {
     const Workload *work = context;
     RunSettings settings = *work->settings;
     settings.integrator = shortened(&settings);
     settings.chain.reversibility_every = settings.chain.reversibility_every > 0;
+    ChosenAction largest;
+    if (settings.chain.tune) {
+        const TuningTask task = tuning_task(work->settings);
+        choice_apply_largest(&task, &largest);
+        settings.action = largest.settings;
+        settings.chain.tune = false;
+    }
     Chain chain = chain_create(domain, &settings);
     Log silent = {0};
     Trajectory trajectory;
     Error ignored;
     if (chain_prepare(&chain, &silent, &ignored))
         chain_step(&chain, &trajectory, &silent, &ignored);
+    if (work->settings->chain.tune)
+        rehearse_tuning(&chain);
     measurements_rehearse(&settings.online, chain.gauge, work->batch);
     chain_destroy(&chain);
 }

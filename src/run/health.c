@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/memory.h"
 #include "run/checkpoint.h"
 #include "run/history_file.h"
 #include "run/logbook.h"
@@ -31,19 +30,6 @@ static double total_of(const History *history) {
     return total;
 }
 
-// Of the rows from `first` on.
-static Estimate estimate(const History *history, const char *name, size_t first,
-                         double (*function)(double)) {
-    const double *column = history_column(history, name);
-    const size_t count = column ? history->rows - first : 0;
-    double *values = allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = function ? function(column[first + i]) : column[first + i];
-    const Estimate result = estimate_mean(values, count);
-    free(values);
-    return result;
-}
-
 static size_t first_thermalised(const History *history) {
     const double *thermalising = history_column(history, "thermalising");
     size_t row = history->rows;
@@ -54,9 +40,9 @@ static size_t first_thermalised(const History *history) {
 
 static void examine_accept_step(Health *health, const History *history, size_t first) {
     const size_t recent = MAX(first, history->rows - MIN(history->rows, RECENT_ROWS));
-    health->acceptance = estimate(history, "accepted", first, NULL).mean;
-    health->recent_acceptance = estimate(history, "accepted", recent, NULL).mean;
-    health->weight = estimate(history, "dH", first, boltzmann_weight);
+    health->acceptance = history_estimate(history, "accepted", first, NULL).mean;
+    health->recent_acceptance = history_estimate(history, "accepted", recent, NULL).mean;
+    health->weight = history_estimate(history, "dH", first, boltzmann_weight);
     health->largest_dH = health->last_spike = NAN;
     const double *dH = history_column(history, "dH");
     for (size_t row = first; dH && row < history->rows; row++) {
@@ -72,6 +58,18 @@ static void examine_accept_step(Health *health, const History *history, size_t f
             health->negative_signs += c->values[row] < 0;
 }
 
+static void examine_prediction(Health *health, const History *history, size_t first) {
+    const double *predicted = history_column(history, "predicted_acceptance");
+    const size_t rows = history->rows;
+    size_t row = rows;
+    while (predicted && row > first && rows - row < RECENT_ROWS &&
+           predicted[row - 1] == predicted[rows - 1])
+        row--;
+    health->predicted_rows = (double)(rows - row);
+    health->predicted_acceptance = predicted && row < rows ? predicted[row] : NAN;
+    health->expected_acceptance = history_estimate(history, "dH", row, symmetric_acceptance);
+}
+
 static void examine(Health *health, const History *history) {
     const size_t rows = history->rows, first = first_thermalised(history);
     const double *plaquettes = history_column(history, "plaquette");
@@ -79,12 +77,17 @@ static void examine(Health *health, const History *history) {
     health->last_saved = history->last_saved;
     health->done = (double)history_last(history);
     health->total = total_of(history);
-    health->seconds_each = estimate(history, "seconds", rows - MIN(rows, RECENT_ROWS), NULL).mean;
+    health->seconds_each =
+        history_estimate(history, "seconds", rows - MIN(rows, RECENT_ROWS), NULL).mean;
     health->thermalised = (double)(rows - first);
-    health->plaquette = estimate(history, "plaquette", first, NULL);
+    health->plaquette = history_estimate(history, "plaquette", first, NULL);
     health->drift = plaquettes ? estimate_drift(plaquettes + first, rows - first) : NAN;
     health->has_accept_step = history_column(history, "steps"); // the heatbath has none
+    const bool has_ended = first < rows || health->done >= health->total;
+    health->was_unsettled =
+        plaquettes && has_ended && estimate_is_unsettled(plaquettes, first, rows);
     examine_accept_step(health, history, first);
+    examine_prediction(health, history, first);
 }
 
 static void report_verdict(Report *report, const Health *health) {
@@ -115,6 +118,8 @@ static void report_health(Report *report, const Health *health) {
     report_number(report, "plaquette_tau_int", health->plaquette.tau, 3);
     if (health->has_accept_step) {
         report_number(report, "acceptance", health->acceptance, 4);
+        if (health->predicted_rows > 0)
+            report_number(report, "predicted_acceptance", health->predicted_acceptance, 4);
         report_estimate(report, "exp_minus_dH", health->weight.mean, health->weight.error);
         report_number(report, "largest_dH", health->largest_dH, 4);
         report_number(report, "spikes", health->spikes, 10);

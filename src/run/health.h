@@ -13,10 +13,14 @@ typedef struct {
     int64_t last_saved, newest_state; // by the history, and in the directory
     double done, total, seconds_each, thermalised;
     Estimate plaquette;
-    double drift; // of the plaquette, in standard deviations
+    double drift;       // of the plaquette, in standard deviations
+    bool was_unsettled; // the plaquette, when thermalising ended
     bool has_accept_step;
     double acceptance, recent_acceptance;
-    Estimate weight; // exp(-dH)
+    double predicted_acceptance;  // by a tuner
+    Estimate expected_acceptance; // from the dH of the recent trajectories with that prediction
+    double predicted_rows;        // their number
+    Estimate weight;              // exp(-dH)
     double largest_dH, spikes, last_spike;
     double negative_signs; // trajectories after which a determinant was negative
 } Health;

@@ -24,6 +24,10 @@ double boltzmann_weight(double dH) {
     return exp(-dH);
 }
 
+double symmetric_acceptance(double dH) {
+    return 2 / (1 + exp(fabs(dH)));
+}
+
 static double blank(const Column *column) {
     return column->type == VALUE_REAL ? NAN : 0;
 }
@@ -67,6 +71,18 @@ void history_set(History *history, const char *name, ValueType type, double valu
 const double *history_column(const History *history, const char *name) {
     const Column *column = find_column(history, name);
     return column ? column->values : NULL;
+}
+
+Estimate history_estimate(const History *history, const char *name, size_t first,
+                          double (*function)(double)) {
+    const double *column = history_column(history, name);
+    const size_t count = column ? history->rows - first : 0;
+    double *values = allocate(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = function ? function(column[first + i]) : column[first + i];
+    const Estimate result = estimate_mean(values, count);
+    free(values);
+    return result;
 }
 
 #define TERM_COLUMN "terms/%s/%s"

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/statistics.h"
 #include "io/array.h"
 
 typedef struct {
@@ -24,6 +25,9 @@ typedef struct {
 // Its mean over a column dH is 1.
 double boltzmann_weight(double dH);
 
+// Its mean is the acceptance, by detailed balance. It scatters less than the accept test's outcome.
+double symmetric_acceptance(double dH);
+
 void history_destroy(History *history);
 
 // Adds a row for a trajectory. Its other values are NaN, or 0 for whole numbers, until set.
@@ -35,7 +39,11 @@ void history_set(History *history, const char *name, ValueType type, double valu
 // The values of a column, or NULL.
 const double *history_column(const History *history, const char *name);
 
-// The same two for a quantity of one term.
+// The mean of a column from a row on, or of a function of it if that is not NULL.
+Estimate history_estimate(const History *history, const char *name, size_t first,
+                          double (*function)(double));
+
+// Setting and reading for a quantity of one term.
 void history_set_for_term(History *history, const char *term, const char *quantity, ValueType type,
                           double value);
 const double *history_term_column(const History *history, const char *term, const char *quantity);

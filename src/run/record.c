@@ -41,8 +41,12 @@ int64_t record_trajectory(History *history, const Chain *chain, const Trajectory
     history_set(history, "seconds", VALUE_REAL, trajectory->seconds);
     if (chain->heatbath)
         return 0;
-    history_set(history, "length", VALUE_REAL, chain->settings->integrator.length);
-    history_set(history, "steps", VALUE_LONG, chain->settings->integrator.levels[0].steps);
+    history_set(history, "length", VALUE_REAL, trajectory->length);
+    history_set(history, "steps", VALUE_LONG, trajectory->steps);
+    history_set(history, "cost", VALUE_REAL, trajectory->cost);
+    if (chain->tuner && !task.thermalising)
+        history_set(history, "predicted_acceptance", VALUE_REAL,
+                    tuner_choice(chain->tuner)->acceptance);
     if (task.check_reversibility) {
         history_set(history, "reversibility/dH", VALUE_REAL, trajectory->irreversibility.dH);
         history_set(history, "reversibility/links", VALUE_REAL, trajectory->irreversibility.links);

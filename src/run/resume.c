@@ -24,6 +24,7 @@ typedef struct {
     const RunSettings *settings;
     Log *log;
     Chain *chain;       // receives the state; NULL if that is only verified
+    Tuner *tuner;       // receives its part of that in any case; may be NULL
     GaugeHeader newest; // of the state; zeroed if there is none
     Damaged *damaged;
     int damaged_count;
@@ -50,6 +51,7 @@ static bool note_damage(Survey *survey, char *path, const char *sequel, const Er
 static bool try_state(Survey *survey, State state, Error *error) {
     GaugeHeader header = {0};
     if (checkpoint_inspect(survey->comm, survey->settings, state, &header, error) &&
+        checkpoint_load_tuning(survey->comm, survey->settings, state, survey->tuner, error) &&
         (survey->chain ? checkpoint_load(survey->chain, state, &header, survey->log, error)
                        : checkpoint_verify(survey->comm, survey->settings, state, error))) {
         survey->newest = header;
@@ -157,7 +159,7 @@ static bool mend(const Survey *survey, Records *records, Error *error) {
 
 bool resume_run(RunDirectory *directory, Chain *chain, Records *records, const Input *input,
                 Log *log, Error *error) {
-    Survey survey = {directory->comm, chain->settings, log, chain};
+    Survey survey = {directory->comm, chain->settings, log, chain, chain->tuner};
     const bool ok =
         take_survey(&survey, records->history, error) &&
         (chain->done || start_links(chain->gauge, chain->settings, input, log, error)) &&
@@ -170,9 +172,9 @@ bool resume_run(RunDirectory *directory, Chain *chain, Records *records, const I
 }
 
 bool resume_foresee(const Comm *comm, const RunSettings *settings, const Input *input, Log *log,
-                    int64_t *trajectory, Error *error) {
+                    Tuner *tuner, int64_t *trajectory, Error *error) {
     const char *directory = settings->output.directory;
-    Survey survey = {comm, settings, log};
+    Survey survey = {comm, settings, log, .tuner = tuner};
     History history = {0};
     bool ok = take_survey(&survey, &history, error) &&
               (survey.newest.trajectory || start_verify(comm, settings, log, error));

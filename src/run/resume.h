@@ -14,6 +14,7 @@ bool resume_run(RunDirectory *directory, Chain *chain, Records *records, const I
                 Log *log, Error *error);
 
 // Gives the verdict and the notices that this would, without a device and without changing
-// anything. Tells the trajectory after which the run would go on.
+// anything. Tells the trajectory after which the run would go on, and gives a tuner, if there is
+// one, its state there.
 bool resume_foresee(const Comm *comm, const RunSettings *settings, const Input *input, Log *log,
-                    int64_t *trajectory, Error *error);
+                    Tuner *tuner, int64_t *trajectory, Error *error);

@@ -70,6 +70,8 @@ static bool next_trajectory(Run *run, Error *error) {
                      chain_task(chain, chain->done).thermalising, iterations, error))
         return false;
     run->logged = chain->done;
+    if (chain->tuner && tuner_frozen_after(chain->tuner) == chain->done)
+        tuning_log(chain->tuner, chain->settings, run->job->log, "");
     return true;
 }
 

@@ -5,10 +5,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/memory.h"
 #include "config/format.h"
 #include "gauge/heatbath.h"
 #include "measure/reweighting.h"
 #include "multigrid/choice.h"
+#include "run/tuning.h"
 
 enum { DEFAULT_STEPS = 10 };
 
@@ -30,6 +32,9 @@ enum { DEFAULT_STEPS = 10 };
 static const Key HMC_KEYS[] = {
     {KEY(ChainSettings, trajectories, KEY_INT), TOTAL_RULES},
     {THERMALISE_KEY, .help = "how many trajectories at the start skip the accept test"},
+    {KEY(ChainSettings, tune, KEY_BOOL), .optional = true,
+     .help = "true chooses shifts, levels, steps and tolerances while thermalising, by default for "
+             "40 trajectories"},
     {KEY(ChainSettings, length, KEY_REAL), .positive = true, .fallback = "1.0",
      .help = "the length of a trajectory"},
     {KEY(ChainSettings, steps, KEY_INT), .min = 1, .max = MAX_STEPS, .optional = true,
@@ -121,28 +126,28 @@ static bool resolve_integrator(RunSettings *settings, Input *input, Error *error
     if (!levels.count)
         levels = levels_default(hmc->integrator < 0 ? SCHEME_OMF2 : (SchemeName)hmc->integrator,
                                 hmc->steps ? hmc->steps : DEFAULT_STEPS, &plan, input);
-    hmc->levels = levels.items;
-    hmc->level_count = levels.count;
-    hmc->steps = 0;
-    hmc->integrator = -1;
+    if (!hmc->tune) {
+        hmc->levels = levels.items;
+        hmc->level_count = levels.count;
+        hmc->steps = 0;
+        hmc->integrator = -1;
+    }
     settings->integrator.length = hmc->length;
     if (!levels_resolve(&settings->integrator, levels, &plan, input, error))
         return false;
-    if (settings->action.solver.gradient_tolerance > 0 &&
+    if (!hmc->tune && settings->action.solver.gradient_tolerance > 0 &&
         !integrator_has_gradient(&settings->integrator))
         input_notice(input, "solver.gradient_tolerance",
                      "has no effect, since no level's integrator is \"force-gradient\"");
     return true;
 }
 
-// A solver that starts from earlier solutions, or keeps a subspace, gives another force on the way
-// back.
 static void doubt_reversibility(const RunSettings *settings, const Input *input) {
     const HmcSolver *solver = &settings->action.solver;
-    const bool has_memory = solver->chronology || solver->action.method == METHOD_MULTIGRID;
     const bool is_rough = solver->gradient_tolerance > 1e-7;
-    if (settings->action.quark_count && has_memory && !settings->chain.reversibility_every &&
-        (solver->force_tolerance > 1e-9 || is_rough))
+    if (settings->action.quark_count && solver_has_memory(solver) &&
+        !settings->chain.reversibility_every &&
+        (solver->force_tolerance > TOLERANCE_WITH_MEMORY || is_rough))
         input_notice(
             input, is_rough ? "solver.gradient_tolerance" : "solver.force_tolerance",
             "with the multigrid or chronological guesses, trajectories are reversible only "
@@ -208,20 +213,51 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
     *settings = (RunSettings){.algorithm = algorithm};
     ActionSettings *action = &settings->action;
     const bool is_hmc = algorithm == ALGORITHM_HMC;
+    settings->given = tuning_note_defaults(input);
     if (!measurements_read(&settings->online, is_hmc ? HMC_RUN_KEYS : HEATBATH_RUN_KEYS,
                            is_hmc ? IN_HMC : IN_HEATBATH, settings, input, error) ||
         !resolve_gauge(action, input, error))
         return false;
     if (action->gauge.cG != 1 && settings->lattice.time_boundary != TIME_OPEN)
         return REFUSE(input, "gauge.cG", error, "is only for lattice.time_boundary = \"open\"");
+    if (settings->chain.tune)
+        tuning_resolve(settings, input);
     doubt_reversibility(settings, input);
     settings->lattice.reach = action_reach(action);
     return quarks_resolve(action->quarks, action->quark_count, SEA_QUARK_KEYS, input, error) &&
            multigrid_check_quarks(action->solver.action.method, action->quarks, action->quark_count,
                                   action->gauge.colours, input, error) &&
            resolve_online(settings, input, error) &&
-           (is_hmc ? resolve_integrator(settings, input, error)
-                   : check_heatbath(settings, input, error));
+           (is_hmc
+                ? resolve_integrator(settings, input, error) && tuning_check(settings, input, error)
+                : check_heatbath(settings, input, error));
+}
+
+// A copy of a table, without the keys of these names, which may be NULL. The caller frees it.
+static Key *schema_without(const Key *schema, const char *one, const char *other) {
+    size_t count = 0;
+    while (schema[count].name)
+        count++;
+    Key *copy = allocate(count + 1, sizeof *copy), *next = copy;
+    for (const Key *key = schema; key->name; key++)
+        if (!(one && strcmp(key->name, one) == 0) && !(other && strcmp(key->name, other) == 0))
+            *next++ = *key;
+    return copy;
+}
+
+// Written out, the defaults of the keys that are left to the tuner would bind it.
+char *run_settings_format(const RunSettings *settings) {
+    Key *keys = schema_without(settings->online.keys, NULL, NULL);
+    const bool tunes = settings->chain.tune;
+    Key *solver = schema_without(
+        HMC_SOLVER_KEYS, tunes && !settings->given.force_tolerance ? "force_tolerance" : NULL,
+        tunes && !settings->given.weigh_poles ? "weigh_poles" : NULL);
+    for (Key *key = keys; key->name; key++)
+        key->members = key->members == HMC_SOLVER_KEYS ? solver : key->members;
+    char *text = settings_format(keys, settings);
+    free(solver);
+    free(keys);
+    return text;
 }
 
 bool run_settings_match(const RunSettings *settings, const char *stored, Error *error) {

@@ -4,6 +4,7 @@
 #include "device/catalogue.h"
 #include "hmc/levels.h"
 #include "measure/measurements.h"
+#include "tuner/choice.h"
 
 typedef enum { ALGORITHM_HMC, ALGORITHM_HEATBATH } Algorithm;
 
@@ -16,10 +17,11 @@ typedef struct {
     double walltime;
 
     double length;
-    int steps, integrator; // reading turns these two into `levels`
+    int steps, integrator; // reading turns these two into `levels`, unless it tunes
     LevelSettings *levels;
     int level_count;
     int reversibility_every;
+    bool tune;
 
     int overrelax;
 } ChainSettings;
@@ -38,6 +40,7 @@ typedef struct {
     Measurements online;
     RunOutput output;
     Integrator integrator; // derived from `chain`
+    GivenKeys given;       // for a run that tunes
     bool start_unverified; // from the command line
 } RunSettings;
 
@@ -53,6 +56,9 @@ static inline Subject run_subject(const RunSettings *settings) {
 
 // Reads, checks and completes the settings. Their strings and lists live as long as the input.
 bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input, Error *error);
+
+// As an input that reads back to the same run. The caller frees it.
+char *run_settings_format(const RunSettings *settings);
 
 // Checks that `settings` simulate the same physics as the settings text stored with a run.
 // Fails with STATUS_INPUT and the difference.

@@ -70,7 +70,8 @@ static bool inspect_file(const Comm *comm, const RunSettings *settings, const In
 }
 
 static void doubt_hot_start(const RunSettings *settings, const Input *input) {
-    if (action_hisq_flavours(&settings->action) && strcmp(settings->chain.start, "hot") == 0)
+    if (action_hisq_flavours(&settings->action) && !settings->chain.tune &&
+        strcmp(settings->chain.start, "hot") == 0)
         input_notice(input, start_key(settings),
                      "random links give HISQ quarks very large forces; start from \"cold\" or "
                      "from a file");

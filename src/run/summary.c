@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { LEAST_FOR_ADVICE = 10 };
+
 // A run of rows that ends with the last.
 typedef struct {
     const History *history;
@@ -27,11 +29,6 @@ static double term_mean(Rows rows, const Term *term, const char *quantity) {
     return mean_of(rows, history_term_column(rows.history, term->name, quantity), NULL);
 }
 
-// Its mean is the acceptance, by detailed balance. Unlike dH^2, it is not thrown by a spike.
-static double symmetric_acceptance(double dH) {
-    return 2 / (1 + exp(fabs(dH)));
-}
-
 // The deviation s of a normal dH with the acceptance erfc(s / sqrt 8).
 static double deviation_for(double acceptance) {
     double low = 0, high = 75;
@@ -43,14 +40,25 @@ static double deviation_for(double acceptance) {
 }
 
 // dH scales with the step to the power of the lowest order among the levels.
-static void log_suggestion(Log *log, Rows rows, const Integrator *integrator) {
+static double steps_for_80_percent(const Integrator *integrator, double acceptance) {
     int order = SCHEMES[integrator->levels[0].scheme].order;
     for (int level = 1; level < integrator->level_count; level++)
         order = SCHEMES[integrator->levels[level].scheme].order == 2 ? 2 : order;
-    const double ratio = deviation_for(mean(rows, "dH", symmetric_acceptance)) / deviation_for(0.8);
-    const int steps = integrator->levels[0].steps;
-    log_line(log, "suggested steps for 80%% acceptance: %.0f on the outermost level, which has %d",
-             fmax(1, ceil(steps * pow(ratio, 1.0 / order))), steps);
+    const double ratio = deviation_for(acceptance) / deviation_for(0.8);
+    return fmax(1, ceil(integrator->levels[0].steps * pow(ratio, 1.0 / order)));
+}
+
+// Near 0 the acceptance no longer tells how large dH is.
+static void log_suggestion(Log *log, Rows rows, const Integrator *integrator) {
+    const Estimate found = history_estimate(rows.history, "dH", rows.first, symmetric_acceptance);
+    if (row_count(rows) < LEAST_FOR_ADVICE || !(found.mean > 2 * found.error))
+        return;
+    log_line(log,
+             "suggested steps for 80%% acceptance: %.0f on the outermost level, which has %d; "
+             "within one error, %.0f to %.0f",
+             steps_for_80_percent(integrator, found.mean), integrator->levels[0].steps,
+             steps_for_80_percent(integrator, found.mean + found.error),
+             steps_for_80_percent(integrator, found.mean - found.error));
 }
 
 static void log_terms(Log *log, Rows rows, const Action *action) {
@@ -77,13 +85,16 @@ void summary_log(Log *log, const History *history, const Chain *chain, int64_t a
              "means of this job's %.0f trajectories %s thermalising: plaquette %.6f, %.3f s each",
              row_count(rows), thermalised ? "after" : "of", mean(rows, "plaquette", NULL),
              mean(rows, "seconds", NULL));
-    if (chain->heatbath)
+    if (chain->heatbath || chain_tunes(chain, chain->done)) // a tuner's terms keep changing
         return;
     log_terms(log, rows, &chain->action);
-    if (thermalised)
-        log_line(log, "%.1f%% accepted, <exp(-dH)> = %.4f", 100 * mean(rows, "accepted", NULL),
-                 mean(rows, "dH", boltzmann_weight));
-    log_suggestion(log, rows, &chain->settings->integrator);
+    if (!thermalised)
+        return;
+    log_line(log, "%.1f%% accepted, <exp(-dH)> = %.4f", 100 * mean(rows, "accepted", NULL),
+             mean(rows, "dH", boltzmann_weight));
+    log_line(log, "cost %.0f for each accepted trajectory",
+             mean(rows, "cost", NULL) / mean(rows, "dH", symmetric_acceptance));
+    log_suggestion(log, rows, chain_integrator(chain));
     if (count >= 5 && mean(rows, "accepted", NULL) == 0)
         log_notice(log,
                    "no trajectory was accepted; raise hmc.steps, or hmc.thermalise for a new run");

@@ -9,7 +9,7 @@
 // A healthy run should hardly ever be blamed, however often it is looked at.
 static const double MOST_DEVIATIONS = 4;
 
-static const double LEAST_ACCEPTANCE = 0.5, MOST_SPIKES = 0.01;
+static const double LEAST_ACCEPTANCE = 0.5, MOST_SPIKES = 0.01, MOST_MISPREDICTION = 0.1;
 
 // In trajectories past thermalising, and in autocorrelation times.
 enum { LEAST_FOR_STUCK = 4, LEAST_FOR_ACCEPTANCE = 10, LEAST_FOR_WEIGHT = 100, LEAST_TAUS = 20 };
@@ -62,14 +62,29 @@ static void judge_acceptance(FILE *stream, const Health *health) {
                 health->negative_signs);
 }
 
+static void judge_prediction(FILE *stream, const Health *health) {
+    const Estimate found = health->expected_acceptance;
+    const double distance = fabs(found.mean - health->predicted_acceptance);
+    if (health->predicted_rows >= LEAST_FOR_ACCEPTANCE && distance > MOST_MISPREDICTION &&
+        !(distance < MOST_DEVIATIONS * found.error))
+        fprintf(stream,
+                "The acceptance has drifted to %.0f%% from the predicted %.0f%%. The chain is "
+                "still exact. Set hmc.steps, or tune again by raising hmc.thermalise, which marks "
+                "all trajectories until then as thermalising.\n",
+                100 * found.mean, 100 * health->predicted_acceptance);
+}
+
 // A drift makes the autocorrelation time long too, so in a short run the two cannot be told apart.
 static void judge_plaquette(FILE *stream, const Health *health) {
     const double taus = health->thermalised / health->plaquette.tau;
+    if (health->was_unsettled)
+        fputs("The plaquette had not settled when thermalising ended; raise hmc.thermalise, or "
+              "leave out more of the run's start in the analysis.\n",
+              stream);
     if (health->drift > MOST_DEVIATIONS)
         fprintf(stream,
                 "The plaquette drifts, so the run is not thermalised%s, and its mean and error "
-                "cannot be "
-                "trusted; leave out more of its start in the analysis.\n",
+                "cannot be trusted; leave out more of its start in the analysis.\n",
                 taus < LEAST_TAUS ? " or is still too short" : "");
     else if (!isnan(health->drift) && taus < LEAST_TAUS)
         fprintf(stream,
@@ -84,6 +99,7 @@ char *health_faults(const Health *health) {
     judge_state(text.stream, health);
     if (health->has_accept_step)
         judge_acceptance(text.stream, health);
+    judge_prediction(text.stream, health);
     judge_plaquette(text.stream, health);
     char *faults = text_end(&text);
     if (text.length) {

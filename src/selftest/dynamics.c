@@ -71,3 +71,19 @@ double reversibility_deviation(Rig *rig, const Action *action, const Integrator 
                ? trajectory.irreversibility.links
                : INFINITY;
 }
+
+static double dH_from(Rig *rig, const Action *action, const Integrator *integrator,
+                      Violations *violations) {
+    const TrajectoryTask task = {test_stream(9), .thermalising = true, .violations = violations};
+    Trajectory trajectory;
+    rig_smooth_links(rig);
+    return trajectory_run(action, integrator, task, &trajectory, &rig->error) ? trajectory.dH
+                                                                              : INFINITY;
+}
+
+double violations_deviation(Rig *rig, const Action *action, const Integrator *integrator) {
+    Violations violations = {INFINITY};
+    const double plain = dH_from(rig, action, integrator, NULL);
+    const double measured = dH_from(rig, action, integrator, &violations);
+    return (fabs(measured - plain) + fabs(violations.deviation - fabs(plain))) / (1 + fabs(plain));
+}

@@ -36,6 +36,10 @@ double refresh_deviation(Rig *rig, const Action *action, int term);
 // The change of the links by a trajectory and its reverse.
 double reversibility_deviation(Rig *rig, const Action *action, const Integrator *integrator);
 
+// The dH of a trajectory with one outer step, against that with its violations measured, and
+// against the sum of those.
+double violations_deviation(Rig *rig, const Action *action, const Integrator *integrator);
+
 // What they are made of, for further checks.
 HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjoint adjoint);
 HostField applied_gauge_force(Rig *rig, const GaugeSettings *settings);

@@ -104,6 +104,8 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
         0.5, {{SCHEME_FORCE_GRADIENT, 1}, {SCHEME_OMF2, 2}}, 2, .level_of_term = {1}};
     report(test, "trajectory", "is reversible", reversibility_deviation(rig, &action, &integrator),
            1e-10);
+    report(test, "tuning", "the terms' shares add up to dH",
+           violations_deviation(rig, &action, &integrator), 1e-6);
     action_destroy(&action);
 }
 

@@ -56,8 +56,9 @@ typedef struct {
     int restarts;             // after breakdowns
     int fallbacks;            // to a more robust method or precision
     int multigrid_solves;
-    int improvements; // of a multigrid's subspace
-    int retreats;     // from a multigrid to a Krylov method
+    int multigrid_iterations; // its share of those of the slowest column
+    int improvements;         // of a multigrid's subspace
+    int retreats;             // from a multigrid to a Krylov method
 } SolveReport;
 
 // Gives notice of any restarts and fallbacks in the solves that `label` names.

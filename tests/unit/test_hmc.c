@@ -97,6 +97,27 @@ static void a_rejection_restores_links_and_operator(void **state) {
     action_destroy(&action);
 }
 
+static Violations violations_of(Rig *rig, const Action *action, Integrator integrator) {
+    Violations violations = {INFINITY};
+    const TrajectoryTask task = {test_stream(3), .violations = &violations};
+    rig_smooth_links(rig);
+    assert_ok(rig, trajectory_run(action, &integrator, task, &(Trajectory){0}, &rig->error));
+    return violations;
+}
+
+static void finer_inner_steps_lower_only_the_inner_share_of_dH(void **state) {
+    Rig *rig = *state;
+    Action action = create_action(rig);
+    Integrator integrator = nested(SCHEME_LEAPFROG, 3, SCHEME_LEAPFROG, 0.15);
+    const Violations coarse = violations_of(rig, &action, integrator);
+    integrator.levels[1].steps *= 2;
+    const Violations fine = violations_of(rig, &action, integrator);
+    assert_close(coarse.terms[0].deviation / fine.terms[0].deviation, 4, 0.2);
+    assert_close(coarse.terms[1].deviation, fine.terms[1].deviation, 0.05);
+    assert_close(coarse.terms[1].step_cost, fine.terms[1].step_cost, 0.05);
+    action_destroy(&action);
+}
+
 static void each_generator_has_the_kinetic_energy_one_half(void **state) {
     Rig *rig = *state;
     const int colours = rig->gauge->colours;
@@ -117,7 +138,11 @@ static void each_generator_has_the_kinetic_energy_one_half(void **state) {
 }
 
 Suite HMC_TESTS = {
-    TEST(each_generator_has_the_kinetic_energy_one_half), TEST(trajectories_are_reversible),
-    TEST(dH_falls_with_the_order_of_each_scheme),         TEST(adjacent_kicks_share_a_force),
-    TEST(a_rejection_restores_links_and_operator),        {0},
+    TEST(each_generator_has_the_kinetic_energy_one_half),
+    TEST(trajectories_are_reversible),
+    TEST(dH_falls_with_the_order_of_each_scheme),
+    TEST(adjacent_kicks_share_a_force),
+    TEST(a_rejection_restores_links_and_operator),
+    TEST(finer_inner_steps_lower_only_the_inner_share_of_dH),
+    {0},
 };

@@ -52,6 +52,9 @@ EQUIVALENT = {
     "six-links-heatbath": ("six-links-quenched", 1e-3),
 }
 
+# These replace the groups that were tuned by hand.
+TUNED = {"hmc": "{ tune = true; length = 3.0; seed = 51; }", "solver": "{ tolerance = 1e-8; }"}
+
 
 def directory_of(name, flavours, replica):
     return Path(os.environ.get("LQCD_VALIDATE_DIR", "."), f"{name}{flavours or ''}.{replica}")
@@ -63,6 +66,8 @@ def extend(name, flavours, total, replica, save_every=None):
     own = {f"{command}.{unit}": total, f"{command}.replica": replica, "output.directory": directory}
     own |= {"quarks[0].flavours": flavours} if flavours else {}
     own |= {"output.save_every": save_every} if save_every else {}
+    if name.startswith("tuned-"):
+        name, own = name.removeprefix("tuned-"), TUNED | own
     lqcd(command, HERE / f"{name}.cfg", settings=own, stdout=subprocess.DEVNULL, timeout=None)
     return directory
 
@@ -107,6 +112,12 @@ def test_against_tmlqcd(name):
 def test_newer_actions(name):
     expected, error_goal = NEWER_ACTIONS[name]
     assert_agree(simulate(name, error_goal), {**expected, "exp(-dH)": (1, 0)})
+
+
+@pytest.mark.parametrize("name", ["wilson", "twisted-clover", "twisted-2+1+1"])
+def test_tuned_runs(name):
+    expected, error_goal = NEWER_ACTIONS.get(name) or (PUBLISHED[name], 4e-4)
+    assert_agree(simulate(f"tuned-{name}", error_goal), {**expected, "exp(-dH)": (1, 0)})
 
 
 def test_a_regulated_ensemble_is_reweighted_to_the_plain_one():
