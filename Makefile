@@ -20,6 +20,7 @@ $(eval $(call locate,OPENCL,OpenCL))
 $(eval $(call locate,CONFIG,libconfig))
 $(eval $(call locate,HDF5,hdf5-serial hdf5 hdf5-openmpi))
 $(eval $(call locate,ZLIB,zlib))
+$(eval $(call locate,LAPACK,lapack openblas))
 $(eval $(call locate,CMOCKA,cmocka))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
@@ -27,7 +28,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wstrict-prototypes -Wm
 LIBRARY_CFLAGS := $(MPI_CFLAGS) $(OPENCL_CFLAGS) $(CONFIG_CFLAGS) $(HDF5_CFLAGS) $(ZLIB_CFLAGS)
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Ikernels \
     $(LIBRARY_CFLAGS) $(CPPFLAGS)
-LIBRARIES = $(HDF5_LIBS) $(CONFIG_LIBS) $(OPENCL_LIBS) $(MPI_LIBS) $(ZLIB_LIBS) -lm -pthread $(LDLIBS)
+LIBRARIES = $(HDF5_LIBS) $(CONFIG_LIBS) $(OPENCL_LIBS) $(MPI_LIBS) $(ZLIB_LIBS) $(LAPACK_LIBS) \
+    -lm -pthread $(LDLIBS)
 
 KERNELS := $(sort $(wildcard kernels/*/*))
 SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c))
