@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import runpy
 import sys
 from pathlib import Path
@@ -105,7 +106,7 @@ def result_file(directory, kind, number, origin):
 def add_correlator(file, kind, values, **labels):
     group = file.create_group(f"{kind}/{kind}_{len(file.get(kind, []))}")
     group.update({"corr": values + 0j, "reliable": np.ones(len(values), np.int8)})
-    labels |= {"smearing": "local local", "momentum": "0 0 0"}
+    labels = {"smearing": "local local", "momentum": "0 0 0"} | labels
     group.attrs.update({key: np.array([text], "S") for key, text in labels.items()})
 
 
@@ -124,8 +125,7 @@ def write_pions(directory, numbers, origin=None, pions=None, axials=None, quarks
     labels = {"gamma_src": "Gamma5", "quarks": " ".join([*quarks, *quarks][:2])}
     for i, number in enumerate(numbers):
         with result_file(directory, "corr", number, origin) as file:
-            for name, own in quarks.items():
-                file.create_group(f"quarks/{name}").attrs.update(own | {"boundary": [0, 0, 0, 1]})
+            add_quarks(file, quarks)
             add_correlator(file, "meson", pions[i], gamma_snk="Gamma5", **labels)
             if axials is not None:
                 add_correlator(file, "meson", axials[i], gamma_snk="GammaTGamma5", **labels)
@@ -162,3 +162,26 @@ def write_history(directory, numbers, origin=None, seed=0, **columns):
         file.update(defaults | columns)
         own = ("settings", "ensemble", "couplings", "replica", "replica_seed")
         file.attrs.update({key: attributes[key] for key in own if key in attributes})
+
+
+def findings(*arguments):
+    """What a command writes as JSON."""
+    analyse(*arguments, "--json", "found.json")
+    return json.loads(Path("found.json").read_text())
+
+
+def assert_found(entry, expected, precision):
+    assert_agrees((entry["value"], entry["error"]), expected, precision)
+
+
+def add_quarks(file, quarks):
+    for name, own in quarks.items():
+        file.create_group(f"quarks/{name}").attrs.update({"boundary": [0, 0, 0, 1]} | own)
+
+
+def add_sources(file, time):
+    """Gives each correlator of an open lattice one source at that time."""
+    file["sources/position"] = [[0, 0, 0, time]]
+    for group in (group for kind in ("meson", "baryon") for group in file.get(kind, {}).values()):
+        group["per_source"] = [group["corr"]]
+        group["per_source"].attrs["sources"] = [0]

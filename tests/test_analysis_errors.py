@@ -5,11 +5,11 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from lqcd_analysis.numbering import holes_and_steps, thinned
 from made_up import T, analyse, chain, labelled, row, unlabelled, value_of, write_flows, write_pions
 
 pytest.importorskip("pyerrors")
-estimates = import_module("lqcd_analysis.estimates")
+estimates, numbering = (import_module(f"lqcd_analysis.{n}") for n in ("estimates", "numbering"))
+holes_and_steps, thinned = numbering.holes_and_steps, numbering.thinned
 
 TAU = 40  # trajectories
 

@@ -146,7 +146,7 @@ def write_staggered(strange, partner):
 def test_unequal_staggered_quarks_are_fitted_with_their_partner(partner, times):
     write_staggered(0.05, partner)
     out = analyse(*PION, *times).out
-    assert_agrees(value_of(row(out, "pion")[0]), 0.3, 0.005)
+    assert_agrees(value_of(row(out, "kaon")[0]), 0.3, 0.005)
     assert "[" not in out
 
 

@@ -1,5 +1,6 @@
 """Finding correlators in the files by their labels."""
 
+import copy
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -12,9 +13,10 @@ import pyerrors as pe
 from numpy.typing import NDArray
 
 from .boundaries import Sources, bulk, is_open
-from .estimates import Numbers, Series, Weights, observable
+from .estimates import Numbers, Series, Weights, count, observable
 from .files import member
 from .messages import AnalysisError, listed, notice
+from .names import hadron_name
 from .origins import Facts, couplings_in, run_settings
 from .results import Results
 
@@ -45,13 +47,21 @@ def labels_of(group: h5py.Group) -> dict[str, str]:
     return {name: value[0].decode() for name, value in dict(group.attrs).items()}
 
 
+def flags_of(group: h5py.Group) -> Flags:
+    """Files with only pions may lack them."""
+    return np.asarray(np.asarray(member(group, "reliable", np.ones(group["corr"].shape))) == 1)
+
+
 class Groups:
-    """A file's mesons or baryons. Labels are slow to read, so each is read at most once."""
+    """A file's correlators of one kind. Labels are slow to read, so each is read at most once."""
 
     def __init__(self, file: h5py.File, kind: str) -> None:
         self.file, self.kind = file, kind
         self.size = len(member(file, kind, []))
         self.labels = cache(lambda k: labels_of(file[f"{kind}/{kind}_{k}"]))
+
+    def all_labels(self) -> list[dict[str, str]]:
+        return [self.labels(k) for k in range(self.size)]
 
     def find(self, labels: dict[str, str]) -> tuple[h5py.Group, dict[str, str]]:
         """The first that has these labels, and all of its own. A doublet with itself is no hadron,
@@ -86,9 +96,8 @@ class Hadron:
         first, labels = self.groups.find(wanted)
         self.sources = sources_of(file, first) if is_open(file) else None
         self.labels = {key: labels[key] for key in Choice._fields}
-        # Files with only pions may lack the flags and the quarks.
-        self.reliable = np.asarray(member(first, "reliable", np.ones(first["corr"].shape))) == 1
-        stored = member(file, "quarks", {})
+        self.reliable = flags_of(first)
+        stored = member(file, "quarks", {})  # which files with only pions may lack
         self.quarks = [dict(stored[q].attrs) for q in self.labels["quarks"].split() if q in stored]
         self.has_doublet = any("epsilon" in stored[name].attrs for name in stored)
         signs = [1, -1] if kind == "meson" else [1, 1, 1]
@@ -96,6 +105,24 @@ class Hadron:
         self.boundary = sum(phases, np.zeros(4))
         if self.sources:
             self.boundary[3] = 0  # nothing passes through an open boundary
+
+    def relabelled(self, **labels: str) -> "Hadron":
+        """The same quarks with another smearing or momentum. Its flags count for both."""
+        other = copy.copy(self)
+        other.labels = self.labels | labels
+        group, _ = self.groups.find(other.labels)
+        self.reliable &= flags_of(group)
+        if self.sources:
+            other.sources = sources_of(self.file, group)
+            if other.sources.depths != self.sources.depths:
+                raise AnalysisError(
+                    f"{self.file.filename}: the sources of different smearings are not equally "
+                    "far from the open boundaries"
+                )
+        return other
+
+    def moves(self) -> bool:
+        return self.labels["momentum"] != "0 0 0" or bool(self.boundary[:3].any())
 
     def values(self, **labels: str) -> NDArray[np.complex128]:
         """[t] on a periodic lattice, and [source, t] on an open one."""
@@ -123,8 +150,7 @@ class Hadron:
         it is at rest."""
         keys = "mass", "links", "naik_epsilon", "stout_rho", "stout_steps"
         kinds = {tuple(map(q.get, keys)) for q in self.quarks if q.get("action") == "staggered"}
-        moves = self.labels["momentum"] != "0 0 0" or bool(self.boundary[:3].any())
-        return len(kinds) > 1 or (bool(kinds) and moves)
+        return len(kinds) > 1 or (bool(kinds) and self.moves())
 
     def physics(self) -> Facts:
         """What must be the same in all files that say it."""
@@ -153,6 +179,17 @@ class Correlator(NamedTuple):
     has_partner: bool
     has_doublet: bool  # anywhere in its files
     far_boundary: int | None  # the least separation at which a sink is on it, if it is open
+    quarks: list[Facts]  # their attributes, if the files have them
+
+    @property
+    def quark_names(self) -> list[str]:
+        return self.labels["quarks"].split()
+
+    def name(self, channel: str) -> str:
+        return hadron_name(channel, self.quark_names, self.quarks)
+
+    def findings(self) -> Facts:
+        return {"configurations": count(self.numbers), "labels": self.labels}
 
     @property
     def last(self) -> int:
@@ -161,8 +198,9 @@ class Correlator(NamedTuple):
             return len(self.reliable) // 2
         return int(np.flatnonzero(self.reliable).max(initial=0))
 
-    def title(self) -> str:
-        return ", ".join(f"{key} {value}" for key, value in self.labels.items())
+    def title(self, with_quarks: bool = True) -> str:
+        shown = [key for key in self.labels if with_quarks or key != "quarks"]
+        return ", ".join(f"{key} {self.labels[key]}" for key in shown)
 
     def with_errors(self, *row: int) -> pe.Corr:
         """It is undefined where it is unreliable on any configuration."""
@@ -201,9 +239,10 @@ def load(results: Results, name: str, channel: Channel, choice: Choice) -> Corre
     wanted = choice.labels(3 if channel.kind == "baryon" else 2)
     unreliable: set[int] = set()
     sources, has_doublet = None, False
+    quarks: list[Facts] = []
 
     def read(file: h5py.File) -> tuple[Series, Facts] | None:
-        nonlocal sources, has_doublet
+        nonlocal sources, has_doublet, quarks
         try:
             hadron = Hadron(file, channel.kind, {**wanted, **channel.labels})
             with np.errstate(invalid="ignore", over="ignore"):  # `results` names what is not finite
@@ -213,6 +252,7 @@ def load(results: Results, name: str, channel: Channel, choice: Choice) -> Corre
         if np.isfinite(values).all():
             unreliable.update(np.flatnonzero(hadron.imprecise()).tolist())
         sources, has_doublet = hadron.sources, has_doublet or hadron.has_doublet
+        quarks = hadron.quarks or quarks
         return values, hadron.physics()
 
     chosen = "".join(f', {key} "{value}"' for key, value in wanted.items())
@@ -228,5 +268,5 @@ def load(results: Results, name: str, channel: Channel, choice: Choice) -> Corre
     usable = usable_times(sources, precise, results.selection.margin)
     far = sources.extent - 1 - sources.depths[-1] if sources else None
     return Correlator(
-        numbers, values, weights, usable, labels, physics["partner"], has_doublet, far
+        numbers, values, weights, usable, labels, physics["partner"], has_doublet, far, quarks
     )

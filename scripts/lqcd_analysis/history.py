@@ -7,11 +7,13 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import SymmetricalLogLocator
 from numpy.typing import NDArray
 
 from . import estimates
 from .estimates import Estimate, Numbers, Series, Weights
 from .files import numbered, replica_folders
+from .findings import Findings, ensemble_name, entry_of_mean
 from .messages import AnalysisError, listed, notice
 from .origins import Facts, require_one_ensemble
 from .pictures import panels
@@ -113,7 +115,9 @@ def reweighted_series(
     return np.array([y for y, _ in rows]), numbers, factors.weights([w for _, w in rows])
 
 
-def means_of(replicas: dict[str, Replica], request: Request | None) -> dict[str, Estimate]:
+def series_of(
+    replicas: dict[str, Replica], request: Request | None
+) -> dict[str, tuple[Series, Numbers, Weights]]:
     """The last two are properties of the algorithm, and so are never reweighted."""
     names = ("plaquette", "rectangle", "accepted", "exp(-dH)")
     series: dict[str, tuple[Series, Numbers, Weights]]
@@ -123,7 +127,7 @@ def means_of(replicas: dict[str, Replica], request: Request | None) -> dict[str,
         notice(factors.summary(np.asarray(series["plaquette"][2])))
     # It is no cause for doubt if all were accepted, or if dH is 0, as in a heatbath.
     estimates.voice_doubts_of_means({n: s for n, s in series.items() if np.any(s[0] != 1)})
-    return {name: estimates.estimate(*own) for name, own in series.items()}
+    return series
 
 
 def online_folders(directories: Sequence[Path]) -> list[Path]:
@@ -136,7 +140,8 @@ def history_estimates(
     """Over the trajectories that are later than thermalising and than `skip`, with the factors
     that the run measured."""
     request = Request(online_folders([directory])) if reweights else None
-    return means_of(load([directory], Selection(skip)), request)
+    series = series_of(load([directory], Selection(skip)), request)
+    return {name: estimates.estimate(*own) for name, own in series.items()}
 
 
 def charges(replicas: dict[str, Replica], flow: Sequence[Path]) -> Curves:
@@ -170,8 +175,10 @@ def curves_of(replicas: dict[str, Replica], flow: Sequence[Path]) -> dict[str, C
         curves["plaquette"][label] = x, columns["plaquette"]
         if forces:
             curves["dH"][label] = x, columns["dH"]
-        for term, force in forces.items():
-            curves["mean force"][f"{term} {label}".strip()] = x, force
+        for term, force in forces.items():  # one curve for all replicas, with a gap between them
+            earlier = curves["mean force"].get(term, np.zeros((2, 0)))
+            joined = np.hstack([earlier, [x, force], np.full((2, 1), np.nan)])
+            curves["mean force"][term] = joined[0], joined[1]
     return {panel: lines for panel, lines in curves.items() if lines}
 
 
@@ -179,6 +186,24 @@ def shade_left_out(axes: Axes, replicas: dict[str, Replica]) -> None:
     for run, kept in replicas.values():
         if len(left_out := run.columns["trajectory"][~kept]):
             axes.axvspan(left_out[0], left_out[-1], color="grey", alpha=0.2 / len(replicas))
+
+
+def scale_violations(axes: Axes, replicas: dict[str, Replica]) -> None:
+    """dH is linear up to the power of ten above its usual size, and logarithmic beyond."""
+    kept = np.concatenate([replica.series("dH") for replica in replicas.values()])
+    usual = 3 * np.median(abs(kept[np.isfinite(kept)]))
+    linear = 10 ** np.ceil(np.log10(usual)) if usual > 0 else 1.0
+    if max(map(abs, axes.get_ylim())) <= 2 * linear:
+        return
+    axes.set_yscale("symlog", linthresh=linear, linscale=2)
+    axes.autoscale(axis="y")
+    low, high = axes.get_ylim()
+    low, high = min(low, -linear), max(high, linear)
+    ticks = SymmetricalLogLocator(base=10, linthresh=linear).tick_values(low, high)
+    axes.set_yticks(sorted({*ticks, *(linear * np.linspace(-1, 1, 5))}))
+    axes.set_ylim(low, high)
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.tick_params(axis="y", labelsize="small")
 
 
 def draw(replicas: dict[str, Replica], flow: Sequence[Path], path: Path) -> None:
@@ -193,8 +218,7 @@ def draw(replicas: dict[str, Replica], flow: Sequence[Path], path: Path) -> None
                 axes.plot(*points, ".-", linewidth=0.6, markersize=2, label=label)
             shade_left_out(axes, replicas)
             if name == "dH":
-                axes.set_yscale("symlog", linthresh=1)
-                axes.yaxis.set_major_formatter("{x:.2g}")
+                scale_violations(axes, replicas)
             elif name == "mean force":
                 axes.set_yscale("log")
         if spread := np.ptp(kept):
@@ -203,14 +227,17 @@ def draw(replicas: dict[str, Replica], flow: Sequence[Path], path: Path) -> None
 
 def report(
     directories: Sequence[Path], selection: Selection, flow: Sequence[Path], plot: Path | None
-) -> None:
+) -> Findings:
     replicas = load(directories, selection)
-    means = means_of(replicas, selection.reweighting)
+    series = series_of(replicas, selection.reweighting)
+    means = {name: entry_of_mean(*own) for name, own in series.items()}
     print(f"{'':10} {'mean':>10} {'error':>10} {'tau':>6}")
     for name, value in means.items():
-        print(f"{name:10} {value.mean:10.6f} {value.error:10.6f} {value.tau:6.1f}")
+        print(f"{name:10} {value.value:10.6f} {value.error:10.6f} {value.tau:6.1f}")
+    numbers = {name: replica.numbers().tolist() for name, replica in replicas.items()}
     if len(replicas) > 1:
-        numbers = {name: replica.numbers().tolist() for name, replica in replicas.items()}
         print(estimates.tally(numbers, "trajectories"))
     if plot:
         draw(replicas, flow, plot)
+    ensemble = ensemble_name([replica.run.origin for replica in replicas.values()])
+    return {"ensemble": ensemble, "trajectories": estimates.count(numbers), "means": means}

@@ -1,201 +1,199 @@
-"""Hadron masses, from fits of one state."""
+"""Hadron masses, from fits of one state or two."""
 
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyerrors as pe
-from numpy.typing import NDArray
+from matplotlib.axes import Axes
 
-from . import estimates, plateaus, states
-from .correlators import Channel, Choice, Correlator, Hadron, load
-from .estimates import Series
+from . import estimates, names, plateaus, states
+from .channels import (
+    CHANNELS,
+    OF_DOUBLET,
+    OF_TWO_FLAVOURS,
+    STRANGE,
+    Catalogue,
+    corr_of,
+    heavy_light,
+)
+from .correlators import Choice, Correlator, load
+from .findings import Findings, by_time, entry
 from .messages import AnalysisError, marked, notice
-from .pictures import panels
+from .pictures import grid
 from .plateaus import Points, Times
-from .quality import NO_SIGNAL, Quality
+from .quality import NO_SIGNAL
 from .results import Results
-from .scale import Spacing
-from .states import Shape
+from .scale import Spacing, scale_findings
+from .states import Fit, Model, Shape
 
+__all__ = ["HADRONS", "STRANGE", "heavy_light"]  # which scripts import from here
 
-def folded(hadron: Hadron, values: NDArray[np.complex128]) -> Series:
-    if hadron.boundary[3] % 2:
-        raise AnalysisError("the two quarks have different boundary phases in time")
-    return hadron.outwards(values, values)
-
-
-def meson(hadron: Hadron, *gammas: str, **flavours: str) -> Series:
-    each = [hadron.values(gamma_snk=g, gamma_src=g, **flavours) for g in gammas]
-    return folded(hadron, np.mean(each, axis=0))
-
-
-def rho(hadron: Hadron) -> Series:
-    """A twist turns the vector current into the axial one, but leaves the tensor as it is."""
-    is_twisted = any(quark.get("mu") for quark in hadron.quarks)
-    return meson(hadron, *(f"Sigma{k}T" if is_twisted else f"Gamma{k}" for k in "XYZ"))
-
-
-def baryon(name: str, hadron: Hadron) -> Series:
-    """The same state runs backwards in the other parity, with the quarks' boundary phases."""
-    phase = np.exp(-1j * np.pi * hadron.boundary[3])
-    ahead, behind = (hadron.values(baryon=name, parity=parity) for parity in "+-")
-    return hadron.outwards(ahead, phase * behind)
-
-
-def heavy_light(hadron: Hadron) -> Series:
-    """The matrix of the strange pseudoscalar, the strange scalar and the charm pseudoscalar, as
-    [sink, source, t]. A factor i on the scalar makes it real."""
-    fields = ("Gamma5", "strange", 1), ("Identity", "strange", 1j), ("Gamma5", "charm", 1)
-
-    def entry(sink: tuple[str, str, complex], source: tuple[str, str, complex]) -> Series:
-        labels = {"gamma_snk": sink[0], "flavour_snk": sink[1]}
-        labels |= {"gamma_src": source[0], "flavour_src": source[1]}
-        return folded(hadron, hadron.values(**labels) * sink[2] * np.conj(source[2]))
-
-    return np.array([[entry(sink, source) for source in fields] for sink in fields])
-
-
-STRANGE = {"flavour_snk": "strange", "flavour_src": "strange"}
-HADRONS = {
-    "pion": Channel("meson", lambda hadron: meson(hadron, "Gamma5")),
-    "rho": Channel("meson", rho),
-    "nucleon": Channel("baryon", partial(baryon, "nucleon")),
-    "delta": Channel("baryon", partial(baryon, "delta")),
-    "kaon": Channel("meson", lambda hadron: meson(hadron, "Gamma5", **STRANGE), STRANGE),
-    "D": Channel("meson", heavy_light, STRANGE),
-}
-
-
-def without_strange_states(correlator: Correlator) -> pe.Corr:
-    """The twist mixes parities and flavours, so the kaon and the strange scalar would end up
-    dominating the charm correlator. Both cancel in its Schur complement."""
-    rows = [[correlator.with_errors(a, b) for b in range(3)] for a in range(3)]
-    while len(rows) > 1:
-        (pivot, *top), *others = rows
-        rows = [
-            [entry - left * above / pivot for entry, above in zip(rest, top, strict=True)]
-            for left, *rest in others
-        ]
-    return rows[0][0]
+HADRONS = CHANNELS
+WHERE_PRESENT = "kaon", "D", *OF_TWO_FLAVOURS, "omega"
 
 
 class Mass(NamedTuple):
-    value: pe.Obs
-    times: Times
-    quality: Quality
+    fit: Fit
     effective: Points
     correlator: Correlator
 
     @property
+    def value(self) -> pe.Obs:
+        return self.fit.mass
+
+    @property
     def flaw(self) -> str:
-        return self.quality.flaw if self.value.value > 2 * self.value.dvalue else NO_SIGNAL
+        value = self.value
+        return self.fit.quality.flaw if value.value > 2 * value.dvalue else NO_SIGNAL
 
 
 def parse_ranges(triples: list[list[str]]) -> dict[str, Times]:
     for name, *times in triples:
-        if name not in HADRONS or not all(time.isdecimal() for time in times):
-            raise AnalysisError(f"--fit takes one of {', '.join(HADRONS)}, and two times")
+        if name not in names.ALL or not all(time.isdecimal() for time in times):
+            raise AnalysisError(f"--fit takes one of {', '.join(names.ALL)}, and two times")
     return {name: (int(first), int(last)) for name, first, last in triples}
 
 
-def measure(results: Results, choice: Choice, name: str, times: Times | None) -> Mass:
-    correlator = load(results, name, HADRONS[name], choice)
-    periodic = Shape.OSCILLATING if correlator.has_partner else Shape.COSH
-    returns = HADRONS[name].kind == "meson" and correlator.far_boundary is None
-    shape = periodic if returns else Shape.EXPONENTIAL
+def shape_of(correlator: Correlator) -> Shape:
+    if len(correlator.quark_names) == 3 or correlator.far_boundary is not None:
+        return Shape.EXPONENTIAL
+    return Shape.OSCILLATING if correlator.has_partner else Shape.COSH
+
+
+def fitted(
+    what: str, corr: pe.Corr, correlator: Correlator, times: Times | None, count: int = 1
+) -> Mass:
+    """With `count` states. The correlator says what kind of function `corr` is."""
+    model = Model(shape_of(correlator), corr.T, count == 2)
     try:
-        corr = without_strange_states(correlator) if name == "D" else correlator.with_errors()
+        if model.has_excited and correlator.has_partner:
+            raise AnalysisError("its oscillating partner is a second state already")
         with np.errstate(all="ignore"):  # a minimiser may stray on its way
-            effective = states.effective_masses(corr, shape, correlator.last)
-            automatic = states.automatic_times(effective, shape, correlator.far_boundary)
-            times = times or automatic
-            states.require_fit_range(corr, times, shape, correlator.last)
-            value, quality = states.fit_state(corr, times, shape, effective[automatic[0]].value)
+            effective = states.effective_masses(corr, model.shape, correlator.last)
+            plateau = states.plateau_of(effective, model.shape, correlator.far_boundary)
+            if not times:
+                fit = states.automatic_fit(corr, model, effective, plateau)
+            else:
+                states.require_fit_range(corr, times, model, correlator.last)
+                fit = states.fit_states(corr, times, model, effective[plateau[0]].value)
     except Exception as cause:  # pyerrors raises the base class
-        raise AnalysisError(f"{results.name}: the {name} cannot be fitted: {cause}") from cause
-    return Mass(value, times, quality, effective, correlator)
+        raise AnalysisError(f"{what} cannot be fitted: {cause}") from cause
+    return Mass(fit, effective, correlator)
 
 
-def measure_all(results: Results, choice: Choice, ranges: dict[str, Times]) -> dict[str, Mass]:
-    """The pion, what else there is of its quarks, and the mesons of a doublet."""
-    found = {"pion": measure(results, choice, "pion", ranges.get("pion"))}
-    pion = found["pion"].correlator
-    alike = choice._replace(quarks=list(dict.fromkeys(pion.labels["quarks"].split())))
-    pair = choice if len(choice.quarks or []) == 2 else choice._replace(quarks=None)
-    choices = dict.fromkeys(("rho", "nucleon", "delta"), alike)
-    choices |= {name: pair for name in ("kaon", "D") if pion.has_doublet or name in ranges}
-    for name, own in choices.items():
+class Spectrum:
+    """The masses that have been asked for so far, under their right names."""
+
+    def __init__(self, results: Results, ranges: dict[str, Times], count: int) -> None:
+        self.results, self.ranges, self.count = results, ranges, count
+        self.catalogue = Catalogue(results)
+        self.found: dict[str, Mass] = {}
+
+    def add(self, asked: str, choice: Choice) -> None:
+        channel, own = self.catalogue.resolve(asked, choice)
+        correlator = load(self.results, asked, CHANNELS[channel], own)
+        name = correlator.name(channel)
+        if name in self.found:
+            return
+        what = f"{self.results.name}: the {name}"
         try:
-            found[name] = measure(results, own, name, ranges.get(name))
-        except AnalysisError as error:
-            if name in ranges:
-                raise
-            notice(str(error))
-    return found
+            corr = corr_of(channel, correlator)
+        except AnalysisError as cause:
+            raise AnalysisError(f"{what} cannot be fitted: {cause}") from cause
+        times = self.ranges.get(asked, self.ranges.get(name))
+        self.found[name] = fitted(what, corr, correlator, times, self.count)
+
+    def add_usual(self, choice: Choice) -> None:
+        """The pion, what else there is of its quarks, and the lightest of the other flavours."""
+        self.add("pion", choice)
+        (pion,) = (mass.correlator for mass in self.found.values())
+        alike = choice._replace(quarks=list(dict.fromkeys(pion.quark_names)))
+        pair = choice if len(choice.quarks or []) == 2 else choice._replace(quarks=None)
+        choices = dict.fromkeys(("rho", "nucleon", "delta"), alike)
+        choices |= {name: pair for name in OF_DOUBLET if pion.has_doublet}
+        if len(choice.quarks or []) != 1:
+            choices |= {name: pair for name in WHERE_PRESENT if self.catalogue.find(name, pair)}
+        choices |= {name: pair for name in self.ranges if name not in ("pion", *choices)}
+        for name, own in choices.items():
+            try:
+                if name not in self.found:
+                    self.add(name, own)
+            except AnalysisError as error:
+                if name in self.ranges:
+                    raise
+                notice(str(error))
 
 
 def print_table(found: dict[str, Mass], spacing: Spacing | None) -> None:
     if spacing:
         print(spacing)
-    print(f"{'':8} {'a m':>12} {'MeV':>10} {'times':>7} {'chi2/exp':>8} {'configs':>7}  correlator")
+    width = max(8, *map(len, found))
+    heads = f"{'a m':>12} {'MeV':>10} {'times':>7} {'chi2/exp':>8} {'configs':>7}"
+    print(f"{'':{width}} {heads}  correlator")
     for name, mass in found.items():
-        numbers = mass.correlator.numbers
+        numbers, times = mass.correlator.numbers, "{}-{}".format(*mass.fit.times)
         physical = str(spacing.in_mev(mass.value, numbers)) if spacing else "-"
         row = (
-            f"{name:8} {mass.value!s:>12} {physical:>10} {'{}-{}'.format(*mass.times):>7} "
-            f"{mass.quality.ratio:8.2f} {estimates.count(numbers):7}  {mass.correlator.title()}"
+            f"{name:{width}} {mass.value!s:>12} {physical:>10} {times:>7} "
+            f"{mass.fit.quality.ratio:8.2f} {estimates.count(numbers):7}  {mass.correlator.title()}"
         )
         print(marked(row, mass.flaw))
+    second = [f"{name} {m}" for name, mass in found.items() if (m := mass.fit.excited) is not None]
+    if second:
+        print("a m of the second states:", ", ".join(second))
     used = [mass.correlator.numbers for mass in found.values()]
     if max(map(len, used)) > 1:
         print(*dict.fromkeys(map(estimates.tally, used)), sep="\n")
 
 
-def report(
-    results: Results,
-    choice: Choice,
-    names: list[str] | None,
-    ranges: dict[str, Times],
-    spacing: Spacing | None,
-    plot: Path | None,
-) -> None:
-    if names:
-        names = list(dict.fromkeys([*names, *ranges]))
-        found = {name: measure(results, choice, name, ranges.get(name)) for name in names}
-    else:
-        found = measure_all(results, choice, ranges)
+def findings_of(mass: Mass, spacing: Spacing | None) -> Findings:
+    numbers, excited = mass.correlator.numbers, mass.fit.excited
+    return {
+        "mass": entry(mass.value, numbers),
+        **({"MeV": entry(spacing.in_mev(mass.value, numbers))} if spacing else {}),
+        **({} if excited is None else {"second_state": entry(excited, numbers)}),
+        **mass.fit.quality.findings(mass.fit.times, mass.flaw),
+        **mass.correlator.findings(),
+        "effective_mass": by_time(mass.effective, numbers, 0.5),
+    }
+
+
+def draw_mass(axes: Axes, name: str, mass: Mass) -> None:
+    times, curve = mass.fit.times, {}
+    plateaus.draw(axes, mass.effective, 0.5, mass.value, times, name, mass.flaw)
+    if mass.fit.model.has_excited:
+        curve = mass.fit.effective_curve()
+        axes.plot(np.add(list(curve), 0.5), list(curve.values()), "k-", linewidth=0.8)
+    plateaus.zoom(axes, mass.effective, mass.value, (times[0], times[1] - 1))
+    plateaus.write_quality(axes, mass.fit.quality)
+
+
+def present(found: dict[str, Mass], spacing: Spacing | None, plot: Path | None) -> Findings:
     for name, mass in found.items():
-        mass.quality.voice_doubt(name)
+        mass.fit.quality.voice_doubt(name)
     estimates.voice_doubts({name: mass.value for name, mass in found.items()})
     print_table(found, spacing)
     if plot:
-        title = next(iter(found.values())).correlator.title()
-        with panels(plot, title, "t / a", "effective mass, a m") as (axes,):
-            for name, mass in found.items():
-                plateaus.draw(axes, mass.effective, 0.5, mass.value, mass.times, name, mass.flaw)
-            highest = max(mass.value.value + mass.value.dvalue for mass in found.values())
-            axes.set_ylim(0, 1.7 * highest if 0 < highest < np.inf else None)
+        titles = {mass.correlator.title() for mass in found.values()}
+        title = next(iter(found.values())).correlator.title(with_quarks=len(titles) == 1)
+        with grid(plot, title, [("t / a", "effective mass, a m")] * len(found)) as cells:
+            for axes, (name, mass) in zip(cells, found.items(), strict=True):
+                draw_mass(axes, name, mass)
+    masses = {name: findings_of(mass, spacing) for name, mass in found.items()}
+    return {"masses": masses, **scale_findings(spacing)}
 
 
-def report_pion(results: Results, choice: Choice, plot: Path | None) -> None:
-    def unfolded(hadron: Hadron) -> Series:
-        values = hadron.values(gamma_snk="Gamma5", gamma_src="Gamma5").real
-        return hadron.outwards(values, values) if hadron.sources else values
-
-    pion = load(results, "pion", Channel("meson", unfolded), choice)
-    columns = pion.values.T[: pion.far_boundary]
-    means = [estimates.estimate(values, pion.numbers, pion.weights) for values in columns]
-    if len(pion.values) > 1:
-        t = len(means) // 4
-        estimates.voice_doubts_of_means({f"C({t})": (columns[t], pion.numbers, pion.weights)})
-    print(f"pion correlator on {estimates.tally(pion.numbers)}\n{'t':>3} {'C(t)':>13} {'error':>9}")
-    for t, value in enumerate(means):
-        print(f"{t:3} {value.mean:13.6e}", f"{value.error:9.2e}" if value.size > 1 else "")
-    if plot:
-        with panels(plot, pion.title(), "t / a", "C(t)") as (axes,):
-            axes.errorbar(
-                range(len(means)), [m.mean for m in means], [m.error for m in means], fmt="."
-            )
-            axes.set_yscale("log")
+def report(
+    spectrum: Spectrum,
+    choice: Choice,
+    asked: list[str] | None,
+    spacing: Spacing | None,
+    plot: Path | None,
+) -> Findings:
+    if asked:
+        for name in dict.fromkeys([*asked, *spectrum.ranges]):
+            spectrum.add(name, choice)
+    else:
+        spectrum.add_usual(choice)
+    return present(spectrum.found, spacing, plot)

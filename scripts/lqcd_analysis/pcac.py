@@ -6,20 +6,19 @@ import numpy as np
 import pyerrors as pe
 
 from . import plateaus
+from .channels import meson
 from .correlators import Channel, Choice, Hadron, load
 from .estimates import Series, tally, voice_doubts
-from .masses import meson
+from .findings import Findings, by_time, entry
 from .messages import AnalysisError, marked
 from .pictures import panels
-from .plateaus import MOST_NOISE, Points
-from .quality import quality_of
+from .plateaus import MOST_NOISE, Points, Times
 from .results import Results
-from .scale import Spacing
+from .scale import Spacing, scale_findings
 
 
 def divergence_and_density(hadron: Hadron, improvement: float) -> Series:
-    moves = hadron.labels["momentum"] != "0 0 0" or hadron.boundary[:3].any()
-    if moves or not hadron.labels["smearing"].endswith(" local"):
+    if hadron.moves() or not hadron.labels["smearing"].endswith(" local"):
         raise AnalysisError("the PCAC mass needs a local sink, and a meson at rest")
     current = hadron.values(gamma_snk="GammaTGamma5", gamma_src="Gamma5")
     axial, density = hadron.outwards(current, -current), meson(hadron, "Gamma5")
@@ -44,25 +43,24 @@ def clear_times(density: pe.Corr, points: Points) -> set[int]:
     return {t for t in points if t not in falls or falls[t].dvalue < MOST_NOISE * falls[t].value}
 
 
+def automatic_times(density: pe.Corr, points: Points) -> Times:
+    return plateaus.flat_times(points, plateaus.plateau_times(points, clear_times(density, points)))
+
+
 def report(
     results: Results,
     choice: Choice,
     improvement: float,
-    times: list[int] | None,
+    times: Times | None,
     spacing: Spacing | None,
     plot: Path | None,
-) -> None:
+) -> Findings:
     channel = Channel("meson", lambda hadron: divergence_and_density(hadron, improvement))
     both = load(results, "PCAC pair", channel, choice)
     density = both.with_errors(1)
     points = local_masses(both.with_errors(0), density, both.last)
-    first, last = times or plateaus.plateau_times(points, clear_times(density, points))
-    if first > last or not all(t in points for t in range(first, last + 1)):
-        least, most = min(points, default=2), max(points, default=both.last)
-        raise AnalysisError(f"a fit needs reliable times from {least} to {most}")
-    plateau = [points[t] for t in range(first, last + 1)]
-    mass = plateaus.weighted_mean(plateau)
-    quality = quality_of(plateau, [mass] * len(plateau), 1)
+    first, last = times or automatic_times(density, points)
+    mass, quality = plateaus.constant_fit(points, (first, last))
     quality.voice_doubt("PCAC mass")
     voice_doubts({"PCAC mass": mass})
     print(f"{both.title()}, on {tally(both.numbers)}\n{'t':>3} {'a m(t)':>14}")
@@ -75,4 +73,12 @@ def report(
         print(marked(f"m_PCAC = {physical} MeV, not renormalised", quality.flaw))
     if plot:
         with panels(plot, both.title(), "t / a", "a m(t)") as (axes,):
-            plateaus.draw(axes, points, 0, mass, (first, last), "PCAC mass", quality.flaw)
+            plateaus.draw_zoomed(axes, points, mass, (first, last), "PCAC mass", quality)
+    return {
+        "mass": entry(mass, both.numbers),
+        **({"MeV": entry(physical)} if spacing else {}),
+        **quality.findings((first, last)),
+        **both.findings(),
+        "local_mass": by_time(points, both.numbers),
+        **scale_findings(spacing),
+    }

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from .estimates import with_error
 from .messages import AnalysisError, marked
+from .quality import Quality, quality_of
 
 Points = dict[int, pe.Obs]  # by time
 Times = tuple[int, int]  # the first and the last
@@ -24,6 +25,22 @@ def usable(points: dict[int, pe.Obs | None]) -> Points:
 def weighted_mean(points: Sequence[pe.Obs]) -> pe.Obs:
     weights = np.array([point.dvalue**-2 for point in points])
     return with_error(sum(weights / weights.sum() * points))
+
+
+def constant_fit(points: Points, times: Times) -> tuple[pe.Obs, Quality]:
+    first, last = times
+    if first > last or not all(t in points for t in range(first, last + 1)):
+        span = f" from {min(points)} to {max(points)}" if points else ", and there are none"
+        raise AnalysisError(f"a fit needs reliable times{span}")
+    plateau = [points[t] for t in range(first, last + 1)]
+    mean = weighted_mean(plateau)
+    return mean, quality_of(plateau, [mean] * len(plateau), 1)
+
+
+def flat_times(points: Points, times: Times) -> Times:
+    """They begin later, if only that makes a constant fit well."""
+    later = ((first, times[1]) for first in range(*times))
+    return next((own for own in later if constant_fit(points, own)[1].is_good), times)
 
 
 def plateau_times(points: Points, clear: Container[int]) -> Times:
@@ -44,7 +61,13 @@ def plateau_times(points: Points, clear: Container[int]) -> Times:
 
 
 def draw(
-    axes: Axes, points: Points, offset: float, fit: pe.Obs, times: Times, name: str, flaw: str
+    axes: Axes,
+    points: Points,
+    offset: float,
+    fit: pe.Obs,
+    times: tuple[float, float],
+    name: str,
+    flaw: str,
 ) -> None:
     """Points that are much noisier than the fit's value are left out. A flawed fit is dashed."""
     shown = {t: y for t, y in points.items() if y.dvalue < max(abs(fit.value) / 3, 9 * fit.dvalue)}
@@ -63,3 +86,27 @@ def draw(
     axes.fill_between(times, low, high, edgecolor=colour, alpha=0.3, **band)
     axes.plot(times, [fit.value] * 2, "--" if flaw else "-", color=colour, linewidth=1)
     axes.xaxis.get_major_locator().set_params(integer=True)
+
+
+def zoom(axes: Axes, points: Points, fit: pe.Obs, times: Times) -> None:
+    """Shows the fitted points and the two before them, with as much of their bars as is usual."""
+    near = [y for t, y in points.items() if times[0] - 2 <= t <= times[1]] or [fit]
+    usual = 2 * np.median([y.dvalue for y in near])
+    ends = [y.value + side * min(y.dvalue, usual) for y in near for side in (-1, 1)]
+    ends += [fit.value + side * 3 * fit.dvalue for side in (-1, 1)]
+    if 0 < (room := 0.15 * np.ptp(ends)) < np.inf:
+        axes.set_ylim(min(ends) - room, max(ends) + room)
+
+
+def write_quality(axes: Axes, quality: Quality) -> None:
+    if np.isfinite(quality.ratio):
+        text = f"$\\chi^2$/exp = {quality.ratio:.2f}, p = {quality.p_value:.2f}"
+        axes.set_title(text, loc="right", fontsize="small")
+
+
+def draw_zoomed(
+    axes: Axes, points: Points, fit: pe.Obs, times: Times, name: str, quality: Quality
+) -> None:
+    draw(axes, points, 0, fit, times, name, quality.flaw)
+    zoom(axes, points, fit, times)
+    write_quality(axes, quality)

@@ -9,6 +9,7 @@ import pyerrors as pe
 
 from . import estimates, history
 from .estimates import Numbers, Series, Weights, observable, with_error
+from .findings import Findings, ensemble_name, entry
 from .history import Replica
 from .messages import AnalysisError, notice
 from .pictures import panels
@@ -60,7 +61,7 @@ def draw(replicas: dict[str, Replica], path: Path) -> None:
             history.shade_left_out(axes, replicas)
 
 
-def report(directories: Sequence[Path], selection: Selection, plot: Path | None) -> None:
+def report(directories: Sequence[Path], selection: Selection, plot: Path | None) -> Findings:
     replicas = {name: with_loops(r) for name, r in history.load(directories, selection).items()}
     extents = next(iter(replicas.values())).run.origin.ensemble["extents"]
     volume = math.prod(map(int, extents.split("x")[:3]))
@@ -78,3 +79,8 @@ def report(directories: Sequence[Path], selection: Selection, plot: Path | None)
         print(f"{name:10} {value.value:12.6g} {value.dvalue:12.3g} {estimates.tau_of(value):6.1f}")
     if plot:
         draw(replicas, plot)
+    return {
+        "ensemble": ensemble_name([replica.run.origin for replica in replicas.values()]),
+        "trajectories": estimates.count(numbers),
+        "means": {name: entry(value, numbers) for name, value in table.items()},
+    }

@@ -1,7 +1,7 @@
 """Whether a fit describes its points."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyerrors as pe
@@ -11,6 +11,7 @@ from .estimates import deviations_of, freedom_of, with_error
 from .messages import notice
 
 LEAST_P_VALUE = 0.01
+GOOD_P_VALUE, GOOD_RATIO = 0.05, 2.0  # which an automatic range has to reach
 LEAST_FREEDOM = 10  # of an error, so that few configurations excuse no chi2/exp above 10.1
 NO_PLATEAU, UNTESTED, NO_SIGNAL = "no plateau", "too few times to test", "no signal"
 
@@ -24,6 +25,16 @@ class Quality(NamedTuple):
         if np.isnan(self.p_value):
             return UNTESTED
         return NO_PLATEAU if self.p_value < LEAST_P_VALUE else ""
+
+    @property
+    def is_good(self) -> bool:
+        """Strong correlations leave about one degree of freedom, at which a ratio of 5 is still
+        no flaw. So the p-value alone would not do."""
+        return self.p_value > GOOD_P_VALUE and self.ratio < GOOD_RATIO
+
+    def findings(self, times: Sequence[int], flaw: str | None = None) -> dict[str, Any]:
+        mark = self.flaw if flaw is None else flaw
+        return {"times": times, "chi2/exp": self.ratio, "p_value": self.p_value, "mark": mark}
 
     def voice_doubt(self, name: str) -> None:
         if self.flaw == NO_PLATEAU:

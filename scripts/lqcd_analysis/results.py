@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import h5py
 import numpy as np
@@ -18,6 +18,7 @@ from .thermalisation import KEEP, last_thermalising, say_left_out
 
 # The values in a file and how they were measured, or None if it has none.
 Reader = Callable[[h5py.File], tuple[Series, Facts] | None]
+Found = TypeVar("Found")
 
 
 class Selection(NamedTuple):
@@ -153,7 +154,7 @@ class Results:
                 "The errors allow for that"
             )
 
-    def _read_file(self, path: Path, read: Reader) -> tuple[Series, Facts] | None:
+    def _read_file(self, path: Path, read: Callable[[h5py.File], Found]) -> Found | None:
         try:
             if path not in self.damaged:
                 with opened(path) as file:
@@ -161,6 +162,22 @@ class Results:
         except DamageError as damage:
             self._leave_out_damaged(path, damage)
         return None
+
+    def peek(self, read: Callable[[h5py.File], Found]) -> list[Found]:
+        """What the first and the last file have to offer, not counting those that have nothing."""
+        paths = [origin.path for chain in self.chains.values() for origin in chain]
+        ends = ((self._read_file(path, read) for path in order) for order in (paths, paths[::-1]))
+        return [found for end in ends if (found := next(filter(None, end), None))]
+
+    def extents(self) -> list[int]:
+        known = [o.ensemble["extents"] for o in self.origins if "extents" in o.ensemble]
+        if not known:
+            raise AnalysisError(f"{self.name}: no file gives the extents of the lattice")
+        return list(map(int, known[0].split("x")))
+
+    def couplings(self) -> str:
+        """Empty for the ensembles of other codes."""
+        return next((origin.couplings for origin in self.origins if origin.couplings), "")
 
     def read(self, what: str, read: Reader) -> Sample:
         origins = [origin for chain in self.chains.values() for origin in chain]

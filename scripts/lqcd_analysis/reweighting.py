@@ -20,7 +20,7 @@ LEAST_SHARE = 0.25  # of the configurations that count, below which a few carry 
 
 class Request(NamedTuple):
     directories: Sequence[Path]  # in which to look for factors
-    masses: Sequence[str] = ()  # the names of the factors to apply beside the regulators'
+    masses: Sequence[str] = ()  # the names of the factors to apply beside regulators and signs
     is_given: bool = False  # whether the user named the directories
     is_declined: bool = False
 
@@ -36,8 +36,8 @@ class Measured(NamedTuple):
     origin: Origin
     attributes: dict[str, Facts]  # by name
 
-    def regulators(self) -> list[str]:
-        return [name for name, own in self.attributes.items() if own["kind"] == "regulator"]
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name, own in self.attributes.items() if own["kind"] == kind]
 
     def product(self, names: Sequence[str]) -> Factor:
         parts = [self.attributes[name] for name in names]
@@ -140,7 +140,7 @@ class Factors:
 
 
 def require_regulators(expected: list[float], measured: Sequence[Measured], where: str) -> None:
-    found = {name: one.attributes[name] for one in measured for name in one.regulators()}
+    found = {name: one.attributes[name] for one in measured for name in one.of_kind("regulator")}
     values = sorted(float(own["regulator"]) for own in found.values())
     if expected and not values:
         raise AnalysisError(
@@ -151,6 +151,20 @@ def require_regulators(expected: list[float], measured: Sequence[Measured], wher
         raise AnalysisError(
             f"{where}: the factors undo the regulators {values}, but the ensemble has {expected}"
         )
+
+
+def changing_signs(measured: Sequence[Measured]) -> list[str]:
+    """The signs of determinants that are negative somewhere. To apply any other would change
+    nothing, but lose the configurations on which it was not measured."""
+    signs = defaultdict(list)
+    for one in measured:
+        for name in one.of_kind("sign"):
+            signs[name].append(one.attributes[name]["sign"])
+    for name, own in signs.items():
+        notice(
+            f"{name} is negative on {own.count(-1)} of the {len(own)} configurations that have it"
+        )
+    return [name for name, own in signs.items() if -1 in own]
 
 
 def find_factors(request: Request | None, origins: Sequence[Origin]) -> Factors | None:
@@ -168,10 +182,12 @@ def find_factors(request: Request | None, origins: Sequence[Origin]) -> Factors 
     if unknown := [name for name in request.masses if name not in known]:
         others = f", only {listed(sorted(known))}" if known else ""
         raise AnalysisError(f"{where}: there is no reweighting factor {unknown[0]}{others}")
-    regulators = [name for one in measured for name in one.regulators()]
-    names = list(dict.fromkeys([*regulators, *request.masses]))
-    if not names and request.is_given:
-        raise AnalysisError(f"{where}: no factor undoes a regulator, and --reweight names none")
+    regulators = [name for one in measured for name in one.of_kind("regulator")]
+    names = list(dict.fromkeys([*regulators, *changing_signs(measured), *request.masses]))
+    if not names and request.is_given and not any(one.of_kind("sign") for one in measured):
+        raise AnalysisError(
+            f"{where}: no factor undoes a regulator or is a sign, and --reweight names none"
+        )
     targets = ((m.origin, m.targets([n for n in names if n in m.attributes])) for m in measured)
     require_alike(targets, "reweighting settings, in ")
     factors = Factors(measured, names)

@@ -14,6 +14,7 @@ from . import estimates, plateaus
 from .boundaries import bulk, is_open
 from .chains import counterparts
 from .estimates import Numbers, Series, Weights, observable, with_error
+from .findings import Findings, entry
 from .messages import AnalysisError, marked, notice
 from .origins import Facts, colours_of, require_one_ensemble
 from .pictures import panels
@@ -177,6 +178,13 @@ class Spacing(NamedTuple):
         return with_error(mass * HBAR_C / fm)
 
 
+def scale_findings(spacing: Spacing | None) -> Findings:
+    if not spacing:
+        return {}
+    fm = entry(spacing.fm, spacing.numbers) if isinstance(spacing.fm, pe.Obs) else spacing.fm
+    return {"spacing": {"fm": fm, "origin": spacing.origin}}
+
+
 def spacing_from_t0(t0: Scale, sqrt_t0_fm: float) -> Spacing:
     origin = marked(f"if sqrt(t0) = {sqrt_t0_fm} fm", t0.flaw)
     return Spacing(with_error(sqrt_t0_fm / t0.value**0.5), origin)
@@ -224,7 +232,7 @@ def draw(flows: Flows, scales: dict[str, Scale], path: Path) -> None:
             draw_profile(axes.inset_axes((0.65, 0.13, 0.33, 0.25)), points, flows.slices)
 
 
-def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
+def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> Findings:
     flows = load(results)
     charges = {"Q": flows.charge[:, -1], "Q^2": flows.charge[:, -1] ** 2}
     topology = {
@@ -247,7 +255,16 @@ def report(results: Results, sqrt_t0_fm: float, plot: Path | None) -> None:
     for name, (value, flaw, _) in table.items():
         tau = estimates.tau_of(value)
         print(marked(f"{name:15} {value.value:10.5f} {value.dvalue:10.5f} {tau:6.1f}", flaw))
+    spacing = None
     if "t0" in scales and flows.colours == 3:
-        print(spacing_from_t0(scales["t0"], sqrt_t0_fm))
+        spacing = spacing_from_t0(scales["t0"], sqrt_t0_fm)._replace(numbers=flows.numbers)
+        print(spacing)
     if plot:
         draw(flows, scales, plot)
+    return {
+        "configurations": estimates.count(flows.numbers),
+        "flow_time": flows.t[-1],
+        "means": {name: entry(scale.value, flows.numbers) for name, scale in table.items()},
+        "marks": {name: scale.flaw for name, scale in table.items()},
+        **scale_findings(spacing),
+    }

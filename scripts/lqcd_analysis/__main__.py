@@ -1,0 +1,5 @@
+"""python -m lqcd_analysis"""
+
+from .command_line import main
+
+main()
