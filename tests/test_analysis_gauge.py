@@ -48,10 +48,10 @@ def test_improved_distances():
     assert coulomb.rectangle_weight('gauge = { action = "iwasaki"; c1 = -0.331; };') == -0.331
 
 
-def write_loops(sigma=0.048, sizes=(8, 8), **attributes):
+def write_loops(excited=0.03, sizes=(8, 8), **attributes):
     r, t = (np.arange(1, size + 1) for size in sizes)
-    potential = 0.63 + sigma * r - 0.28 * np.array([lattice_coulomb(own) for own in r])
-    loops = np.exp(-np.outer(potential, t)) * (1 + 0.03 * np.outer(r, np.exp(-1.1 * t)))
+    potential = 0.63 + 0.048 * r - 0.28 * np.array([lattice_coulomb(own) for own in r])
+    loops = np.exp(-np.outer(potential, t)) * (1 + excited * np.outer(r, np.exp(-1.1 * t)))
     origin = labelled(extents=[16, 16, 16, T], couplings=WILSON_ACTION, **attributes)
     rng = np.random.default_rng(1)
     for number in NUMBERS:
@@ -70,6 +70,11 @@ def test_r0_and_the_string_tension():
     assert not any(found["marks"].values())
     early = findings("potential", "gauge", "--fit", 1, 5)
     assert early["marks"]["r0"] == "no plateau" and early["means"]["r0"]["value"] < 0.97 * r0
+
+
+def test_a_flat_force_is_still_not_fitted_before_half_of_r0():
+    write_loops(excited=0)
+    assert findings("potential", "gauge")["times"][0] == 3
 
 
 def test_r0_is_not_extrapolated():

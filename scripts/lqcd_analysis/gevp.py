@@ -111,7 +111,7 @@ def load_matrix(results: Results, choice: Choice, request: Request) -> tuple[str
     )
     if matrix.has_partner:
         raise AnalysisError("a GEVP cannot separate the oscillating states of staggered quarks")
-    return matrix.name(key), matrix._replace(labels=matrix.labels | {"smearing": " ".join(basis)})
+    return matrix.name(key), matrix._replace(labels=matrix.labels | {"smearing": "+".join(basis)})
 
 
 def report(
