@@ -178,6 +178,19 @@ def test_a_key_that_is_given_later_overrules_the_choice(tuned):
     assert column("steps")[-1] == 7 and np.isnan(column("predicted_acceptance")[-1])
     result = hmc({"quarks[0].hasenbusch": [0.1, 0.2], "hmc.trajectories": 20}, code=2)
     assert "tuned for other shifts" in only_error(result)
+    chosen = column("steps")[17]
+    hmc({"hmc.length": 1.0, "hmc.trajectories": 20})
+    assert "default integrator" in hmc({"hmc.tune": False, "hmc.trajectories": 21}).stderr
+    hmc({"hmc.trajectories": 22})
+    assert list(column("steps")[19:]) == [2 * chosen, 10, chosen]
+    assert column("predicted_acceptance")[21] == column("predicted_acceptance")[17]
+
+
+def test_tuning_again_is_never_an_accident(tuned):
+    shutil.copytree(tuned, "run")
+    assert "too few" in only_error(hmc({"hmc.thermalise": 20, "hmc.trajectories": 22}, code=2))
+    Path("run.cfg").write_text(TUNED_CFG.replace("thermalise = 15;", ""))
+    assert "set that key to 15" in only_error(hmc({"hmc.trajectories": 22}, code=2))
 
 
 def test_a_dry_run_does_not_bind_the_tuner():

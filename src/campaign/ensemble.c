@@ -45,6 +45,7 @@ static const Key RUN_KEYS[] = {{OPTIONAL_GROUP(RunFacts, hmc), .members = CHAIN_
 static void keep_physics(Couplings *couplings) {
     for (int i = 0; i < couplings->quark_count; i++) {
         couplings->quarks[i].hasenbusch_count = 0;
+        couplings->quarks[i].hasenbusch = NULL;
         couplings->quarks[i].spectrum[0] = NAN;
     }
     if (!couplings->quark_count)

@@ -24,6 +24,7 @@ void chain_destroy(Chain *chain) {
     heatbath_destroy(chain->heatbath);
     action_destroy(&chain->action);
     tuner_destroy(chain->tuner);
+    free(chain->idle_tuning);
     gauge_destroy(chain->gauge);
 }
 
@@ -115,6 +116,10 @@ static bool prepare_terms(Chain *chain, Log *log, Error *error) {
 
 // Until a frozen choice has run once, each trajectory makes terms of its own.
 bool chain_prepare(Chain *chain, Log *log, Error *error) {
+    const GivenKeys *given = &chain->settings->given;
+    if (chain->idle_tuning && !given->levels && !given->steps)
+        log_notice(log,
+                   "this run was tuned, but without hmc.tune it now takes the default integrator");
     if (!chain->tuner)
         return prepare_terms(chain, log, error);
     tuning_log(chain->tuner, chain->settings, log, "");

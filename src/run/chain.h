@@ -13,6 +13,7 @@ typedef struct {
     Action action;      // without terms for the heatbath
     Heatbath *heatbath; // NULL for the HMC
     Tuner *tuner;       // NULL unless it tunes
+    char *idle_tuning;  // the state of an earlier job's tuner, which one without passes on; or NULL
 } Chain;
 
 // The links are undefined until they are set.

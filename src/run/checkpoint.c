@@ -174,12 +174,21 @@ bool checkpoint_load_tuning(const Comm *comm, const RunSettings *settings, State
     return ok;
 }
 
+static bool load_idle_tuning(Chain *chain, const char *path, Error *error) {
+    Reader *reader = reader_open(path, GAUGE_FORMAT);
+    free(chain->idle_tuning);
+    chain->idle_tuning = reader_get_text(reader, "tuning");
+    return comm_agree(chain->gauge->domain->comm, reader_close(reader, error), error) ||
+           FAIL_WITHIN(error, "%s", path);
+}
+
 bool checkpoint_load(Chain *chain, State state, const GaugeHeader *header, Log *log, Error *error) {
     if (chain->tuner)
         tuner_rebuild(chain->tuner, &chain->action);
     char *path = checkpoint_path(chain->settings->output.directory, state);
     const bool ok = gauge_load(chain->gauge, path, header, NULL, &(StoredLoops){0}, log, error) &&
-                    load_notes(chain, path, error);
+                    load_notes(chain, path, error) &&
+                    (chain->tuner || load_idle_tuning(chain, path, error));
     if (ok)
         chain->done = state.trajectory;
     free(path);
@@ -223,7 +232,7 @@ bool checkpoint_save(RunDirectory *directory, const Chain *chain, bool as_config
     const Provenance own = chain_provenance(chain, provenance);
     char *tuning = chain->tuner ? tuner_state(chain->tuner) : NULL;
     const GaugeRecord record = {chain->done, &own, notes, list_notes(chain, notes),
-                                .tuning = tuning};
+                                .tuning = tuning ? tuning : chain->idle_tuning};
     char *path = checkpoint_path(directory->path, (State){chain->done, as_configuration});
     const bool ok = gauge_save(chain->gauge, (Target){&directory->files, path}, record, error);
     free(tuning);

@@ -6,10 +6,10 @@
 
 #include "config/format.h"
 
-enum { FEWEST_TRAJECTORIES = 4 };
-
 GivenKeys tuning_note_defaults(const Input *input) {
-    return (GivenKeys){.force_tolerance = input_has(input, "solver.force_tolerance"),
+    return (GivenKeys){.levels = input_has(input, "hmc.levels"),
+                       .steps = input_has(input, "hmc.steps"),
+                       .force_tolerance = input_has(input, "solver.force_tolerance"),
                        .weigh_poles = input_has(input, "solver.weigh_poles"),
                        .thermalise = input_has(input, "hmc.thermalise")};
 }
@@ -53,11 +53,11 @@ TuningTask tuning_task(const RunSettings *settings) {
 bool tuning_check(const RunSettings *settings, const Input *input, Error *error) {
     if (!settings->chain.tune)
         return true;
-    if (settings->chain.thermalise < FEWEST_TRAJECTORIES)
+    if (settings->chain.thermalise < FEWEST_TUNING_TRAJECTORIES)
         return REFUSE(input, "hmc.thermalise", error,
                       "hmc.tune works while the run thermalises, and needs at least %d "
                       "trajectories; %d are usual",
-                      FEWEST_TRAJECTORIES, TUNING_TRAJECTORIES);
+                      FEWEST_TUNING_TRAJECTORIES, TUNING_TRAJECTORIES);
     const TuningTask task = tuning_task(settings);
     ChosenAction largest;
     choice_apply_largest(&task, &largest);
@@ -88,6 +88,7 @@ static void log_as_input(const Tuner *tuner, const RunSettings *settings, Log *l
     tuned.chain.steps = 0;
     tuned.chain.integrator = -1;
     tuned.chain.tune = false;
+    tuned.chain.thermalise = tuner_frozen_after(tuner);
     if (tuned.action.quark_count) {
         log_group(&tuned, "quarks", log, prefix);
         log_group(&tuned, "solver", log, prefix);
@@ -104,10 +105,10 @@ void tuning_log(const Tuner *tuner, const RunSettings *settings, Log *log, const
         return;
     }
     if (isnan(choice->acceptance))
-        log_line(
-            log,
-            "%stuned after trajectory %d, with no prediction, since this choice was never measured",
-            prefix, frozen_after);
+        log_line(log,
+                 "%stuned after trajectory %d, with no prediction, since what runs now was not "
+                 "measured then",
+                 prefix, frozen_after);
     else
         log_line(log,
                  "%stuned after trajectory %d: predicted acceptance %.0f%%, cost %.0f for each "

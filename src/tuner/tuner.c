@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "hmc/levels.h"
 #include "tuner/decisions.h"
 #include "tuner/splittings.h"
 
@@ -30,8 +31,14 @@ static const double TELLING_CHANGE = 1.4;
 struct Tuner {
     TuningTask task;
     TuningState state;
+    Choice in_force; // the state's, unless the input overrules that
     ChosenAction action;
 };
+
+static void adopt(Tuner *tuner, const Choice *choice) {
+    tuner->in_force = *choice;
+    choice_apply(&tuner->task, choice, 0, &tuner->action);
+}
 
 // On unit links a light quark may be beyond its critical mass, and random ones are far from smooth.
 static void begin(Tuner *tuner, int first) {
@@ -41,7 +48,7 @@ static void begin(Tuner *tuner, int first) {
     tuner->state = (TuningState){first, .caution = is_rash ? MOST_CAUTION : 0,
                                  .choice.force_tolerance = task->action->solver.force_tolerance};
     decide_trajectory(task, &tuner->state, (Schedule){0});
-    choice_apply(task, &tuner->state.choice, 0, &tuner->action);
+    adopt(tuner, &tuner->state.choice);
 }
 
 Tuner *tuner_create(const TuningTask *task) {
@@ -66,7 +73,7 @@ int tuner_frozen_after(const Tuner *tuner) {
 }
 
 const Choice *tuner_choice(const Tuner *tuner) {
-    return &tuner->state.choice;
+    return &tuner->in_force;
 }
 
 const ActionSettings *tuner_action(const Tuner *tuner) {
@@ -77,7 +84,7 @@ static void freeze(Tuner *tuner, int trajectory) {
     tuner->state.frozen_after = trajectory;
     tuner->state.caution = 0;
     decide_for_good(&tuner->task, &tuner->state);
-    choice_apply(&tuner->task, &tuner->state.choice, 0, &tuner->action);
+    adopt(tuner, &tuner->state.choice);
 }
 
 static bool integrators_agree(const Integrator *a, const Integrator *b, int term_count) {
@@ -90,37 +97,68 @@ static bool integrators_agree(const Integrator *a, const Integrator *b, int term
     return agree;
 }
 
-// Keys that the user gives after the tuning overrule its choice, and void its prediction.
-static void overrule(Tuner *tuner) {
-    const TuningTask *task = &tuner->task;
-    const Choice before = tuner->state.choice;
-    Choice *choice = &tuner->state.choice;
-    Integrator *integrator = &choice->integrator;
-    if (task->given.force_tolerance)
-        choice->force_tolerance = task->action->solver.force_tolerance;
-    choice_apply(task, choice, 0, &tuner->action);
-    integrator->length = task->integrator->length;
-    if (task->given.steps)
-        integrator->levels[0].steps = task->given.steps;
-    for (int level = 0; task->given.scheme >= 0 && level < integrator->level_count; level++)
-        integrator->levels[level].scheme = (SchemeName)task->given.scheme;
+// Another length keeps the size of the steps.
+static Integrator overruled(Integrator integrator, const TuningTask *task) {
     if (task->given.levels)
-        *integrator = *task->integrator;
-    const int64_t terms = plan_identity(&tuner->action.plan);
-    if (choice->force_tolerance != before.force_tolerance || terms != tuner->state.terms ||
-        !integrators_agree(integrator, &before.integrator, tuner->state.term_count))
-        choice->acceptance = choice->cost = NAN;
-    if (task->given.levels) {
-        tuner->state.terms = terms;
-        tuner->state.term_count = tuner->action.plan.count;
-    }
+        return *task->integrator;
+    int *steps = &integrator.levels[0].steps;
+    const double scaled = ceil(*steps * (task->integrator->length / integrator.length));
+    *steps = task->given.steps ? task->given.steps : (int)fmin(scaled, MAX_STEPS);
+    integrator.length = task->integrator->length;
+    for (int level = 0; task->given.scheme >= 0 && level < integrator.level_count; level++)
+        integrator.levels[level].scheme = (SchemeName)task->given.scheme;
+    return integrator;
 }
 
 static bool refuse(const char *cause, int trajectory, Error *error) {
-    return FAIL(
-        error, STATUS_INPUT,
-        "hmc.tune is set, but %s; raise hmc.thermalise to about %d, and it will tune until then",
-        cause, trajectory + TUNING_TRAJECTORIES);
+    return FAIL(error, STATUS_INPUT,
+                "hmc.tune is set, but %s. To tune, raise hmc.thermalise to about %d; the analysis "
+                "then leaves out all trajectories up to that",
+                cause, trajectory + TUNING_TRAJECTORIES);
+}
+
+// Keys that an input has after the tuning overrule its choice for that job, and void its
+// prediction.
+static bool overrule(Tuner *tuner, int trajectory, Error *error) {
+    const TuningTask *task = &tuner->task;
+    const TuningState *state = &tuner->state;
+    Choice choice = state->choice;
+    choice.integrator = overruled(choice.integrator, task);
+    if (task->given.force_tolerance)
+        choice.force_tolerance = task->action->solver.force_tolerance;
+    adopt(tuner, &choice);
+    const bool has_its_terms = plan_identity(&tuner->action.plan) == state->terms;
+    if (!has_its_terms || choice.force_tolerance != state->choice.force_tolerance ||
+        !integrators_agree(&choice.integrator, &state->choice.integrator, state->term_count))
+        tuner->in_force.acceptance = tuner->in_force.cost = NAN;
+    return has_its_terms || task->given.levels ||
+           refuse("the run was tuned for other shifts or groups of poles", trajectory, error);
+}
+
+// Whether the trajectories after this one may be a new stretch of tuning.
+static bool may_begin(const Tuner *tuner, int trajectory, Error *error) {
+    if (tuner->state.frozen_after && !tuner->task.given.thermalise)
+        return FAIL(error, STATUS_INPUT,
+                    "the run's tuning ended after trajectory %d, and without hmc.thermalise it "
+                    "would begin again; set that key to %d, or higher to tune again",
+                    tuner->state.frozen_after, tuner->state.frozen_after);
+    return tuner->task.last - trajectory >= FEWEST_TUNING_TRAJECTORIES ||
+           refuse("too few thermalising trajectories are left", trajectory, error);
+}
+
+static bool go_on_tuning(Tuner *tuner, int trajectory, Error *error) {
+    TuningState *state = &tuner->state;
+    if (state->frozen_after && !may_begin(tuner, trajectory, error))
+        return false;
+    if (state->frozen_after) {
+        state->first = trajectory + 1;
+        state->frozen_after = 0;
+        state->has_chosen_splittings = false;
+    }
+    if (tuner->task.given.force_tolerance)
+        state->choice.force_tolerance = tuner->task.action->solver.force_tolerance;
+    adopt(tuner, &state->choice);
+    return true;
 }
 
 bool tuner_restore(Tuner *tuner, const char *text, int trajectory, Error *error) {
@@ -128,22 +166,18 @@ bool tuner_restore(Tuner *tuner, const char *text, int trajectory, Error *error)
     const bool is_thermalising = trajectory < tuner->task.last;
     begin(tuner, trajectory + 1);
     if (!text)
-        return is_thermalising || refuse("this run has thermalised without it", trajectory, error);
+        return is_thermalising ? may_begin(tuner, trajectory, error)
+                               : refuse("this run has thermalised without it", trajectory, error);
     model_destroy(&state->model);
     if (!tuning_state_parse(state, text, error))
         return false;
-    overrule(tuner);
-    if (is_thermalising && state->frozen_after) {
-        state->first = trajectory + 1;
-        state->frozen_after = 0;
-        state->has_chosen_splittings = false;
-    } else if (!is_thermalising && !state->frozen_after) {
-        if (state->caution)
-            return refuse("its quarks are still heavier than the input's", trajectory, error);
+    if (is_thermalising)
+        return go_on_tuning(tuner, trajectory, error);
+    if (state->caution)
+        return refuse("its quarks are still heavier than the input's", trajectory, error);
+    if (!state->frozen_after)
         freeze(tuner, trajectory);
-    }
-    return is_thermalising || state->terms == plan_identity(&tuner->action.plan) ||
-           refuse("the run was tuned for other shifts or groups of poles", trajectory, error);
+    return overrule(tuner, trajectory, error);
 }
 
 // The pool's buffers are for the old terms.
@@ -277,6 +311,7 @@ bool tuner_step(Tuner *tuner, Action *action, int number, TrajectoryTask task,
     relax(&tuner->task, &step.state);
     model_destroy(&tuner->state.model);
     tuner->state = step.state;
+    tuner->in_force = step.state.choice;
     if (number == tuner->task.last)
         freeze(tuner, number);
     trajectory->seconds = clock_seconds() - started;

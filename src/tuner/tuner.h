@@ -5,8 +5,8 @@
 #include "hmc/trajectory.h"
 #include "tuner/choice.h"
 
-// Enough for most runs.
-enum { TUNING_TRAJECTORIES = 40 };
+// The first are enough for most runs.
+enum { TUNING_TRAJECTORIES = 40, FEWEST_TUNING_TRAJECTORIES = 4 };
 
 typedef struct Tuner Tuner;
 
