@@ -89,12 +89,12 @@ def meson_density(quark, antiquark, sink, source):
     return (turned * antiquark.conj()).sum((4, 5, 6, 7))
 
 
-def three_quarks(propagators, flavours):
+def three_quarks(propagators, flavours, at_source=None):
     """<q1 q2 q3 q3bar q2bar q1bar> between two colour singlets: [..., 3 spins, 3 source spins]."""
     s = [propagators[flavour] for flavour in flavours]
     total = 0
     for order in itertools.permutations(range(3)):
-        if [flavours[i] for i in order] == list(flavours):
+        if [(at_source or flavours)[i] for i in order] == list(flavours):
             lines = [f"...{'ijk'[n]}{'abc'[n]}{'lmn'[i]}{'def'[i]}" for n, i in enumerate(order)]
             path = ["einsum_path", (0, 2), (0, 3), (0, 2), (0, 1)]
             term = np.einsum(

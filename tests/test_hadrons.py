@@ -192,3 +192,74 @@ def test_the_stored_settings_stand_for_the_same_correlators():
     resolved = lqcd("invert", "all.cfg", "--dry-run", settings=settings).stdout
     Path("again.cfg").write_text(resolved)
     assert lqcd("invert", "again.cfg", "--dry-run").stdout == resolved
+
+
+def test_several_widths_give_the_matrix_of_the_single_ones():
+    sources = '({ type = "gaussian"; count = 2; random = true; }, { type = "z2"; })'
+    settings = {"sources": sources, "seed": 5, "smearing.widths": [0.0, 1.0, 1.5]}
+    settings |= {"correlators.mesons": [], "correlators.baryons": [], "smearing.links.steps": 2}
+    lqcd("invert", "prop.cfg", settings=settings)
+    matrix, positions = load_correlators(CORR), array(CORR, "sources/position")
+    assert len(matrix) == 4 * 4 and (positions[:3] == positions[0]).all()
+    smooth = hadrons.smeared_links(LINKS, "ape", 2, 0.5)
+    s = hadrons.smeared(smooth, load_propagator("props/prop.000007.light.5.h5"), 1, 2, [0] * 4)
+    density = hadrons.meson_density(s, s, "Gamma5", "Gamma5")
+    mixed = only(matrix, smearing="gaussian1.5 gaussian1")
+    assert list(mixed["sources"]) == [2, 5]
+    assert_close(mixed["per_source"][1], hadrons.in_time(density, positions[5], [0] * 3, [0] * 4))
+    assert_close(*(only(matrix, smearing=f"z2 {sink}")["corr"] for sink in ("local", "gaussian0")))
+    del settings["smearing.widths"]
+    lqcd("invert", "prop.cfg", settings={**settings, "smearing.width": 1.5})
+    for single in load_correlators(CORR):
+        label = single["smearing"].replace("gaussian", "gaussian1.5")
+        assert (single["corr"] == only(matrix, smearing=label)["corr"]).all()
+
+
+def hyperon_densities(light, strange):
+    """By name and parity. The Lambda's field is (2 uds + usd - dsu) / sqrt 6."""
+    s, diquark = {"u": light, "d": light, "s": strange}, hadrons.CONJUGATION @ hadrons.GAMMA5
+    bar = reference.GAMMA[3] @ diquark.conj().T @ reference.GAMMA[3]
+    fields = {"sigma": {"usu": 1}, "xi": {"sus": 1}}
+    fields["lambda"] = {"uds": 2 / 6**0.5, "usd": 1 / 6**0.5, "dsu": -1 / 6**0.5}
+    densities = {}
+    for name, terms in fields.items():
+        quarks = sum(
+            terms[sink] * terms[source] * hadrons.three_quarks(s, sink, source)
+            for sink in terms
+            for source in terms
+        )
+        matrix = np.einsum("ij,ml,...ijklmn->...kn", diquark, bar, quarks, optimize=True)
+        for parity, sign in (("+", 1), ("-", -1)):
+            projector = (np.eye(4) + sign * reference.GAMMA[3]) / 2
+            densities[name, parity] = np.einsum("nk,...kn", projector, matrix)
+    return densities
+
+
+HYPERONS = {"correlators.baryons": ["sigma", "lambda", "xi", "nucleon"], "correlators.mesons": []}
+
+
+def test_hyperons_against_numpy():
+    lqcd("invert", "all.cfg", settings={**HYPERONS, "correlators.sinks": ["local"]})
+    s = {quark: load_propagator(f"props/prop.000007.{quark}.1.h5") for quark in "us"}
+    densities = hyperon_densities(s["s"], s["u"])  # the pair is "s u"
+    found = [c for c in load_correlators(CORR) if (c.get("baryon"), c.get("parity")) in densities]
+    assert len(found) == 2 * 2 * 6
+    for c in (c for c in found if c["smearing"] == "gaussian local"):
+        assert c["quarks"] == ("u u s" if c["baryon"] == "xi" else "s s u")
+        boundary = sum(BOUNDARIES[quark] for quark in c["quarks"].split())
+        momentum, density = (
+            [int(n) for n in c["momentum"].split()],
+            densities[c["baryon"], c["parity"]],
+        )
+        assert_close(c["corr"], hadrons.in_time(density, POSITIONS[1], momentum, boundary))
+
+
+def test_the_octet_is_degenerate_with_equal_quarks():
+    quarks = '({ name = "l"; kappa = 0.1; }, { name = "s"; kappa = 0.1; })'
+    settings = {**HYPERONS, "quarks": quarks}
+    assert "pairs = " in only_error(lqcd("invert", "prop.cfg", settings=settings, code=2))
+    lqcd("invert", "prop.cfg", settings={**settings, "correlators.pairs": ["all"]})
+    found = load_correlators(CORR)
+    nucleon = only(found, baryon="nucleon", parity="+", quarks="l l l")["corr"]
+    for name in ("sigma", "lambda", "xi"):
+        assert_close(only(found, baryon=name, parity="+")["corr"], nucleon)

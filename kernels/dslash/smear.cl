@@ -41,11 +41,11 @@ INLINE Site neighbour_sum(global const void *field, global const void *ghosts,
 // One launch takes both parities, so that each site comes from memory only once.
 kernel void smear_quarks(Tiles tiles, Output new_even, Output new_odd, Input even, Input odd,
                          Input even_ghosts, Input odd_ghosts, Input even_links, Input odd_links,
-                         double weight, Phases phases) {
+                         double weight, Phases phases, int2 range) {
     const int place = swept_site(tiles), is_odd = place >= HALF_VOLUME;
-    if (place >= VOLUME)
-        return;
     const int site = place - is_odd * HALF_VOLUME;
+    if (place >= VOLUME || site < range.x || site >= range.y)
+        return;
     const Site sum = neighbour_sum(is_odd ? even : odd, is_odd ? even_ghosts : odd_ghosts,
                                    is_odd ? odd_links : even_links, phases, site, is_odd);
     const Site own = site_scale(1 - 6 * weight, load(is_odd ? odd : even, site));

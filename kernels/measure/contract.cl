@@ -1,26 +1,10 @@
 // Correlators at each site of one parity, as the columns of a density, whose sites for this parity
 // begin at `first`. One build serves all lattices.
-#include "common/access.cl"
-#include "common/colour.cl"
 #include "common/points.cl"
 #include "common/sum.cl"
-#include "measure/terms.h"
+#include "measure/blocks.cl"
 
 #define DENSITY_LAYOUT LAYOUT(64, DENSITIES, 1)
-
-// It has a row for each source colour.
-INLINE Matrix load_block(global const void *propagator, int site, int block) {
-    Matrix m;
-    UNROLL
-    for (int c = 0; c < COLOURS; c++)
-        load_site(&AT(m, c, 0), LAYOUT(64, SPINS * SPINS * COLOURS, COLOURS), propagator, site,
-                  SPINS * (block / SPINS * COLOURS + c) + block % SPINS);
-    return m;
-}
-
-INLINE Complex weight_of(global const WickTerm *term, int k) {
-    return complex_of(term->weights[k][0], term->weights[k][1]);
-}
 
 // Each column has a term for each block, of the form tr(A B^+).
 kernel void mesons(Output density, Input quark, Input antiquark, global const WickTerm *terms,
@@ -42,19 +26,11 @@ kernel void mesons(Output density, Input quark, Input antiquark, global const Wi
 }
 
 #if COLOURS == 3 && SPINS == 4
-// eps_ijk eps_lmn a_il b_jm c_kn
 INLINE Complex mixed_determinant(Matrix a, Matrix b, Matrix c) {
     Complex sum = complex_of(0, 0);
     UNROLL
-    for (int entry = 0; entry < 9; entry++) {
-        const int i = (entry / 3 + 1) % 3, j = (entry / 3 + 2) % 3;
-        const int l = (entry + 1) % 3, m = (entry + 2) % 3;
-        Complex cofactor = times(AT(a, i, l), AT(b, j, m));
-        cofactor = add_product(cofactor, AT(a, j, m), AT(b, i, l));
-        cofactor = add_product(cofactor, negated(AT(a, i, m)), AT(b, j, l));
-        cofactor = add_product(cofactor, negated(AT(a, j, l)), AT(b, i, m));
-        sum = add_product(sum, cofactor, c.e[entry]);
-    }
+    for (int entry = 0; entry < 9; entry++)
+        sum = add_product(sum, cofactor_of(a, b, entry), c.e[entry]);
     return sum;
 }
 

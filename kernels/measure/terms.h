@@ -3,7 +3,7 @@
 
 enum {
     DENSITIES = 24, // columns of the field that holds correlators site by site
-    BARYONS = 4,    // the nucleon and the Delta, each in both parities
+    BARYONS = 4,    // of one table: two, each in both parities
     BLOCKS = 16,    // of a propagator with spin
 };
 

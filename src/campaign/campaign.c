@@ -71,8 +71,9 @@ bool campaign_foresee(const Campaign *campaign, Error *error) {
     return !faults || FAIL_LOGGED(error, STATUS_FILE);
 }
 
-Task visit_task(const Visit *visit) {
+Task visit_task(Visit *visit) {
     return (Task){.gauge = visit->gauge,
+                  .fixed = &visit->fixed,
                   .stream = {.trajectory = (Word)visit->item->number},
                   .log = visit->campaign->log,
                   .indent = "  ",
@@ -83,6 +84,7 @@ Writer *visit_begin_result(const Visit *visit) {
     Writer *file =
         result_begin(visit->campaign, visit->item, (Result){*visit->campaign->kind->result});
     stored_loops_put(&visit->stored, visit->gauge, file);
+    fixed_gauge_put(&visit->fixed, file);
     return file;
 }
 
@@ -203,8 +205,8 @@ static bool take_all(Campaign *campaign, Device *device, int *tally, Status *sta
     const int unfinished = set_order(campaign, order);
     for (int i = 0; i < all->count && !tally[PAUSED] && !tally[FATAL]; i++) {
         Configuration *item = &all->items[order[i]];
-        const Assignment assignment = {campaign->settings, &item->header};
-        const long units = campaign->kind->units ? campaign->kind->units(assignment) : 1;
+        const long units =
+            campaign->kind->units ? campaign->kind->units(campaign->settings, item) : 1;
         progress->total = progress->done + units * ((i < unfinished ? unfinished : all->count) - i);
         campaign->next_item = i + 1 < unfinished ? &all->items[order[i + 1]] : NULL;
         const Verdict verdict = take_on(campaign, item, device, error);

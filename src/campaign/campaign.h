@@ -12,7 +12,7 @@
 
 typedef struct {
     const char *directory;
-    bool propagators;
+    bool propagators, links;
 } CampaignOutput;
 
 // The group `gauge`, which only checks the files.
@@ -72,6 +72,7 @@ typedef struct {
     Configuration *item;
     Gauge *gauge;
     StoredLoops stored;
+    FixedGauge fixed;
 } Visit;
 
 // What tells the two commands apart.
@@ -87,7 +88,7 @@ typedef struct {
     bool (*measure)(Visit *visit, Error *error);
 
     // All the rest may be NULL.
-    long (*units)(Assignment assignment);         // else 1
+    long (*units)(const CampaignSettings *settings, const Configuration *item); // else 1
     double (*other_bytes)(Assignment assignment); // of the files beside the last one
     // Checks the settings against a configuration, beyond what their measurements do.
     bool (*check)(const CampaignSettings *settings, const Configuration *item, const Input *input,
@@ -145,7 +146,7 @@ bool campaign_check(const Campaign *campaign, const Configuration *item, const I
 Work campaign_work(const Assignment *assignment);
 
 // A task for its measurements, which still lacks the context and the way to begin its file.
-Task visit_task(const Visit *visit);
+Task visit_task(Visit *visit);
 
 // Collective. Begins that file.
 Writer *visit_begin_result(const Visit *visit);

@@ -47,11 +47,19 @@ static const HadronSettings *wanted(const CampaignSettings *settings) {
     return measurements_settings(&settings->measurements, &HADRONS);
 }
 
-// Of the first `count` propagators.
-static long columns_of(const HadronSettings *settings, int colours, int count) {
+// Of the first `count` propagators, with their sequential ones.
+static long columns_of(const HadronSettings *settings, const Configuration *item, int count) {
+    const int colours = item->header.colours;
     long columns = 0;
-    for (int i = 0; i < count; i++)
-        columns += (long)colours * quark_spins(&settings->quarks.items[i % settings->quarks.count]);
+    for (int i = 0; i < count; i++) {
+        const int quark = i % settings->quarks.count;
+        const Source source = source_at(&settings->sources, i / settings->quarks.count,
+                                        &item->lattice, (RandomStream){0});
+        long propagators = 1;
+        for (int k = 0; k < settings->three_point.sequential_count; k++)
+            propagators += has_sequential(settings, k, quark, source.type, colours);
+        columns += propagators * colours * quark_spins(&settings->quarks.items[quark]);
+    }
     return columns;
 }
 
@@ -109,7 +117,7 @@ static bool resume(Inversion *inversion, Error *error) {
         log_line(campaign->log, "  continuing after %d propagators", correlators->done);
     inversion->saved = inversion->hadrons->next = correlators->done;
     campaign->progress.total -=
-        columns_of(correlators->settings, inversion->item->header.colours, correlators->done);
+        columns_of(correlators->settings, inversion->item, correlators->done);
     free(path);
     return ok;
 }
@@ -136,6 +144,7 @@ static Writer *begin_propagator(const Inversion *inversion, Result result) {
     quark_put(&settings->quarks.items[index], settings->quarks.boundary, "/", file);
     writer_put_text(file, "/", "source_type", SOURCE_NAMES[source.type]);
     writer_put_numbers(file, "/", "source_position", VALUE_INT, source.position, 4);
+    fixed_gauge_put(&inversion->visit->fixed, file);
     return file;
 }
 
@@ -206,11 +215,13 @@ static bool measure(Visit *visit, Error *error) {
     Campaign *campaign = visit->campaign;
     const Measurements *set = &campaign->settings->measurements;
     Task task = visit_task(visit);
-    task.context = &(Inversion){.visit = visit, .campaign = campaign, .item = visit->item};
+    Inversion inversion = {.visit = visit, .campaign = campaign, .item = visit->item};
+    task.context = &inversion;
     task.begin_file = begin_file;
     task.solve_propagators = solve_propagators;
     if (!measurements_run(set, measurements_wanted(set), task, error))
-        return false;
+        return !inversion.hadrons && error->status == STATUS_NUMERICAL &&
+               FAIL_WITHIN(error, "%s", visit->item->path);
     char *partial = result_path(campaign, visit->item, PARTIAL);
     if (comm_is_root(campaign->comm))
         directory_remove(&campaign->directory, partial, &(Error){0});
@@ -230,9 +241,9 @@ static void describe(const Domain *domain, Assignment assignment, Log *log) {
     free(text);
 }
 
-static long units(Assignment assignment) {
-    const HadronSettings *settings = wanted(assignment.settings);
-    return columns_of(settings, assignment.header->colours, propagator_count(settings));
+static long units(const CampaignSettings *all, const Configuration *item) {
+    const HadronSettings *settings = wanted(all);
+    return columns_of(settings, item, propagator_count(settings));
 }
 
 static double propagator_bytes(Assignment assignment) {

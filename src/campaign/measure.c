@@ -1,11 +1,20 @@
 // `lqcd measure`: all the measurements of a configuration in one step.
-#include "campaign/campaign.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "campaign/results.h"
 #include "campaign/sea.h"
 #include "measure/reweighting.h"
+
+static const Result LINKS = {{"conf", GAUGE_FORMAT}};
 
 static const Key OUTPUT_KEYS[] = {
     {KEY(CampaignOutput, directory, KEY_TEXT), .is_path = true, .fallback = "\"gauge\"",
      .help = "where results go"},
+    {KEY(CampaignOutput, links, KEY_BOOL), .fallback = "false",
+     .help = "whether to save the links as they were measured, after any gauge fixing"},
     {0},
 };
 
@@ -13,7 +22,7 @@ const Key MEASURE_KEYS[] = {
     CAMPAIGN_KEYS,
     {MEASUREMENT_KEYS(CampaignSettings, measurements)},
     {QUARKS_KEY, .members = MEASURED_QUARK_KEYS, .optional = true,
-     .help = "as for invert, or \"sea\"; for reweighting, and stored with the results"},
+     .help = "as for invert, or \"sea\"; for eigenvalues, quark loops and reweighting"},
     {BOUNDARY_KEY},
     {KEY(CampaignSettings, output, KEY_GROUP), .members = OUTPUT_KEYS},
     {0},
@@ -27,6 +36,30 @@ static Writer *begin_file(void *context) {
     return file;
 }
 
+static bool save_links(const Visit *visit, Error *error) {
+    const Loops loops = gauge_loops(visit->gauge);
+    const GaugeRecord record = {visit->item->number, .plaquette = loops.plaquette,
+                                .rectangle = loops.rectangle, .labels = visit->item->header.labels};
+    const Sites links = gauge_as_sites(visit->gauge);
+    Writer *file = result_begin(visit->campaign, visit->item, LINKS);
+    fixed_gauge_put(&visit->fixed, file);
+    gauge_file_put(file, &record, &links);
+    return writer_publish(file, error);
+}
+
+static bool check_links(const Campaign *campaign, Configuration *item, bool *are_current,
+                        Error *error) {
+    *are_current = true;
+    return !campaign->settings->output.links ||
+           result_check(campaign, item, LINKS, CHECK_HEADER, are_current, error);
+}
+
+static double link_bytes(Assignment assignment) {
+    const GaugeHeader *header = assignment.header;
+    return assignment.settings->output.links *
+           field_file_bytes(header->size, 4 * header->colours * header->colours);
+}
+
 static bool measure(Visit *visit, Error *error) {
     Campaign *campaign = visit->campaign;
     const Measurements *set = &campaign->settings->measurements;
@@ -35,15 +68,37 @@ static bool measure(Visit *visit, Error *error) {
     task.begin_file = begin_file;
     if (!measurements_run(set, measurements_wanted(set), task, error))
         return error->status == STATUS_NUMERICAL && FAIL_WITHIN(error, "%s", visit->item->path);
+    if (campaign->settings->output.links && !save_links(visit, error))
+        return false;
     pause_end_step(&campaign->pause);
     progress_advance(&campaign->progress, 1);
     return true;
+}
+
+// Whether the directory is a run's, or has the configuration under the name of its saved links.
+static bool would_displace(const CampaignSettings *settings, const Configuration *item) {
+    const Campaign campaign = {.settings = settings};
+    char *state = text_format("%s/state", settings->output.directory);
+    char *target = result_path(&campaign, item, LINKS);
+    char *target_file = realpath(target, NULL), *own_file = realpath(item->path, NULL);
+    const bool would =
+        access(state, F_OK) == 0 || (target_file && own_file && strcmp(target_file, own_file) == 0);
+    free(state);
+    free(target);
+    free(target_file);
+    free(own_file);
+    return would;
 }
 
 // A factor that starts from another quark than the sea's belongs to no ensemble.
 static bool check(const CampaignSettings *settings, const Configuration *item, const Input *input,
                   Error *error) {
     const Measurements *set = &settings->measurements;
+    if (settings->output.links && would_displace(settings, item))
+        return REFUSE(input, "output.links", error,
+                      "the saved links would take the names of the configurations in %s; choose "
+                      "another output.directory",
+                      settings->output.directory);
     const ReweightingSettings *own = measurements_settings(set, &REWEIGHTING);
     for (int i = 0; i < own->factor_count; i++) {
         const Reweighting *factor = &own->factors[i];
@@ -60,9 +115,11 @@ const CampaignKind MEASURE_CAMPAIGN = {
     .keys = MEASURE_KEYS,
     .use = IN_MEASURE,
     .result = &GAUGE_RESULT,
-    .file_names = (const char *const[]){"gauge", NULL},
+    .file_names = (const char *const[]){"conf", "gauge", NULL},
     .unit = "configurations",
     .wants_polyakov = true,
     .check = check,
     .measure = measure,
+    .other_bytes = link_bytes,
+    .check_the_rest = check_links,
 };

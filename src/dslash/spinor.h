@@ -24,6 +24,12 @@ Spinor spinor_create_copy(const Spinor *psi);
 // Accepts a zeroed Spinor.
 void spinor_destroy(Spinor *psi);
 
+static inline void spinor_swap(Spinor *a, Spinor *b) {
+    const Spinor first = *a;
+    *a = *b;
+    *b = first;
+}
+
 // Collective. |psi|^2 of each column.
 PerColumn spinor_norm2(const Spinor *psi);
 

@@ -17,6 +17,8 @@ typedef enum {
     RANDOM_SOURCE_NOISE = 9,
     RANDOM_MULTIGRID = 10,
     RANDOM_REWEIGHTING = 11,
+    RANDOM_EIGENVECTOR = 12,
+    RANDOM_LOOP_NOISE = 13,
 } RandomPurpose;
 
 // The stream with this purpose; `index` tells apart several uses within one trajectory.

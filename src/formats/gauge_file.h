@@ -6,6 +6,7 @@
 #include "formats/encoding.h"
 #include "formats/links.h"
 #include "io/verify.h"
+#include "io/writer.h"
 
 // The `format` attribute of this program's own gauge files.
 #define GAUGE_FORMAT "lqcd configuration"
@@ -110,6 +111,9 @@ typedef struct {
 // Collective. Writes this program's own format.
 bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
                       const Sites *links, Error *error);
+
+// Collective. The same into a file that was begun with GAUGE_FORMAT. Nothing can be put after it.
+void gauge_file_put(Writer *writer, const GaugeRecord *record, const Sites *links);
 
 typedef struct GaugeFormat GaugeFormat;
 

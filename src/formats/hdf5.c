@@ -119,8 +119,7 @@ const GaugeFormat HDF5_GAUGE = {"HDF5",
                                 .holds_label = true,
                                 .holds_lfn = true};
 
-bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
-                      const Sites *links, Error *error) {
+void gauge_file_put(Writer *writer, const GaugeRecord *record, const Sites *links) {
     const int *size = links->lattice->size, colours = (int)lround(sqrt(links->components / 4.0));
     const Shape shape = {.axes = {{"t", size[3]},
                                   {"z", size[2]},
@@ -129,7 +128,6 @@ bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record
                                   {"direction", 4},
                                   {"row", colours},
                                   {"column", colours}}};
-    Writer *writer = writer_begin(comm, target, GAUGE_FORMAT, record->provenance);
     writer_put_numbers(writer, "/", "trajectory", VALUE_LONG, &record->trajectory, 1);
     writer_put_numbers(writer, "/", "plaquette", VALUE_REAL, &record->plaquette, 1);
     if (!isnan(record->rectangle))
@@ -142,5 +140,11 @@ bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record
     put_labels(writer, &record->labels);
     writer_reserve_field(writer, "links", &shape);
     writer_fill_field(writer, 0, links);
+}
+
+bool gauge_file_write(const Comm *comm, Target target, const GaugeRecord *record,
+                      const Sites *links, Error *error) {
+    Writer *writer = writer_begin(comm, target, GAUGE_FORMAT, record->provenance);
+    gauge_file_put(writer, record, links);
     return writer_publish(writer, error);
 }

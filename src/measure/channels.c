@@ -6,10 +6,10 @@
 #include "lattice/lattice.h"
 
 enum { MAX_MESONS = GAMMA_COUNT * GAMMA_COUNT, MAX_PAIRS = MAX_QUARKS * MAX_QUARKS };
-enum { BARYONS_AUTO = DELTA + 1 };
+enum { BARYONS_AUTO = BARYON_KINDS };
 
-const char *const SINK_NAMES[] = {"local", "gaussian", NULL};
-static const char *const BARYON_CHOICES[] = {"nucleon", "delta", "auto", NULL};
+const char *const SINK_NAMES[] = {"local", "gaussian", "wall", NULL};
+const char *const BARYON_NAMES[] = {"nucleon", "delta", "sigma", "lambda", "xi", "auto", NULL};
 static const int AT_REST[][3] = {{0, 0, 0}};
 
 #define LIST_KEY(member, key_type, count, limit)                                           \
@@ -23,12 +23,13 @@ const Key CORRELATOR_KEYS[] = {
          "beside the pion: as \"GammaX\", as \"<sink> <source>\", \"all\" 16, the \"pcac\" pair"},
     {LIST_KEY(pairs, KEY_TEXT, pair_count, MAX_PAIRS), .optional = true,
      .help = "mesons of two quarks, as \"<quark> <antiquark>\", or \"all\""},
-    {LIST_KEY(baryons, KEY_CHOICE, baryon_count, 3), .choices = BARYON_CHOICES, .optional = true,
-     .fallback = "[\"auto\"]", .help = "the last is both, wherever they need no further solves"},
+    {LIST_KEY(baryons, KEY_CHOICE, baryon_count, BARYON_KINDS + 1), .choices = BARYON_NAMES,
+     .optional = true, .fallback = "[\"auto\"]",
+     .help = "the last is the first two, wherever they need no further solves"},
     {LIST_KEY(momenta, KEY_INT, momentum_count, MAX_MOMENTA), .length = 3, .min = -MAX_EXTENT,
      .max = MAX_EXTENT, .fallback = "( [0, 0, 0] )", .help = "in units of 2 pi / L"},
     {LIST_KEY(sinks, KEY_CHOICE, sink_count, SINK_KINDS), .choices = SINK_NAMES, .optional = true,
-     .help = "both if absent and there is smearing"},
+     .help = "if absent, the first, and the second too if there is smearing"},
     {KEY(CorrelatorSettings, untwisted_mass, KEY_REAL), .min = -1e3, .max = 1e3, .fallback = "0.0",
      .physics = true, .help = "m in tan(twist angle) = mu / m, for baryons and a doublet's mesons"},
     {0},
@@ -163,28 +164,49 @@ static bool lists(const int *choices, int count, int choice) {
     return count > 0 && (choices[0] == choice || lists(choices + 1, count - 1, choice));
 }
 
-static bool resolve_sinks(Channels *channels, const CorrelatorSettings *settings, bool has_smearing,
+static bool resolve_sinks(Channels *channels, const CorrelatorSettings *settings, int widths,
                           const Input *input, Error *error) {
-    for (Sink sink = SINK_LOCAL; sink < SINK_KINDS; sink++)
-        if (settings->sink_count ? lists(settings->sinks, settings->sink_count, (int)sink)
-                                 : sink == SINK_LOCAL || has_smearing)
-            channels->sinks[channels->sink_count++] = sink;
-    return has_smearing || !lists(settings->sinks, settings->sink_count, SINK_GAUSSIAN) ||
+    for (SinkKind kind = SINK_LOCAL; kind < SINK_KINDS; kind++) {
+        const bool is_wanted = settings->sink_count
+                                   ? lists(settings->sinks, settings->sink_count, (int)kind)
+                                   : kind != SINK_WALL;
+        for (int width = 0; is_wanted && width < (kind == SINK_GAUSSIAN ? widths : 1); width++)
+            channels->sinks[channels->sink_count++] = (Sink){kind, width};
+    }
+    if (lists(settings->sinks, settings->sink_count, SINK_WALL) && !channels_are_at_rest(channels))
+        return REFUSE(input, "correlators.sinks", error,
+                      "a wall makes no hadrons with correlators.momenta; give a quark the boundary "
+                      "[2, 0, 0, 1] for the momentum [1, 0, 0], and list its pair");
+    return widths || !lists(settings->sinks, settings->sink_count, SINK_GAUSSIAN) ||
            REFUSE(input, "correlators.sinks", error, NEEDS_SMEARING);
 }
 
-static bool resolve_momenta(Channels *channels, const CorrelatorSettings *settings,
-                            const Input *input, Error *error) {
-    channels->momenta = settings->momenta;
-    channels->momentum_count = settings->momentum_count;
-    for (int i = 0; i < settings->momentum_count; i++) {
-        const int *n = settings->momenta[i];
+bool momenta_check(const int (*momenta)[3], int count, const char *path, const Input *input,
+                   Error *error) {
+    for (int i = 0; i < count; i++) {
+        const int *n = momenta[i];
         for (int j = 0; j < i; j++)
-            if (memcmp(n, settings->momenta[j], sizeof *settings->momenta) == 0)
-                return REFUSE(input, "correlators.momenta", error, "has [%d, %d, %d] twice", n[0],
-                              n[1], n[2]);
+            if (memcmp(n, momenta[j], sizeof *momenta) == 0)
+                return REFUSE(input, path, error, "has [%d, %d, %d] twice", n[0], n[1], n[2]);
     }
     return true;
+}
+
+bool pair_has_hyperons(Pair pair, const QuarkSettings *quarks) {
+    const QuarkSettings *light = &quarks[pair.quark], *strange = &quarks[pair.antiquark];
+    return light != strange && !quark_lacks(light, FEATURE_BARYONS) &&
+           !quark_lacks(strange, FEATURE_BARYONS) && light->mu == 0 && strange->mu == 0;
+}
+
+static bool check_hyperons(const Channels *channels, const QuarkSettings *quarks,
+                           const Input *input, Error *error) {
+    bool has_pair = false;
+    for (int i = 0; i < channels->pair_count; i++)
+        has_pair |= pair_has_hyperons(channels->pairs[i], quarks);
+    return has_pair || !channels_have_hyperons(channels) ||
+           REFUSE(input, "correlators.baryons", error,
+                  "the Sigma, Lambda and Xi are built only for two Wilson quarks without a twisted "
+                  "mass; list those with the light one first, as in pairs = [\"light strange\"]");
 }
 
 // "all" and "pcac" stand for what there is, and so does the pion by its name.
@@ -229,19 +251,23 @@ CorrelatorSettings correlator_defaults(bool is_only_pcac) {
 }
 
 bool channels_resolve(Channels *channels, const CorrelatorSettings *settings,
-                      const QuarkSettings *quarks, int quark_count, bool has_smearing, Input *input,
+                      const QuarkSettings *quarks, int quark_count, int widths, Input *input,
                       Error *error) {
-    *channels = (Channels){0};
-    for (Baryon baryon = NUCLEON; baryon <= DELTA; baryon++) {
+    *channels =
+        (Channels){.momenta = settings->momenta, .momentum_count = settings->momentum_count};
+    for (Baryon baryon = NUCLEON; baryon < BARYON_KINDS; baryon++) {
         const bool is_named = lists(settings->baryons, settings->baryon_count, (int)baryon);
-        channels->needs_baryons |= is_named;
+        channels->needs_baryons |= is_named && baryon <= DELTA;
         channels->baryons[baryon] =
-            is_named || lists(settings->baryons, settings->baryon_count, BARYONS_AUTO);
+            is_named ||
+            (baryon <= DELTA && lists(settings->baryons, settings->baryon_count, BARYONS_AUTO));
     }
     return resolve_pairs(channels, settings, quarks, quark_count, input, error) &&
            resolve_mesons(channels, settings->mesons, settings->meson_count, input, error) &&
-           resolve_sinks(channels, settings, has_smearing, input, error) &&
-           resolve_momenta(channels, settings, input, error) &&
+           resolve_sinks(channels, settings, widths, input, error) &&
+           momenta_check(channels->momenta, channels->momentum_count, "correlators.momenta", input,
+                         error) &&
+           check_hyperons(channels, quarks, input, error) &&
            resolve_spins(channels, settings, quarks, quark_count, input, error);
 }
 
@@ -263,6 +289,6 @@ bool channels_are_at_rest(const Channels *channels) {
 bool channels_are_pions(const Channels *channels) {
     const Pair last = channels->pairs[channels->pair_count - 1];
     return channel_count(channels) == 1 && last.quark == last.antiquark &&
-           channels->sinks[channels->sink_count - 1] == SINK_LOCAL &&
+           channels->sinks[channels->sink_count - 1].kind == SINK_LOCAL &&
            channels_are_at_rest(channels);
 }

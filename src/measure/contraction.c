@@ -8,6 +8,7 @@
 #include "dslash/boundary.h"
 #include "fermion/quark.h"
 #include "field/sums.h"
+#include "measure/slice_sums.h"
 
 // A work-group has a tile of sites in this many columns, which find them in the cache.
 enum { SHARERS = DENSITIES / BARYONS };
@@ -30,7 +31,7 @@ static Kernel contraction_kernel(const Density *density, const char *name) {
         .defines = {{"BITS", 64}, {"COLOURS", density->colours}, {"SPINS", density->spins}}};
 }
 
-static Buffer *upload_terms(Device *device, const WickTerm *terms, int count) {
+Buffer *upload_terms(Device *device, const WickTerm *terms, int count) {
     Buffer *buffer = buffer_acquire(device, count * sizeof *terms);
     buffer_write(buffer, 0, count * sizeof *terms, terms);
     return buffer;
@@ -41,17 +42,11 @@ static void sum_slices(const Density *density, const Projection *projection, con
                        double complex *slices) {
     Domain *domain = density->field.domain;
     const Lattice *lattice = &domain->lattice;
-    double wave[4] = {0};
-    int offset[4] = {0};
-    for (int mu = 0; mu < 3; mu++) {
-        wave[mu] = (2 * momentum[mu] + projection->boundary[mu]) / lattice->size[mu];
-        offset[mu] = lattice->origin[mu] - projection->position[mu];
-    }
+    const Wave wave = wave_of(lattice, momentum, projection->boundary, projection->position);
     Sums sums = sums_by_slices(domain, density->columns);
     const Kernel kernel = contraction_kernel(density, "project");
     LAUNCH(domain->device, kernel, slices_range(&sums), ARG_BUFFER(sums.partials),
-           ARG_FIELD(&density->field), ARG_VALUE(wave), ARG_VALUE(offset),
-           ARG_VALUE(lattice->local));
+           ARG_FIELD(&density->field), ARG_WAVE(wave), ARG_VALUE(lattice->local));
     sums_of_slices(&sums, 2, (double *)slices);
     sums_destroy(&sums);
 }
@@ -116,12 +111,12 @@ void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, co
     }
 }
 
-void contract_baryons(const Spinor *quark, const Spinor *other, const Projection *projection,
-                      double complex *out) {
+void contract_baryons(const Spinor *quark, const Spinor *other, BaryonTable baryons,
+                      const Projection *projection, double complex *out) {
     Density density = density_create(quark, 4, DENSITIES, BARYONS);
     Device *device = density.field.domain->device;
     WickTerm *terms = allocate(MAX_BARYON_TERMS, sizeof *terms);
-    const int count = wick_baryons(other != quark, terms), sites = quark->parity[EVEN].sites;
+    const int count = wick_baryons(baryons, terms), sites = quark->parity[EVEN].sites;
     Buffer *table = upload_terms(device, terms, count);
     const Kernel kernel = contraction_kernel(&density, "baryons");
     for (Subset parity = EVEN; parity <= ODD; parity++)
@@ -133,6 +128,34 @@ void contract_baryons(const Spinor *quark, const Spinor *other, const Projection
     buffer_release(table);
     field_destroy(&density.field);
     free(terms);
+}
+
+static Field neighbours_of(const Spinor *psi, Subset parity) {
+    const Field *other = &psi->parity[other_parity(parity)];
+    return halo_ghosts_of(halo_of(other->domain, (Stencil){1, .crossings = 1, other->subset}),
+                          other);
+}
+
+void contract_conserved(const Spinor *quark, const Spinor *antiquark, const Dslash *dslash,
+                        const Projection *projection, double complex *out) {
+    Density density = density_create(quark, 4, 4, 4);
+    Domain *domain = density.field.domain;
+    const Gauge *gauge = dslash_links(dslash);
+    Kernel kernel = gauge_kernel(gauge, NULL, "measure/currents.cl", "conserved_currents");
+    kernel.preamble = halo_of(domain, (Stencil){1, .crossings = 1, EVEN})->definitions;
+    for (Subset parity = EVEN; parity <= ODD; parity++) {
+        Field ghosts[] = {neighbours_of(quark, parity), neighbours_of(antiquark, parity)};
+        LAUNCH(domain->device, kernel, ((Range){{quark->parity[parity].sites, 4}, {TILE, 4}}),
+               ARG_FIELD(&density.field), ARG_FIELD(&gauge->links),
+               ARG_FIELD(&quark->parity[parity]), ARG_FIELD(&quark->parity[other_parity(parity)]),
+               ARG_FIELD(&ghosts[0]), ARG_FIELD(&antiquark->parity[parity]),
+               ARG_FIELD(&antiquark->parity[other_parity(parity)]), ARG_FIELD(&ghosts[1]),
+               ARG_VALUE(*hopping_phases(dslash->hopping)), ARG_INT(parity));
+        field_destroy(&ghosts[0]);
+        field_destroy(&ghosts[1]);
+    }
+    project(&density, projection, out);
+    field_destroy(&density.field);
 }
 
 void contract_pion_columns(double *pion, const Spinor *x, int source_time) {

@@ -29,6 +29,9 @@ Correlators correlators_create(const HadronSettings *settings, Channels channels
                        .columns = most_spins(&settings->quarks) * gauge->colours};
     const size_t propagators = (size_t)settings->quarks.count * settings->sources.count;
     all.values = allocate(source_values(&all) * settings->sources.count, sizeof *all.values);
+    all.three_points =
+        allocate((size_t)all_three_point_numbers(settings, all.times), sizeof *all.values);
+    all.vertices = allocate((size_t)vertex_numbers(settings, gauge->colours), sizeof *all.values);
     all.reliable = allocate(propagators * all.times, sizeof *all.reliable);
     all.residuals = allocate(propagators * all.columns, sizeof *all.residuals);
     all.slice_residuals = allocate(propagators * all.columns, sizeof *all.slice_residuals);
@@ -38,6 +41,8 @@ Correlators correlators_create(const HadronSettings *settings, Channels channels
 
 void correlators_destroy(Correlators *correlators) {
     free(correlators->values);
+    free(correlators->three_points);
+    free(correlators->vertices);
     free(correlators->reliable);
     free(correlators->residuals);
     free(correlators->slice_residuals);
@@ -51,6 +56,24 @@ double complex *correlators_at(const Correlators *correlators, int source, int s
         ((size_t)source * channels->sink_count + sink) * channels->pair_count + pair;
     return correlators->values + (hadron * channel_count(channels) + channel) *
                                      channels->momentum_count * correlators->times;
+}
+
+double complex *three_points_at(const Correlators *correlators, int source, int quark,
+                                int sequential) {
+    const ThreePointSettings *own = &correlators->settings->three_point;
+    const size_t propagator = (size_t)source * correlators->settings->quarks.count + quark;
+    return correlators->three_points + (propagator * own->sequential_count + sequential) *
+                                           own->wanted_count * own->transfer_count *
+                                           correlators->times;
+}
+
+double complex *vertices_at(const Correlators *correlators, int source, int quark) {
+    const HadronSettings *settings = correlators->settings;
+    const size_t propagator = (size_t)sources_before(&settings->sources, SOURCE_MOMENTUM, source) *
+                                  settings->quarks.count +
+                              quark;
+    return correlators->vertices +
+           propagator * VERTEX_MATRICES * correlators->columns * correlators->columns;
 }
 
 // Without a bound for each slice, a relative residual r leaves an error of about r sqrt(sum_t C).
@@ -94,9 +117,9 @@ typedef struct {
     void *values;
 } Array;
 
-enum { SOLVE_ARRAYS = 3, STATE_ARRAYS = 5 };
+enum { SOLVE_ARRAYS = 3, STATE_ARRAYS = 7 };
 
-// Those of the solves come first.
+// Those of the solves come first. An empty one is not stored.
 static Array array_of(const Correlators *correlators, int index) {
     const Axis quark = {"quark", correlators->settings->quarks.count},
                source = {"source", correlators->settings->sources.count},
@@ -111,6 +134,14 @@ static Array array_of(const Correlators *correlators, int index) {
         {"values",
          {VALUE_COMPLEX, {source, {"correlator", source_values(correlators) / t.extent}, t}},
          correlators->values},
+        {"three_points",
+         {VALUE_COMPLEX,
+          {{"value", (size_t)all_three_point_numbers(correlators->settings, correlators->times)}}},
+         correlators->three_points},
+        {"vertices",
+         {VALUE_COMPLEX,
+          {{"value", (size_t)vertex_numbers(correlators->settings, correlators->columns / 4)}}},
+         correlators->vertices},
     };
     return arrays[index];
 }
@@ -118,7 +149,8 @@ static Array array_of(const Correlators *correlators, int index) {
 static void put_arrays(const Correlators *correlators, int count, Writer *file) {
     for (int i = 0; i < count; i++) {
         const Array array = array_of(correlators, i);
-        writer_put_array(file, array.name, &array.shape, array.values);
+        if (array.shape.axes[0].extent)
+            writer_put_array(file, array.name, &array.shape, array.values);
     }
 }
 
@@ -139,7 +171,8 @@ bool correlators_load_partial(Correlators *correlators, const Comm *comm, const 
     reader_get_numbers(reader, "propagators_done", VALUE_INT, &done, 1);
     for (int i = 0; i < STATE_ARRAYS; i++) {
         const Array array = array_of(correlators, i);
-        reader_get_array(reader, array.name, &array.shape, array.values);
+        if (array.shape.axes[0].extent)
+            reader_get_array(reader, array.name, &array.shape, array.values);
     }
     const bool is_partial = done > 0 && done < settings->quarks.count * settings->sources.count;
     const bool ok = comm_agree(comm, reader_close(reader, error), error);

@@ -12,6 +12,8 @@ typedef struct {
     int times, columns;
     int done;                            // propagators, in the order [source][quark]
     double complex *values;              // [source][sink][pair][channel][momentum][t]
+    double complex *three_points;        // [source][quark][sequential][current][transfer][t]
+    double complex *vertices;            // [momentum source][quark][matrix][row][column]
     int8_t *reliable;                    // [quark][source][t]
     double *residuals, *slice_residuals; // [quark][source][column]
     int *iterations;                     // the same
@@ -24,6 +26,13 @@ void correlators_destroy(Correlators *correlators);
 // The values [momentum][t] of a channel, which those of the next channel follow.
 double complex *correlators_at(const Correlators *correlators, int source, int sink, int pair,
                                int channel);
+
+// The values [current][transfer][t] of a sequential propagator.
+double complex *three_points_at(const Correlators *correlators, int source, int quark,
+                                int sequential);
+
+// The VERTEX_MATRICES of a momentum source.
+double complex *vertices_at(const Correlators *correlators, int source, int quark);
 
 // Records a propagator's solves, and at which times they are precise enough, given
 // its pion.

@@ -1,9 +1,6 @@
 #include "measure/gamma.h"
 
-const char *const GAMMA_NAMES[GAMMA_COUNT] = {
-    "Gamma5",       "GammaX",       "GammaY",       "GammaZ",       "GammaT",  "Identity",
-    "GammaXGamma5", "GammaYGamma5", "GammaZGamma5", "GammaTGamma5", "SigmaXY", "SigmaXZ",
-    "SigmaXT",      "SigmaYZ",      "SigmaYT",      "SigmaZT"};
+const char *const GAMMA_NAMES[GAMMA_COUNT] = {EACH_GAMMA_NAME};
 
 // Each as a product of gamma_x, gamma_y, gamma_z and gamma_t, which are 0 to 3.
 static const char *const FACTORS[GAMMA_COUNT] = {"3012",  "0",     "1",     "2",     "3",  "",

@@ -20,6 +20,11 @@ typedef enum {
 } Gamma;
 extern const char *const GAMMA_NAMES[GAMMA_COUNT];
 
+#define EACH_GAMMA_NAME                                                                           \
+    "Gamma5", "GammaX", "GammaY", "GammaZ", "GammaT", "Identity", "GammaXGamma5", "GammaYGamma5", \
+        "GammaZGamma5", "GammaTGamma5", "SigmaXY", "SigmaXZ", "SigmaXT", "SigmaYZ", "SigmaYT",    \
+        "SigmaZT"
+
 SpinMatrix gamma_matrix(Gamma gamma);
 SpinMatrix spin_product(SpinMatrix a, SpinMatrix b);
 SpinMatrix spin_dagger(SpinMatrix a);

@@ -1,15 +1,10 @@
 // The hadron correlators of `invert`, as an entry of the registry.
-#include <sys/param.h>
-
 #include "measure/correlator_file.h"
 #include "measure/hadrons.h"
 
 static int reach(const void *settings) {
     const HadronSettings *own = settings;
-    int depth = paths_reach(own->smearing.links.paths).depth;
-    for (int i = 0; i < own->quarks.count; i++)
-        depth = MAX(depth, quark_reach(&own->quarks.items[i]));
-    return depth;
+    return paths_reach(own->smearing.links.paths).depth;
 }
 
 static void log_plan(const HadronPlan *plan, Log *log) {
@@ -41,6 +36,7 @@ const Measurement HADRONS = {
     .uses = IN_INVERT,
     .keys = HADRON_KEYS,
     .settings_size = sizeof(HadronSettings),
+    .uses_quarks = true,
     .resolve = hadrons_resolve,
     .check = hadrons_check,
     .reach = reach,

@@ -80,8 +80,9 @@ bool hadrons_choose_solver(HadronPlan *plan, Gauge *gauge, Error *error) {
     if (settings->quarks.solver.method != METHOD_AUTO || !plan->solves.multigrid.coarse_levels)
         return true;
     bool pays = false;
-    const bool ok =
-        inverter_weigh_multigrid(&plan->solves, gauge, settings->sources.count, &pays, error);
+    const bool ok = inverter_weigh_multigrid(
+        &plan->solves, gauge,
+        settings->sources.count * (1 + settings->three_point.sequential_count), &pays, error);
     if (!pays)
         *plan = by_krylov(gauge->domain, settings, plan->colours);
     return ok;

@@ -5,6 +5,7 @@
 #include "measure/channels.h"
 #include "measure/measurement.h"
 #include "measure/source.h"
+#include "measure/three_point_settings.h"
 #include "multigrid/settings.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     int64_t seed; // only in `invert`
     QuarkSmearing smearing;
     CorrelatorSettings correlators;
+    ThreePointSettings three_point;
     MultigridSettings multigrid;
     Channels channels; // derived from `correlators`
     int given;         // only online
@@ -26,6 +28,14 @@ static inline bool has_baryons(const HadronSettings *settings, int quark, Source
            (own->mu == 0 || settings->channels.needs_baryons);
 }
 
+static inline bool has_hyperons(const HadronSettings *settings, Pair pair, SourceType source) {
+    return pair_has_hyperons(pair, settings->quarks.items) && !source_is_noise(source);
+}
+
+// Whether the sequential propagator with this index is computed for a quark and source.
+bool has_sequential(const HadronSettings *settings, int index, int quark, SourceType source,
+                    int colours);
+
 // The first so many mesons of the channels are those of a pair.
 static inline int meson_count(const Channels *channels, const Quarks *quarks, Pair pair) {
     return pair.has_flavours || quark_spins(&quarks->items[pair.quark]) == 4 ? channels->meson_count
@@ -36,12 +46,20 @@ static inline int meson_count(const Channels *channels, const Quarks *quarks, Pa
 double correlator_numbers(const HadronSettings *settings, const Channels *channels, int times);
 enum { MAX_CORRELATOR_NUMBERS = 1 << 27 };
 
+// The momentum-space propagator, and a vertex for each gamma matrix.
+enum { VERTEX_MATRICES = 1 + GAMMA_COUNT };
+
+// The complex numbers in all of those, and in all three-point functions.
+double vertex_numbers(const HadronSettings *settings, int colours);
+double all_three_point_numbers(const HadronSettings *settings, int times);
+
 // The correlators in a file, which averages over the sources of each type.
 int correlator_count(const HadronSettings *settings, const Channels *channels);
 
-// Without `correlators` and `smearing`, a job that is short of memory may compute only pions.
+// Without these groups, a job that is short of memory may compute only pions.
 static inline bool may_keep_to_pions(const HadronSettings *settings) {
-    return !settings->correlators.given && !settings->smearing.given;
+    return !settings->correlators.given && !settings->smearing.given &&
+           !settings->three_point.given;
 }
 
 // The keys of `invert`, with a Measurement's `resolve` and `check`.

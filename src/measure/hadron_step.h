@@ -1,6 +1,7 @@
 // Private to src/measure: the propagator in progress of src/measure/hadrons.h.
 #pragma once
 
+#include "measure/contraction.h"
 #include "measure/hadrons.h"
 #include "measure/source_field.h"
 
@@ -11,7 +12,17 @@ typedef struct {
     Writer *file;   // receives /propagator; may be NULL
     double *pion;   // |D^-1|^2 of each time slice, counted from the source
     Spinor partner; // the propagator with the opposite twisted mass, if baryons need it
+    Log *log;
+    Progress *progress; // counts columns; may be NULL
 } Step;
+
+// For a hadron of one quark and so many of another, which are antiquarks if that is negative.
+Projection step_projection(const Hadrons *hadrons, const Step *step, Pair pair, int others);
+
+// Collective. These two follow the solve, and take the propagator that is held as the first sink.
+// The first solves further, and fails as a solver does. The second is for a momentum source.
+bool step_three_points(Hadrons *hadrons, const Step *step, Error *error);
+void step_vertices(Hadrons *hadrons, const Step *step);
 
 // Collective. Computes all correlators that the step's propagator completes, and gives up the
 // propagators that no later one needs. Returns whether any is still held.

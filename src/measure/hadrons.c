@@ -21,7 +21,7 @@ Hadrons hadrons_create(Gauge *gauge, const HadronPlan *plan, RandomStream stream
 }
 
 void hadrons_destroy(Hadrons *hadrons) {
-    for (int i = 0; i < SINK_KINDS * MAX_QUARKS; i++)
+    for (int i = 0; i < MAX_SINKS * MAX_QUARKS; i++)
         spinor_destroy(&hadrons->held[i / MAX_QUARKS][i % MAX_QUARKS]);
     correlators_destroy(&hadrons->correlators);
     smearer_destroy(&hadrons->smearer);
@@ -50,17 +50,11 @@ static bool take_columns(void *context, int first, const Spinor *x) {
     return !step->file || writer_is_sound(step->file);
 }
 
-static bool take_nothing(void *context, int first, const Spinor *x) {
-    (void)context, (void)first, (void)x;
-    return true;
-}
-
 // Each column's report becomes the worse of the two flavours', with the iterations of both.
 static bool solve_partner(Hadrons *hadrons, Step *step, PropagatorResult *result, Error *error) {
     const PropagatorTask task = {.columns = 4 * hadrons->plan.colours,
                                  .context = step,
                                  .fill = fill_source,
-                                 .take = take_nothing,
                                  .whole = &step->partner};
     PropagatorResult own = {.events = result->events, .missed = result->missed};
     const bool ok = inverter_solve(&hadrons->inverter, step->quark, true, &task, &own, error);
@@ -76,13 +70,12 @@ static bool solve_partner(Hadrons *hadrons, Step *step, PropagatorResult *result
 
 static bool needs_partner(const Hadrons *hadrons, const Step *step) {
     const HadronSettings *settings = hadrons->plan.settings;
-    return settings->quarks.items[step->quark].mu != 0 &&
+    return settings->quarks.items[step->quark].mu != 0 && step->source.type != SOURCE_MOMENTUM &&
            channels_have_baryons(&hadrons->plan.channels) &&
            has_baryons(settings, step->quark, step->source.type);
 }
 
-static bool solve_step(Hadrons *hadrons, Step *step, Progress *progress, PropagatorResult *result,
-                       Error *error) {
+static bool solve_step(Hadrons *hadrons, Step *step, PropagatorResult *result, Error *error) {
     const Quarks *quarks = &hadrons->plan.settings->quarks;
     const Gauge *gauge = hopping_gauge(hadrons->inverter.hopping);
     const int spins = quark_spins(&quarks->items[step->quark]);
@@ -95,8 +88,9 @@ static bool solve_step(Hadrons *hadrons, Step *step, Progress *progress, Propaga
                            .context = step,
                            .fill = fill_source,
                            .take = take_columns,
-                           .progress = progress};
-    if (!channels_are_pions(&hadrons->plan.channels))
+                           .progress = step->progress};
+    if (!channels_are_pions(&hadrons->plan.channels) || hadrons->plan.settings->three_point.given ||
+        step->source.type == SOURCE_MOMENTUM)
         task.whole = &hadrons->held[0][step->quark];
     const bool ok = inverter_solve(&hadrons->inverter, step->quark, false, &task, result, error) &&
                     (!needs_partner(hadrons, step) || solve_partner(hadrons, step, result, error));
@@ -124,7 +118,9 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
     const Correlators *correlators = &hadrons->correlators;
     Step step = {.quark = hadrons->next % settings->quarks.count,
                  .index = hadrons->next / settings->quarks.count,
-                 .file = file};
+                 .file = file,
+                 .log = log,
+                 .progress = progress};
     step.source =
         source_at(&settings->sources, step.index, correlators->lattice, correlators->stream);
     if (!inverter_prepare(&hadrons->inverter, step.quark, log, error))
@@ -135,10 +131,14 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
              step.index);
     step.pion = allocate((size_t)correlators->times, sizeof(double));
     PropagatorResult result = {.missed = allocate((size_t)correlators->times, sizeof(bool))};
-    const bool ok = solve_step(hadrons, &step, progress, &result, error) &&
-                    take_in(hadrons, &step, &result, error);
+    bool ok = solve_step(hadrons, &step, &result, error);
+    const double paused = clock_seconds(); // sequential propagators log their own times
+    ok = ok && (!settings->three_point.given || (file && !writer_is_sound(file)) ||
+                step_three_points(hadrons, &step, error));
+    const double elsewhere = clock_seconds() - paused;
+    ok = ok && take_in(hadrons, &step, &result, error);
     if (ok)
-        inverter_log(log, label, &result, clock_seconds() - started);
+        inverter_log(log, label, &result, clock_seconds() - started - elsewhere);
     spinor_destroy(&step.partner);
     free(step.pion);
     free(result.missed);

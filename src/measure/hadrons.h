@@ -31,7 +31,7 @@ struct Hadrons {
     Smearer smearer;
     Correlators correlators;
     int next; // the propagator; it is ahead of those done while any are held
-    Spinor held[SINK_KINDS][MAX_QUARKS]; // for their pairs with later quarks
+    Spinor held[MAX_SINKS][MAX_QUARKS]; // for their pairs with later quarks
 };
 
 // The stream's trajectory is the configuration's number.

@@ -1,12 +1,20 @@
 #include "measure/measurement.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 
 const ResultKind GAUGE_RESULT = {"gauge", "lqcd gauge observables"},
                  CORRELATOR_RESULT = {"corr", "lqcd correlators"};
+
+int quark_named(const Quarks *quarks, const char *name) {
+    for (int i = 0; i < quarks->count; i++)
+        if (strcasecmp(quarks->items[i].name, name) == 0)
+            return i;
+    return -1;
+}
 
 int most_spins(const Quarks *quarks) {
     int spins = 1;

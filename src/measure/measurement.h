@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "fermion/quark.h"
+#include "gauge/fixing.h"
 #include "solver/solver.h"
 
 // The commands that offer a measurement. The last two do so online, with a key `every` in its
@@ -31,6 +32,9 @@ static inline const double *boundary_of(const Quarks *quarks, int quark) {
     return quark_boundary(&quarks->items[quark], quarks->boundary);
 }
 
+// Its index, or -1. Case does not matter.
+int quark_named(const Quarks *quarks, const char *name);
+
 // The most spin components that any of them has.
 int most_spins(const Quarks *quarks);
 
@@ -42,6 +46,7 @@ typedef struct {
     bool is_open;
     bool is_foreign;        // it does not state the run that made it
     const Lattice *lattice; // NULL for a run
+    const Quarks *quarks;   // those of the input; the registry fills them in
 } Subject;
 
 typedef struct Hadrons Hadrons;
@@ -49,7 +54,8 @@ typedef struct Hadrons Hadrons;
 // A measurement on one configuration.
 typedef struct {
     const void *settings; // the measurement's own
-    Gauge *gauge;         // its links must stay as they are
+    Gauge *gauge;         // only gauge fixing may change its links
+    FixedGauge *fixed;    // what that has done; NULL in a run
     const Quarks *quarks;
     RandomStream stream; // of the configuration's number, and in a run of its seed and replica
     int batch;           // in a run, the columns that there is room to solve at once
@@ -80,6 +86,7 @@ typedef struct {
     const Key *keys;
     size_t settings_size;
     const ResultKind *online_result; // GAUGE_RESULT if NULL; a campaign has one file for all
+    bool uses_quarks;                // so its halos must serve their links
     bool solves;                     // it wants a task's `batch`
 
     // Checks the settings, and fills in their defaults. It is called only if they are wanted.

@@ -96,23 +96,35 @@ int measurements_every(const Measurements *set, const Measurement *measurement) 
     return is_wanted(set, i) ? set->slots[i].every : 0;
 }
 
+static Subject with_quarks(const Measurements *set, const Subject *subject) {
+    Subject whole = *subject;
+    whole.quarks = &set->quarks;
+    return whole;
+}
+
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,
                         Error *error) {
     if (!quarks_fit(set->quarks.items, set->quarks.count, subject->is_open, subject->name, input,
                     error))
         return false;
+    const Subject whole = with_quarks(set, subject);
     for (int i = 0; REGISTRY[i]; i++)
         if (is_wanted(set, i) && REGISTRY[i]->check &&
-            !REGISTRY[i]->check(set->slots[i].settings, subject, input, error))
+            !REGISTRY[i]->check(set->slots[i].settings, &whole, input, error))
             return false;
     return true;
 }
 
 int measurements_reach(const Measurements *set) {
     int reach = 0;
-    for (int i = 0; REGISTRY[i]; i++)
-        if (is_wanted(set, i) && REGISTRY[i]->reach)
+    for (int i = 0; REGISTRY[i]; i++) {
+        if (!is_wanted(set, i))
+            continue;
+        if (REGISTRY[i]->reach)
             reach = MAX(reach, REGISTRY[i]->reach(set->slots[i].settings));
+        for (int quark = 0; REGISTRY[i]->uses_quarks && quark < set->quarks.count; quark++)
+            reach = MAX(reach, quark_reach(&set->quarks.items[quark]));
+    }
     return reach;
 }
 
@@ -125,6 +137,7 @@ bool measurements_solve(const Measurements *set) {
 
 void measurements_rehearse(const Measurements *set, Gauge *gauge, int batch) {
     Task task = {.gauge = gauge,
+                 .fixed = &(FixedGauge){0},
                  .quarks = &set->quarks,
                  .batch = batch,
                  .log = &(Log){0},
@@ -170,12 +183,13 @@ const char *measurements_online_group(const ResultKind *result, int index) {
 // Online, each is counted with a file of its own.
 double measurements_bytes(const Measurements *set, const Subject *subject, int count) {
     const bool is_online = set->use & ONLINE;
+    const Subject whole = with_quarks(set, subject);
     double bytes = is_online ? 0 : (double)count * SMALL_FILE_BYTES;
     for (int i = 0; REGISTRY[i]; i++) {
         if (!is_wanted(set, i))
             continue;
         const double own =
-            REGISTRY[i]->bytes ? REGISTRY[i]->bytes(set->slots[i].settings, subject) : 0;
+            REGISTRY[i]->bytes ? REGISTRY[i]->bytes(set->slots[i].settings, &whole) : 0;
         const int files = is_online ? count / set->slots[i].every : count;
         bytes += files * (own + is_online * SMALL_FILE_BYTES);
     }

@@ -37,7 +37,7 @@ bool propagator_compute(const Dirac *dirac, const SolverSettings *solver, int ba
     bool ok = true, goes_on = true;
     for (int first = 0; goes_on && first < task->columns; first += batch) {
         ok = solve_batch(dirac, solver, task, first, &x, result, error);
-        goes_on = ok && task->take(task->context, first, &x);
+        goes_on = ok && (!task->take || task->take(task->context, first, &x));
         if (ok && task->progress)
             progress_advance(task->progress, batch);
         for (Subset parity = EVEN; is_assembled && parity <= ODD; parity++)

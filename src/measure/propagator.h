@@ -11,7 +11,7 @@ typedef struct {
     // Collective. Fills the columns of b with the sources from `first` on.
     bool (*fill)(void *context, int first, Spinor *b, Error *error);
     // Collective. Sees their solutions. By returning false it ends the work early, which is no
-    // failure.
+    // failure. It may be NULL.
     bool (*take)(void *context, int first, const Spinor *x);
     Spinor *whole;      // receives all columns, for the caller to destroy; may be NULL
     Progress *progress; // counts columns; may be NULL

@@ -5,10 +5,13 @@
 // A line for each measurement. Their keys are listed, and they are run, in this order.
 // clang-format off
 #define EACH_MEASUREMENT(X) \
+    X(GAUGE_FIXING) \
     X(FLOW) \
     X(WILSON_LOOPS) \
     X(PATH_LOOPS) \
     X(REWEIGHTING) \
+    X(EIGENVALUES) \
+    X(QUARK_LOOPS) \
     X(HADRONS) \
     X(SEA_CORRELATORS) \
     // the end of the list

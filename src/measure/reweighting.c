@@ -13,11 +13,8 @@
 #include "fermion/kind.h"
 #include "field/columns.h"
 #include "gauge/path_sums.h"
-#include "multigrid/choice.h"
-#include "multigrid/standby.h"
 
-// With many systems to solve, the multigrid pays once one takes so many iterations.
-enum { SETUP_WIDTH = 12, PATIENCE = 1000 };
+enum { SETUP_WIDTH = 12 };
 
 // Beyond this relative error, the mean of so few exponentials is hardly to be trusted.
 static const double NOISY = 0.3;
@@ -106,22 +103,6 @@ static bool take_step(Estimate *estimate, int step, Error *error) {
     return ok;
 }
 
-// A multigrid that nobody asked for must find room.
-static Standby *create_standby(const ReweightingSettings *settings, const Dirac *sea) {
-    const Domain *domain = dirac_gauge(sea)->domain;
-    const SolverMethod method = settings->solver.method;
-    MultigridPlan plan;
-    if ((method != METHOD_AUTO && method != METHOD_MULTIGRID) ||
-        !multigrid_plan(&plan, &settings->multigrid, &domain->lattice, &(Error){0}))
-        return NULL;
-    const bool may_pay =
-        multigrid_is_candidate(domain->device, &domain->lattice, &plan, &settings->solver);
-    const MultigridUse use =
-        method == METHOD_MULTIGRID ? MULTIGRID_AS_ASKED : MULTIGRID_AS_LAST_RESORT;
-    return standby_create(&(StandbyPlan){use, settings->multigrid, SETUP_WIDTH, *sea,
-                                         may_pay ? PATIENCE : LAST_RESORT_ITERATIONS});
-}
-
 // The logarithm of its size, its sign, and the relative error that the noise leaves.
 typedef struct {
     double log_size, sign, error;
@@ -202,9 +183,9 @@ static bool measure_factor(Task *task, Gauge *gauge, const ReweightingSettings *
         factor,
         stream_of(task, settings, factor),
         dirac_create(hopping, &factor->sea),
-        {.solver = &settings->solver},
+        {.solver = &settings->own.solver},
         allocate((size_t)part_count(factor) * settings->noise, sizeof(double complex))};
-    Standby *standby = create_standby(settings, &estimate.sea);
+    Standby *standby = own_solver_standby(&settings->own, &estimate.sea, SETUP_WIDTH);
     estimate.sea.solver = standby_solver(standby, 0, &factor->sea);
     standby_begin(standby, task->stream);
     bool ok = true;

@@ -1,8 +1,7 @@
 // Reweighting factors of sea quarks: those that undo a regulator, and those that change a mass.
 #pragma once
 
-#include "measure/measurement.h"
-#include "multigrid/settings.h"
+#include "measure/own_solver.h"
 
 enum { MAX_MASS_CHANGES = 32 };
 
@@ -27,8 +26,7 @@ typedef struct {
     int64_t seed;
     MassChange *masses;
     int mass_count;
-    SolverSettings solver;
-    MultigridSettings multigrid;
+    OwnSolver own;
     int given;
     Reweighting *factors; // derived from the quarks and `masses`
     int factor_count;

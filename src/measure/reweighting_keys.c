@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "fermion/kind.h"
 #include "measure/reweighting.h"
-#include "multigrid/choice.h"
 
 #define TARGET_KEY(name) KEY(MassChange, name, KEY_REAL), .optional = true, .physics = true
 #define STEPS_RULES .min = 1, .max = 1000, .physics = true
@@ -26,14 +25,6 @@ static const Key MASS_KEYS[] = {
     {0},
 };
 
-static const Key OWN_SOLVER_KEYS[] = {
-    {METHOD_KEY, .physics = true},
-    {PRECISION_KEY, .physics = true},
-    {TOLERANCE_KEY, .physics = true, .fallback = "1e-10", .help = "the relative residual"},
-    {ITERATIONS_KEY},
-    {0},
-};
-
 static const Key MEMBERS[] = {
     {KEY(ReweightingSettings, noise, KEY_INT), .min = 2, .max = 10000, .fallback = "12",
      .physics = true, .help = "noise vectors for each step"},
@@ -48,8 +39,7 @@ static const Key MEMBERS[] = {
      .help = "for other codes' files, the sites on which their run had the regulator"},
     {KEY(ReweightingSettings, seed, KEY_LONG), .fallback = "0L", .physics = true,
      .help = "each value gives other noise"},
-    {KEY(ReweightingSettings, solver, KEY_GROUP), .members = OWN_SOLVER_KEYS},
-    {KEY(ReweightingSettings, multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
+    OWN_SOLVER_KEYS(ReweightingSettings, own),
     {0},
 };
 
@@ -91,10 +81,8 @@ static Fault add_mass_change(ReweightingSettings *own, const Quarks *quarks,
         if (strcasecmp(own->factors[i].name, change->name) == 0)
             return (Fault){"name",
                            "another factor has this name; a regulator's has that of its quark"};
-    int quark = 0;
-    while (quark < quarks->count && strcasecmp(quarks->items[quark].name, change->quark) != 0)
-        quark++;
-    if (quark == quarks->count)
+    const int quark = quark_named(quarks, change->quark);
+    if (quark < 0)
         return (Fault){"quark", "there is no quark of this name"};
     Reweighting *factor = &own->factors[own->factor_count++];
     *factor = (Reweighting){change->name, quark, change->steps ? change->steps : own->steps,
@@ -145,13 +133,5 @@ bool reweighting_check(const void *settings, const Subject *subject, const Input
     if (!subject->is_foreign && own->parity == EVEN)
         return REFUSE(input, "reweighting.parity", error,
                       "lqcd's runs regulate the odd sites; leave this key out");
-    if (own->solver.method != METHOD_MULTIGRID)
-        return true;
-    MultigridPlan plan;
-    Error cause = {.text = "it is only for SU(3)"};
-    return (subject->colours == MULTIGRID_COLOURS &&
-            (!subject->lattice ||
-             multigrid_plan(&plan, &own->multigrid, subject->lattice, &cause))) ||
-           REFUSE(input, "reweighting.solver.method", error, "there is no multigrid for %s: %s",
-                  subject->name, cause.text);
+    return own_solver_check(&own->own, "reweighting.solver.method", subject, input, error);
 }

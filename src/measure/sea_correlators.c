@@ -34,13 +34,14 @@ static bool resolve(void *settings, const Quarks *sea, Input *input, Error *erro
                       "are those of the sea quarks, and this run has none; use lqcd invert");
     for (int i = 0; i < own->sources.entry_count; i++)
         if (own->sources.entries[i].type == SOURCE_GAUSSIAN ||
-            own->sources.entries[i].type == SOURCE_FILE)
+            own->sources.entries[i].type == SOURCE_FILE ||
+            own->sources.entries[i].type == SOURCE_MOMENTUM)
             return source_refuse(SOURCES_PATH, i, "type", "this type is only for lqcd invert",
                                  input, error);
     own->quarks = as_valence(sea);
     own->correlators = correlator_defaults(true);
-    return sources_resolve(&own->sources, SOURCES_PATH, input, error) &&
-           channels_resolve(&own->channels, &own->correlators, own->quarks.items, sea->count, false,
+    return sources_resolve(&own->sources, 0, SOURCES_PATH, input, error) &&
+           channels_resolve(&own->channels, &own->correlators, own->quarks.items, sea->count, 0,
                             input, error);
 }
 

@@ -1,11 +1,13 @@
 #include "measure/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 
-const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall", "z2", "z4", "file", NULL};
+const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall",     "z2",
+                                    "z4",    "file",     "momentum", NULL};
 
 #define TYPE_KEY                                                                             \
     KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_NAMES, .fallback = "\"point\"", \
@@ -26,11 +28,16 @@ const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall", "z2", "z4", "fi
     KEY(SourceSettings, file, KEY_TEXT),                    \
         .is_path = true, .optional = true, .physics = true, \
         .help = "for that type: an HDF5 file, where {number} is the configuration's"
+#define MOMENTUM_KEY                                                                    \
+    KEY(SourceSettings, momentum, KEY_INT),                                             \
+        .length = 4, .min = -MAX_EXTENT, .max = MAX_EXTENT, .fallback = "[0, 0, 0, 0]", \
+        .physics = true, .help = "for that type: in units of 2 pi / L, beside the boundary phases"
 
-const Key SOURCE_KEYS[] = {{TYPE_KEY}, {POSITION_KEY}, {COUNT_KEY}, {RANDOM_KEY}, {FILE_KEY}, {0}};
+const Key SOURCE_KEYS[] = {{TYPE_KEY}, {POSITION_KEY}, {COUNT_KEY}, {RANDOM_KEY},
+                           {FILE_KEY}, {MOMENTUM_KEY}, {0}};
 
 const Key ONLINE_SOURCE_KEYS[] = {
-    {TYPE_KEY, .hidden_choices = 1 << SOURCE_GAUSSIAN | 1 << SOURCE_FILE},
+    {TYPE_KEY, .hidden_choices = 1 << SOURCE_GAUSSIAN | 1 << SOURCE_FILE | 1 << SOURCE_MOMENTUM},
     {POSITION_KEY},
     {COUNT_KEY},
     {RANDOM_KEY},
@@ -46,8 +53,18 @@ bool source_refuse(const char *path, int entry, const char *key, const char *cau
     return false;
 }
 
-bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error) {
+static int copies_of(const SourceList *list, const SourceSettings *entry) {
+    return entry->type == SOURCE_GAUSSIAN ? list->widths : 1;
+}
+
+static int size_of(const SourceList *list, const SourceSettings *entry) {
+    return entry->count * copies_of(list, entry);
+}
+
+bool sources_resolve(SourceList *list, int widths, const char *path, const Input *input,
+                     Error *error) {
     list->count = 0;
+    list->widths = MAX(1, widths);
     for (int i = 0; i < list->entry_count; i++) {
         const SourceSettings *entry = &list->entries[i];
         if ((entry->type == SOURCE_FILE) != (entry->file != NULL))
@@ -56,7 +73,18 @@ bool sources_resolve(SourceList *list, const char *path, const Input *input, Err
         if (entry->file && (entry->random || entry->count > 1))
             return source_refuse(path, i, entry->random ? "random" : "count",
                                  "a file holds one source, in one place", input, error);
-        list->count += entry->count;
+        if (entry->type == SOURCE_MOMENTUM && (entry->random || entry->count > 1))
+            return source_refuse(
+                path, i, entry->random ? "random" : "count",
+                "a momentum source fills the lattice; list an entry for each momentum", input,
+                error);
+        if (entry->type != SOURCE_MOMENTUM &&
+            memcmp(entry->momentum, (int[4]){0}, sizeof entry->momentum) != 0)
+            return source_refuse(
+                path, i, "momentum",
+                "is only for type = \"momentum\"; a wall gets a momentum from its quark's boundary",
+                input, error);
+        list->count += size_of(list, entry);
     }
     return list->count <= MAX_SOURCES ||
            REFUSE(input, path, error, "these are %d; the limit is %d", list->count, MAX_SOURCES);
@@ -71,6 +99,10 @@ static int open_time(const SourceSettings *entry) {
 static char *open_misfit(const SourceSettings *entry, const Subject *subject, bool differ,
                          const char **key) {
     const int t = open_time(entry), last = subject->size[3] - 1;
+    if (entry->type == SOURCE_MOMENTUM) {
+        *key = "type";
+        return text_format("%s is open, and so has no momentum in time", subject->name);
+    }
     if (entry->count > 1 && !differ)
         return text_format("%s is open, where they keep their time, and so would be the same; "
                            "list an entry for each time",
@@ -128,30 +160,36 @@ bool sources_fit(const SourceList *list, const char *path, const Subject *subjec
     return true;
 }
 
-// Turns an index into the place within its entry.
-static const SourceSettings *entry_of(const SourceList *list, int *index) {
-    const SourceSettings *entry = list->entries;
-    for (; *index >= entry->count; entry++)
-        *index -= entry->count;
-    return entry;
-}
-
 int source_of_type(const SourceList *list, SourceType type, int first) {
-    for (int i = 0, start = 0; i < list->entry_count; start += list->entries[i++].count)
-        if (list->entries[i].type == type && start + list->entries[i].count > first)
+    for (int i = 0, start = 0; i < list->entry_count; start += size_of(list, &list->entries[i++]))
+        if (list->entries[i].type == type && start + size_of(list, &list->entries[i]) > first)
             return MAX(start, first);
     return list->count;
 }
 
-// The sources of an entry share their shift in time, and so stay evenly spaced.
+int sources_before(const SourceList *list, SourceType type, int end) {
+    int count = 0;
+    for (int i = 0, start = 0; i < list->entry_count && start < end;
+         start += size_of(list, &list->entries[i++]))
+        count +=
+            list->entries[i].type == type ? MIN(end - start, size_of(list, &list->entries[i])) : 0;
+    return count;
+}
+
+// The sources of an entry share their shift in time, and so stay evenly spaced. Their random
+// numbers go by a count that leaves out the widths.
 Source source_at(const SourceList *list, int index, const Lattice *lattice, RandomStream stream) {
     const int *size = lattice->size;
-    int place = index;
-    const SourceSettings *entry = entry_of(list, &place);
-    Source source = {entry->type, .noise = stream_for(stream, RANDOM_SOURCE_NOISE, index),
-                     .file = entry->file};
+    const SourceSettings *entry = list->entries;
+    int first = 0;
+    for (; index >= size_of(list, entry); first += entry++->count)
+        index -= size_of(list, entry);
+    const int place = index / copies_of(list, entry);
+    Source source = {entry->type, .noise = stream_for(stream, RANDOM_SOURCE_NOISE, first + place),
+                     .file = entry->file, .momentum = entry->momentum,
+                     .width = index % copies_of(list, entry)};
     for (int mu = 0; mu < 4; mu++) {
-        const int owner = mu == 3 ? index - place : index;
+        const int owner = mu == 3 ? first : first + place;
         const Word bits =
             random_block(stream_for(stream, RANDOM_SOURCE_POSITION, owner), 0, 0).w[mu];
         const int shift = entry->random ? (int)(bits % (Word)size[mu]) : 0;

@@ -14,6 +14,7 @@ typedef enum {
     SOURCE_Z2,
     SOURCE_Z4,
     SOURCE_FILE,
+    SOURCE_MOMENTUM,
     SOURCE_TYPES
 } SourceType;
 
@@ -30,18 +31,19 @@ static inline bool source_fills_slice(SourceType type) {
 // An entry of the list `sources`, which stands for `count` of them.
 typedef struct {
     SourceType type;
-    int position[4], count;
+    int position[4], count, momentum[4];
     bool random;
     const char *file;
 } SourceSettings;
 
-// The help of the second offers neither Gaussian sources nor files.
+// The help of the second offers only points, walls and noise.
 extern const Key SOURCE_KEYS[], ONLINE_SOURCE_KEYS[];
 
 typedef struct {
     SourceSettings *entries; // first, so that the list's place is theirs
     int entry_count;
-    int count; // of all their sources; sources_resolve sets it
+    // sources_resolve sets these. A Gaussian source counts once for each width.
+    int count, widths;
 } SourceList;
 
 // The table entry of a key `sources` whose member is a SourceList.
@@ -51,7 +53,8 @@ typedef struct {
         .capacity = MAX_SOURCES, .group_size = sizeof(SourceSettings)
 
 // Checks the list at `path` in an input by itself, and then against a lattice.
-bool sources_resolve(SourceList *list, const char *path, const Input *input, Error *error);
+bool sources_resolve(SourceList *list, int widths, const char *path, const Input *input,
+                     Error *error);
 bool sources_fit(const SourceList *list, const char *path, const Subject *subject,
                  const Input *input, Error *error);
 
@@ -63,7 +66,9 @@ typedef struct {
     SourceType type;
     int position[4];
     RandomStream noise;
-    const char *file; // as the input has it
+    const char *file;    // as the input has it
+    const int *momentum; // of that type
+    int width;           // its index
 } Source;
 
 // The source with this index. The stream's trajectory is the configuration's number. On an open
@@ -72,3 +77,6 @@ Source source_at(const SourceList *list, int index, const Lattice *lattice, Rand
 
 // The first index from `first` on that has this type, or else the count.
 int source_of_type(const SourceList *list, SourceType type, int first);
+
+// How many of this type have an index below `end`.
+int sources_before(const SourceList *list, SourceType type, int end);

@@ -20,14 +20,15 @@ static void set_slice(Field *profile, const SourceField *field, const double bou
     const Source *source = &field->source;
     const Lattice *lattice = &profile->domain->lattice;
     double wave[4] = {0};
-    for (int mu = 0; mu < 3; mu++)
-        wave[mu] = boundary[mu] / lattice->size[mu];
+    const bool fills_lattice = source->type == SOURCE_MOMENTUM;
+    for (int mu = 0; mu < 3 + fills_lattice; mu++)
+        wave[mu] = (2 * source->momentum[mu] + boundary[mu]) / lattice->size[mu];
     const int roots = source->type == SOURCE_Z4 ? 4 : source->type == SOURCE_Z2 ? 2 : 1;
     const Kernel kernel = source_kernel(field, "slice_profile");
     LAUNCH(profile->domain->device, kernel, field_range(profile), ARG_FIELD(profile),
-           ARG_INT(roots), ARG_VALUE(source->noise), ARG_VALUE(wave), ARG_VALUE(source->position),
-           ARG_INT(profile->sites), ARG_INT(profile->subset), ARG_VALUE(lattice->local),
-           ARG_VALUE(lattice->origin), ARG_VALUE(lattice->size));
+           ARG_INT(roots), ARG_INT(fills_lattice), ARG_VALUE(source->noise), ARG_VALUE(wave),
+           ARG_VALUE(source->position), ARG_INT(profile->sites), ARG_INT(profile->subset),
+           ARG_VALUE(lattice->local), ARG_VALUE(lattice->origin), ARG_VALUE(lattice->size));
 }
 
 SourceField source_field_create(Source source, const Gauge *gauge, int spins,
@@ -45,7 +46,7 @@ SourceField source_field_create(Source source, const Gauge *gauge, int spins,
             set_slice(profile, &field, boundary);
     }
     if (source.type == SOURCE_GAUSSIAN)
-        smearer_apply(smearer, boundary, &field.profile);
+        smearer_apply(smearer, source.width, boundary, ALL_TIMES, &field.profile);
     return field;
 }
 

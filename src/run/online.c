@@ -62,6 +62,9 @@ static Writer *begin_file(void *context) {
     writer_put_numbers(file, "/", "colours", VALUE_INT, &chain->gauge->colours, 1);
     writer_put_numbers(file, "/", "extents", VALUE_INT, chain->settings->lattice.size, 4);
     stored_loops_put(&stored, chain->gauge, file);
+    const Quarks *quarks = &chain->settings->online.quarks;
+    if (result->kind == &GAUGE_RESULT) // correlators bring their own
+        quarks_put(quarks->items, quarks->count, quarks->boundary, file);
     return file;
 }
 
