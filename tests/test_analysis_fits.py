@@ -161,7 +161,7 @@ def test_equal_staggered_quarks_that_move_have_a_partner():
         with h5py.File(path, "r+") as file:
             file["meson/meson_0"].attrs["momentum"] = np.array(["0 1 0"], "S")
     out = analyse(*PION, "--fit", "pion", 2, 9).out
-    assert_agrees(value_of(row(out, "pion")[0]), 0.3, 0.005)
+    assert_agrees(value_of(row(out, "kaon")[0]), 0.3, 0.005)
     assert "[" not in out
 
 
