@@ -12,7 +12,7 @@ static const double LEAST_SIGNAL = 1e4;
 // Below this, squared residuals vanish.
 static const double LEAST_PION = 1e-280;
 
-static size_t source_values(const Correlators *correlators) {
+size_t correlators_per_source(const Correlators *correlators) {
     const HadronSettings *settings = correlators->settings;
     return (size_t)correlator_numbers(settings, &correlators->channels, correlators->times) /
            settings->sources.count;
@@ -28,7 +28,8 @@ Correlators correlators_create(const HadronSettings *settings, Channels channels
                        .times = lattice->size[3],
                        .columns = most_spins(&settings->quarks) * gauge->colours};
     const size_t propagators = (size_t)settings->quarks.count * settings->sources.count;
-    all.values = allocate(source_values(&all) * settings->sources.count, sizeof *all.values);
+    all.values =
+        allocate(correlators_per_source(&all) * settings->sources.count, sizeof *all.values);
     all.three_points =
         allocate((size_t)all_three_point_numbers(settings, all.times), sizeof *all.values);
     all.vertices = allocate((size_t)vertex_numbers(settings, gauge->colours), sizeof *all.values);
@@ -105,7 +106,7 @@ void correlators_note_solves(Correlators *correlators, int quark, int source, in
 
 bool correlators_are_finite(const Correlators *correlators, int source) {
     const double complex *values = correlators_at(correlators, source, 0, 0, 0);
-    for (size_t i = source_values(correlators); i > 0; i--)
+    for (size_t i = correlators_per_source(correlators); i > 0; i--)
         if (!isfinite(creal(values[i - 1])) || !isfinite(cimag(values[i - 1])))
             return false;
     return true;
@@ -132,7 +133,8 @@ static Array array_of(const Correlators *correlators, int index) {
         {"solves/iterations", {VALUE_INT, {quark, source, column}}, correlators->iterations},
         {"reliable", {VALUE_FLAG, {quark, source, t}}, correlators->reliable},
         {"values",
-         {VALUE_COMPLEX, {source, {"correlator", source_values(correlators) / t.extent}, t}},
+         {VALUE_COMPLEX,
+          {source, {"correlator", correlators_per_source(correlators) / t.extent}, t}},
          correlators->values},
         {"three_points",
          {VALUE_COMPLEX,

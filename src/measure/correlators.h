@@ -23,6 +23,9 @@ Correlators correlators_create(const HadronSettings *settings, Channels channels
                                const Gauge *gauge, RandomStream stream);
 void correlators_destroy(Correlators *correlators);
 
+// How many of its `values` each source has.
+size_t correlators_per_source(const Correlators *correlators);
+
 // The values [momentum][t] of a channel, which those of the next channel follow.
 double complex *correlators_at(const Correlators *correlators, int source, int sink, int pair,
                                int channel);

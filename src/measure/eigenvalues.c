@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "fermion/low_modes.h"
+#include "fermion/spectral_flow.h"
 #include "measure/chosen_quarks.h"
 
 typedef struct {

@@ -40,6 +40,17 @@ double reversibility_deviation(Rig *rig, const Action *action, const Integrator 
 // against the sum of those.
 double violations_deviation(Rig *rig, const Action *action, const Integrator *integrator);
 
+// The change of a loop by Landau gauge fixing, and of its functional by fixing again.
+double gauge_fixing_deviation(Rig *rig);
+
+// For a Wilson quark without a twisted mass: |lambda D^-1 gamma5 v| against 1 for its lowest mode,
+// and the conserved charges of its pion and nucleon against their two-point functions.
+double eigenvalue_deviation(Rig *rig, const QuarkSettings *quark);
+double charge_deviation(Rig *rig, const QuarkSettings *quark);
+
+// The loops of a quark that hardly hops, against their closed form.
+double quark_loop_deviation(Rig *rig);
+
 // What they are made of, for further checks.
 HostField applied_dirac(const Dirac *dirac, const HostField *psi, int bits, Adjoint adjoint);
 HostField applied_gauge_force(Rig *rig, const GaugeSettings *settings);

@@ -109,6 +109,16 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
     action_destroy(&action);
 }
 
+static void check_measurements(Selftest *test, const QuarkSettings *wilson) {
+    Rig *rig = &test->rig;
+    report(test, "gauge fixing", "keeps the loops, and ends at a maximum",
+           gauge_fixing_deviation(rig), 1e-12);
+    report(test, "eigenvalues", "agree with a solve", eigenvalue_deviation(rig, wilson), 1e-9);
+    report(test, "quark loops", "match those of a static quark", quark_loop_deviation(rig), 1e-8);
+    report(test, "three-point", "functions conserve the charge", charge_deviation(rig, wilson),
+           1e-7);
+}
+
 static void check_all(Selftest *test, Device *device, const Lattice *lattice, int colours,
                       QuarkSettings *quarks, int count) {
     log_line(test->log, "%s in time:", TIME_BOUNDARIES[lattice->is_open]);
@@ -118,6 +128,8 @@ static void check_all(Selftest *test, Device *device, const Lattice *lattice, in
         if (quarks[i].links.scheme == LINKS_PLAIN) // the reference has no others
             check_quark(test, &quarks[i]);
     check_dynamics(test, quarks, count);
+    if (!lattice->is_open)
+        check_measurements(test, &quarks[0]);
     rig_destroy(&test->rig);
     domain_destroy(test->rig.domain);
 }
