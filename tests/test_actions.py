@@ -192,7 +192,10 @@ def test_the_suggested_steps_give_about_80_percent():
     steps, fewest, most = map(int, advice.groups())
     assert fewest <= steps <= most < 1.3 * fewest
     quenched["hmc.steps"] = steps
-    assert "suggested" not in lqcd("hmc", "run.cfg", settings={**quenched, "hmc.trajectories": 135}).stdout
+    assert (
+        "suggested"
+        not in lqcd("hmc", "run.cfg", settings={**quenched, "hmc.trajectories": 135}).stdout
+    )
     lqcd("hmc", "run.cfg", settings={**quenched, "hmc.trajectories": 280})
     chance = np.minimum(1, np.exp(-array("run/history.h5", "dH")[130:]))
     assert chance.mean() == pytest.approx(0.81, abs=0.08)

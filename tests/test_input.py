@@ -193,7 +193,9 @@ def test_every_example_is_valid(name):
         files = ["conf.1.h5", "conf.2.h5"]
         if '"sea"' in content:
             files = [ROOT / "tests/formats/1/run/conf.000002.h5"]
-        inverts = re.search(r"^quarks", content, re.M) and "reweighting" not in content
+        inverts = re.search(r"^quarks", content, re.M) and not re.search(
+            "reweighting|eigenvalues", content
+        )
         if "reweighting" in content:
             Path("run.cfg").write_text(RUN_CFG.replace("0.12;", "0.12; regulator = 0.1;"))
             lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 2})
@@ -210,7 +212,7 @@ def test_every_key_is_in_the_docs(command):
     keys = re.findall(r"^  (\S+)", lqcd(command, "--help").stdout.split("Keys:")[1], re.M)
     manual = (ROOT / "docs/input.md").read_text()
     assert len(keys) > 5
-    keys = [re.sub(r"^reweighting\.(?=solver|multigrid)", "", key) for key in keys]
+    keys = [re.sub(r"^(reweighting|quark_loops)\.(?=solver|multigrid)", "", key) for key in keys]
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 

@@ -19,10 +19,10 @@ static const double MARGIN = 0.1, ROUGH = 3e-3;
 typedef struct {
     EigenSearch *search;
     Filter filter;
-    int count, size, known; // the last counts the basis vectors whose products are known
-    Spinor *basis;          // one more than `size`
-    double complex *matrix; // the filter in that basis, and after a cycle the Ritz vectors
-    double complex *column; // the next one of that matrix, above its diagonal
+    int count, size, known;   // the last counts the basis vectors whose products are known
+    Spinor *basis;            // one more than `size`
+    double complex *matrix;   // the filter in that basis, and after a cycle the Ritz vectors
+    double complex *column;   // the next one of that matrix, above its diagonal
     double *values, coupling; // the Ritz values, falling; the norm of the last remainder
 } Lanczos;
 
@@ -43,14 +43,24 @@ static void begin(Lanczos *lanczos, Filter filter) {
     draw_next(lanczos);
 }
 
-// The matrix is minus the filter, so that LAPACK sorts the wanted ones first. It has only the entries
-// of exact arithmetic, or else their rounding would keep the estimated residuals up.
+// Nearly all of a product lies along the last two vectors. Without that, one pass over the rest
+// will do.
+static void remove_last_two(const Lanczos *lanczos, Spinor *next, double complex *column) {
+    const int first = lanczos->known > 1 ? lanczos->known - 2 : 0, count = lanczos->known - first;
+    vectors_overlaps(lanczos->basis + first, count, next, column + first);
+    vectors_combine(next, 1, lanczos->basis + first, count,
+                    (double complex[]){-column[first], -column[lanczos->known - 1]});
+}
+
+// The matrix is minus the filter, so that LAPACK sorts the wanted ones first. It has only the
+// entries of exact arithmetic, or else their rounding would keep the estimated residuals up.
 static bool extend(Lanczos *lanczos, Error *error) {
     const int j = lanczos->known++;
     double complex *column = lanczos->matrix + (size_t)j * lanczos->size;
     Spinor *next = &lanczos->basis[j + 1];
     if (!filter_apply(lanczos->search, lanczos->filter, next, &lanczos->basis[j], error))
         return false;
+    remove_last_two(lanczos, next, column);
     lanczos->coupling = vectors_orthonormalise(lanczos->basis, j + 1, next, column);
     column[j] = -creal(column[j]);
     memcpy(column, lanczos->column, (size_t)j * sizeof *column);
@@ -87,7 +97,8 @@ static void restart(Lanczos *lanczos, int kept) {
     lanczos->known = kept;
     clear_column(lanczos);
     for (int i = 0; i < kept; i++)
-        lanczos->column[i] = -lanczos->coupling * conj(lanczos->matrix[(i + 1) * lanczos->size - 1]);
+        lanczos->column[i] =
+            -lanczos->coupling * conj(lanczos->matrix[(i + 1) * lanczos->size - 1]);
 }
 
 // A first cycle on -A itself finds the ends of the spectrum.
@@ -101,13 +112,15 @@ static bool find_ends(Lanczos *lanczos, double *bottom, Error *error) {
     return true;
 }
 
-// It starts from a degree that suits four dimensions, and halves that while too few modes are lifted.
+// It starts from a degree that suits four dimensions, and halves that while too few modes are
+// lifted.
 static bool choose_filter(Lanczos *lanczos, Error *error) {
     const VectorSpace space = lanczos->search->problem->space;
     const double modes = (double)space.domain->lattice.volume * space.components / lanczos->count;
     double bottom = 0;
     bool ok = find_ends(lanczos, &bottom, error);
-    for (int degree = (int)fmin(HIGHEST_DEGREE, 1.5 * pow(modes, 0.25)) | 1; ok; degree = degree / 2 | 1) {
+    for (int degree = (int)fmin(HIGHEST_DEGREE, 1.5 * pow(modes, 0.25)) | 1; ok;
+         degree = degree / 2 | 1) {
         begin(lanczos, filter_rising(degree, RISE, bottom, lanczos->search->top));
         ok = run_cycle(lanczos, error);
         if (degree == 1 || lanczos->values[lanczos->count] > LEAST_LIFT)
@@ -138,8 +151,8 @@ static bool converge(Lanczos *lanczos, double *sum, Error *error) {
     return true;
 }
 
-// A Krylov space has only one vector of a degenerate eigenvalue. So new random vectors follow, until
-// one of them finds nothing lower.
+// A Krylov space has only one vector of a degenerate eigenvalue. So new random vectors follow,
+// until one of them finds nothing lower.
 static bool complete(Lanczos *lanczos, Error *error) {
     const double telling = fmax(1e-6, MARGIN * lanczos->search->settings->tolerance);
     double sum = 0, before = -INFINITY;
