@@ -130,11 +130,16 @@ def test_against_bridge_plus_plus(csw, expected):
     assert array(result, "eigenvalues/q") == pytest.approx(expected, abs=1e-11)
 
 
+@pytest.mark.thorough
 def test_the_sign_of_the_determinant():
     """At these masses, up to several eigenvalues have crossed zero."""
     links, crossings = reference.random_links(TINY, 3, spread=0.8), []
     for kappa in (0.1, 0.2, 0.25, 0.3, 0.4):
-        measure(links, f"kappa = {kappa}; csw = 1.0;", {"eigenvalues": "{count=1; sign=true;}"})
+        measure(
+            links,
+            f"kappa = {kappa}; csw = 1.0; flavours = 1;",
+            {"eigenvalues": "{count=1; sign=true;}"},
+        )
         matrix, found = dense.wilson(links, kappa, csw=1), attributes(RESULT, "reweighting/q.sign")
         assert found["sign"] == pytest.approx(np.linalg.slogdet(matrix)[0])
         crossings.append(found["crossings"])
@@ -260,6 +265,17 @@ def test_online_they_leave_the_chain_alone_and_agree_with_measure(finished_run):
 )
 def test_impossible_inputs(quark, settings, words):
     assert words in only_error(measure(LINKS, quark, settings, code=2))
+
+
+def test_only_a_sea_quark_has_a_sign(finished_run):
+    settings = {
+        "eigenvalues": "{ count = 1; sign = true; }",
+        "configurations": [finished_run / "conf.000006.h5"],
+    }
+    assert "odd number" in only_error(measure(LINKS, "kappa = 0.12;", settings, code=2))
+    assert "not a sea quark" in only_error(
+        measure(LINKS, "kappa = 0.12; flavours = 1;", settings, code=2)
+    )
 
 
 def test_a_search_that_does_not_converge_leaves_no_file():

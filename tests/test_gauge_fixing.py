@@ -131,9 +131,19 @@ def test_valence_quarks_do_not_become_the_sea_of_saved_links():
 def test_saved_links_never_displace_configurations(finished_run):
     shutil.copytree(finished_run, "run")
     shutil.copy("conf.7.h5", "conf.000007.h5")
-    for directory, name in (("run", "conf.7.h5"), (".", "conf.000007.h5")):
+    for directory, name in (("run", "conf.7.h5"), (".", "conf.000007.h5"), (".", "conf.7.h5")):
         settings = {**LANDAU, "output.directory": directory, "configurations": [name]}
         assert "another output.directory" in only_error(measure(settings, code=2))
+
+
+def test_an_unfixed_gauge_gets_a_notice():
+    measure(LANDAU)
+    settings = {"sources[0].type": "momentum", "correlators.sinks": ["wall"]}
+    for name, notices in (("conf.7.h5", 2), (SAVED, 0)):
+        result = lqcd(
+            "invert", "prop.cfg", "--dry-run", settings={**settings, "configurations": [name]}
+        )
+        assert result.stderr.count("see the group gauge_fixing") == notices
 
 
 def test_too_few_sweeps_are_a_failure():
@@ -155,7 +165,8 @@ def plane_wave(n, directions):
 @pytest.mark.parametrize("grid", [[1, 1, 1, 1], thorough([2, 1, 1, 2])], ids=str)
 def test_wall_sinks_and_momentum_sources_against_numpy(grid):
     n = [1, -2, 0, 3]
-    sources = f'({{ position = {POSITION}; }}, {{ type = "momentum"; momentum = {n}; position = {POSITION}; }})'
+    place = f"position = {POSITION};"
+    sources = f'({{ {place} }}, {{ type = "momentum"; momentum = {n}; {place} }})'
     settings = {"gauge_fixing.gauge": "landau", "boundary": BOUNDARY.tolist(), "sources": sources}
     settings |= {"correlators.sinks": ["wall"], "lattice.grid": grid}
     lqcd("invert", "prop.cfg", settings=settings, ranks=np.prod(grid))

@@ -85,7 +85,8 @@ def means_of(results: Results, name: str, sample: Sample) -> dict[str, pe.Obs]:
     table["chi_disc"] = disconnected(sample, table["condensate"], math.prod(results.extents()))
     if quark["connected"]:
         table["chi_conn"] = observable(rows[:, 2], numbers, weights)
-        if flavours := sea_flavours(results.couplings(), name, quark):
+        flavours = sea_flavours(results.couplings(), name, quark)
+        if flavours and (quark.get("mu") or quark.get("clover") != "exponential"):
             print(f"chi = {flavours} chi_disc + chi_conn")
             table["chi"] = flavours * table["chi_disc"] + table["chi_conn"]
     return table

@@ -31,9 +31,13 @@ def is_staggered(quark: Facts) -> bool:
 
 
 def sea_flavours(couplings: str, name: str, quark: Facts) -> int | None:
-    """None unless the sea has a quark of this name and mass."""
+    """None unless the sea has a quark of this name and these couplings."""
     own = re.search(rf'name = "{re.escape(name)}";(.*?)(?:name = "|$)', couplings)
-    sea = dict(re.findall(r"\b(flavours|kappa|mu|mass) = ([-+.\de]+)", own[1] if own else ""))
-    keys = ["mass"] if is_staggered(quark) else ["kappa", "mu"]
-    is_same = np.allclose([float(sea.get(k, 0)) for k in keys], [quark[k] for k in keys], 1e-12, 0)
+    pairs = re.findall(r'(\w+) = "?([-+.\w]+)', own[1] if own else "")
+    sea = {key.replace("rho", "stout_rho").replace("steps", "stout_steps"): v for key, v in pairs}
+    numbers = ["mass", "naik_epsilon"] if is_staggered(quark) else ["kappa", "mu", "csw", "epsilon"]
+    numbers += ["stout_rho", "stout_steps"]
+    theirs, ours = ([float(one.get(key, 0)) for key in numbers] for one in (sea, quark))
+    is_same = np.allclose(theirs, ours, 1e-12, 0)
+    is_same &= sea.get("links", "plain") == quark.get("links", "plain")
     return int(sea["flavours"]) if is_same and "flavours" in sea else None

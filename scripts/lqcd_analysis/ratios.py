@@ -121,6 +121,9 @@ def rows_of(hadron: Hadron, labels: Labels, margin: int | None) -> Series:
     three = sum(sign * groups.find(labels | own)[0]["corr"][:] for own, sign in terms or [({}, 1)])
     if not labels["current"].startswith("Conserved"):
         three = three * 2 * hadron.quarks[0]["kappa"]  # for canonical quark fields
+    elif (axis := "XYZT".index(labels["current"][-1])) < 3:  # it lies in the middle of its link
+        turns = int(labels["transfer"].split()[axis]) / hadron.file.attrs["extents"][axis]
+        three = three * np.exp(1j * np.pi * turns)
     twos = [two_point(hadron, labels, momentum) for momentum in momenta_of(labels)]
     return np.array([np.real(three), np.imag(three), *twos])
 
@@ -146,9 +149,12 @@ def factors_of(rows: Correlator, labels: Labels) -> dict[int, pe.Obs]:
     initial = forward_part(rows, AT_SOURCE, s)
     squares = {
         t: initial[s - t] / final[s - t] * (final[t] / initial[t]) * (final[s] / initial[s])
-        for t in times
+        for t in range(1, s + 1)
     }
-    return {t: np.sqrt(square) / final[s] for t, square in squares.items() if square.value > 0}
+    roots = {t: np.sqrt(square) for t, square in squares.items() if square.value > 0}
+    if labels["current"] == "ConservedT":  # it lies at t + 1/2
+        roots = {t: np.sqrt(roots[t] * roots[t + 1]) for t in roots if t + 1 in roots}
+    return {t: roots[t] / final[s] for t in times if t in roots}
 
 
 def measure(results: Results, labels: Labels, cut: int | None) -> Ratio:

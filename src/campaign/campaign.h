@@ -93,8 +93,8 @@ typedef struct {
     // Checks the settings against a configuration, beyond what their measurements do.
     bool (*check)(const CampaignSettings *settings, const Configuration *item, const Input *input,
                   Error *error);
-    // Gives notice of valence quarks that are not those of a configuration's sea.
-    void (*compare_with_sea)(const CampaignSettings *settings, const Configuration *item, Log *log);
+    // Gives notice of what may not suit an ensemble, such as valence quarks that are not its sea's.
+    void (*doubt)(const CampaignSettings *settings, const Configuration *item, Log *log);
     // For the files that a configuration needs beside its own. The second sets its `source_stamp`.
     bool (*check_other_files)(const Campaign *campaign, const Configuration *item, Error *error);
     bool (*stamp_other_files)(const CampaignSettings *settings, Configuration *item, Error *error);

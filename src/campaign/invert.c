@@ -1,6 +1,7 @@
 // `lqcd invert`: it solves a propagator at a time, stores those if asked, and saves its partial
 // results so that a later job can go on from them.
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -269,8 +270,26 @@ static bool stamp_other_files(const CampaignSettings *settings, Configuration *i
     return source_files_stamp(&wanted(settings)->sources, item->number, &item->source_stamp, error);
 }
 
-static void compare_with_sea(const CampaignSettings *settings, const Configuration *item,
-                             Log *log) {
+static void doubt_gauge(const CampaignSettings *settings, const Configuration *item, Log *log) {
+    const HadronSettings *own = wanted(settings);
+    const FixingSettings *fixing = measurements_settings(&settings->measurements, &GAUGE_FIXING);
+    const char *condition =
+        fixing->given ? GAUGE_CONDITIONS[fixing->gauge] : item->header.condition;
+    if (source_of_type(&own->sources, SOURCE_MOMENTUM, 0) < own->sources.count &&
+        strcmp(condition, GAUGE_CONDITIONS[GAUGE_LANDAU]) != 0)
+        log_notice(log,
+                   "momentum sources need Landau gauge, and %s is not known to be in it; see the "
+                   "group gauge_fixing",
+                   item->path);
+    if (own->channels.sinks[own->channels.sink_count - 1].kind == SINK_WALL && !*condition)
+        log_notice(log,
+                   "wall sinks need a fixed gauge, and %s is not known to have one; see the group "
+                   "gauge_fixing",
+                   item->path);
+}
+
+static void doubt(const CampaignSettings *settings, const Configuration *item, Log *log) {
+    doubt_gauge(settings, item, log);
     const HadronSettings *own = wanted(settings);
     for (int i = 0; i < own->quarks.count; i++)
         sea_compare(item, &own->quarks.items[i], boundary_of(&own->quarks, i), log);
@@ -294,7 +313,7 @@ const CampaignKind INVERT_CAMPAIGN = {
     .units = units,
     .other_bytes = propagator_bytes,
     .check = check,
-    .compare_with_sea = compare_with_sea,
+    .doubt = doubt,
     .check_other_files = check_other_files,
     .stamp_other_files = stamp_other_files,
     .describe = describe,

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "campaign/results.h"
 #include "campaign/sea.h"
+#include "io/reader.h"
+#include "measure/eigenvalues.h"
 #include "measure/reweighting.h"
 
 static const Result LINKS = {{"conf", GAUGE_FORMAT}};
@@ -75,39 +77,57 @@ static bool measure(Visit *visit, Error *error) {
     return true;
 }
 
-// Whether the directory is a run's, or has the configuration under the name of its saved links.
+// Whether it exists, and is not the result of an earlier job, or is the configuration itself.
+static bool is_original(const char *path, const Configuration *item) {
+    char *file = realpath(path, NULL), *own = realpath(item->path, NULL), *stamp = NULL;
+    bool is_readable = false;
+    if (file) {
+        Reader *reader = reader_open(file, GAUGE_FORMAT);
+        stamp = reader_get_text(reader, "configuration_stamp");
+        is_readable = reader_close(reader, &(Error){0});
+    }
+    const bool answer = file && ((is_readable && !stamp) || (own && strcmp(file, own) == 0));
+    free(file);
+    free(own);
+    free(stamp);
+    return answer;
+}
+
+// In a run's directory, they would also be taken for its states.
 static bool would_displace(const CampaignSettings *settings, const Configuration *item) {
-    const Campaign campaign = {.settings = settings};
     char *state = text_format("%s/state", settings->output.directory);
-    char *target = result_path(&campaign, item, LINKS);
-    char *target_file = realpath(target, NULL), *own_file = realpath(item->path, NULL);
-    const bool would =
-        access(state, F_OK) == 0 || (target_file && own_file && strcmp(target_file, own_file) == 0);
+    char *target = result_path(&(Campaign){.settings = settings}, item, LINKS);
+    const bool would = access(state, F_OK) == 0 || is_original(target, item);
     free(state);
     free(target);
-    free(target_file);
-    free(own_file);
     return would;
+}
+
+static bool is_reweighted(const Measurements *set, int quark) {
+    const ReweightingSettings *own = measurements_settings(set, &REWEIGHTING);
+    bool has_factor =
+        eigenvalues_have_sign(measurements_settings(set, &EIGENVALUES), &set->quarks, quark);
+    for (int i = 0; i < own->factor_count; i++)
+        has_factor |= own->factors[i].quark == quark;
+    return has_factor;
 }
 
 // A factor that starts from another quark than the sea's belongs to no ensemble.
 static bool check(const CampaignSettings *settings, const Configuration *item, const Input *input,
                   Error *error) {
-    const Measurements *set = &settings->measurements;
+    const Quarks *quarks = &settings->measurements.quarks;
     if (settings->output.links && would_displace(settings, item))
         return REFUSE(input, "output.links", error,
                       "the saved links would take the names of the configurations in %s; choose "
                       "another output.directory",
                       settings->output.directory);
-    const ReweightingSettings *own = measurements_settings(set, &REWEIGHTING);
-    for (int i = 0; i < own->factor_count; i++) {
-        const Reweighting *factor = &own->factors[i];
-        if (!sea_may_have(item, &factor->sea, boundary_of(&set->quarks, factor->quark)))
+    for (int i = 0; i < quarks->count; i++)
+        if (is_reweighted(&settings->measurements, i) &&
+            !sea_may_have(item, &quarks->items[i], boundary_of(quarks, i)))
             return REFUSE(input, "quarks", error,
                           "quark %s is not a sea quark of %s, and so cannot be reweighted; quarks "
                           "= \"sea\" gives the ensemble's own",
-                          factor->sea.name, item->path);
-    }
+                          quarks->items[i].name, item->path);
     return true;
 }
 

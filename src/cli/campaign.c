@@ -65,7 +65,11 @@ static void doubt_ensembles(const Campaign *campaign) {
     const Configuration *last = NULL;
     for (const Configuration *item = found->items; item < found->items + found->count; item++) {
         const char *ensemble = item->header.lineage.ensemble;
-        if (!*ensemble || (last && strcmp(last->header.lineage.ensemble, ensemble) == 0))
+        const bool is_new =
+            *ensemble && !(last && strcmp(last->header.lineage.ensemble, ensemble) == 0);
+        if (campaign->kind->doubt && (is_new || item == found->items))
+            campaign->kind->doubt(campaign->settings, item, campaign->log);
+        if (!is_new)
             continue;
         if (last)
             log_notice(
@@ -75,8 +79,6 @@ static void doubt_ensembles(const Campaign *campaign) {
                 item->header.lineage.has_seed
                     ? ""
                     : "; if only their labels differ, give the key ensemble");
-        if (campaign->kind->compare_with_sea)
-            campaign->kind->compare_with_sea(campaign->settings, item, campaign->log);
         last = item;
     }
 }

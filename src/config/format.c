@@ -23,7 +23,7 @@ static Values values_of(const Key *key, const char *settings) {
 }
 
 static bool is_absent(const Key *key, Values values) {
-    if (key->keeps_empty && values.first)
+    if (key->capacity && key->keeps_empty && values.first)
         return false;
     if (!key->optional || key->capacity || key->members)
         return values.count == 0 && !key->fallback;

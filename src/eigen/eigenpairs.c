@@ -55,7 +55,8 @@ static void find_residuals(Polish *polish) {
     pairs->residual = 0;
     for (int i = 0; i < pairs->count; i++) {
         apply(polish, &polish->work, &pairs->vectors[i]);
-        vectors_combine(&polish->work, 1, &pairs->vectors[i], 1, &(double complex){-pairs->values[i]});
+        vectors_combine(&polish->work, 1, &pairs->vectors[i], 1,
+                        &(double complex){-pairs->values[i]});
         polish->residuals[i] = vector_norm(&polish->work);
         pairs->residual = fmax(pairs->residual, polish->residuals[i]);
     }
@@ -64,10 +65,12 @@ static void find_residuals(Polish *polish) {
 // v^+ A v
 static double level_of(const Polish *polish, int i) {
     const double value = polish->pairs->values[i];
-    return polish->search.problem->apply_square ? value * value + pow(polish->residuals[i], 2) : value;
+    return polish->search.problem->apply_square ? value * value + pow(polish->residuals[i], 2)
+                                                : value;
 }
 
-// Q^2 cannot tell lambda from -lambda. If a vector's residual is due to that, Q + lambda removes it.
+// Q^2 cannot tell lambda from -lambda. If a vector's residual is due to that, Q + lambda removes
+// it.
 static void purify_sign(Polish *polish, int i) {
     Spinor *v = &polish->pairs->vectors[i];
     const double size = sqrt(level_of(polish, i));
@@ -75,7 +78,8 @@ static void purify_sign(Polish *polish, int i) {
     apply(polish, &polish->more, &polish->work);
     vectors_combine(&polish->more, 1, v, 1, &(double complex){-size * size});
     if (vector_norm(&polish->more) < size * polish->residuals[i] / 2)
-        vectors_combine(v, copysign(size, polish->pairs->values[i]), &polish->work, 1, &(double complex){1});
+        vectors_combine(v, copysign(size, polish->pairs->values[i]), &polish->work, 1,
+                        &(double complex){1});
 }
 
 static Filter filter_for(const Polish *polish, int degree) {
@@ -96,7 +100,8 @@ static bool improve(Polish *polish, int degree, Error *error) {
             continue;
         if (polish->search.problem->apply_square)
             purify_sign(polish, i);
-        if (!filter_apply(&polish->search, filter, &polish->work, &polish->pairs->vectors[i], error))
+        if (!filter_apply(&polish->search, filter, &polish->work, &polish->pairs->vectors[i],
+                          error))
             return false;
         spinor_swap(&polish->work, &polish->pairs->vectors[i]);
     }
@@ -110,8 +115,10 @@ static bool run_rounds(Polish *polish, Error *error) {
         if (polish->pairs->residual <= polish->search.settings->tolerance)
             return true;
         if (round == MOST_ROUNDS)
-            return FAIL(error, STATUS_NUMERICAL, "their residual stays at %.1e; loosen the tolerance, or set precision = \"double\"",
-                        polish->pairs->residual);
+            return FAIL(
+                error, STATUS_NUMERICAL,
+                "their residual stays at %.1e; loosen the tolerance, or set precision = \"double\"",
+                polish->pairs->residual);
         if (!improve(polish, degree, error))
             return false;
         degree = degree < LAST_DEGREE ? 2 * degree + 1 : degree;
@@ -149,8 +156,11 @@ static Spinor *find_subspace(EigenSearch *search, Error *error) {
     const EigenSettings *settings = search->settings;
     const VectorSpace space = search->problem->space;
     Device *device = space.domain->device;
-    const int bits = settings->precision == PRECISION_DOUBLE || settings->tolerance < TIGHTEST_IN_32_BIT ? 64 : 32;
-    Spinor *rough = device_is_rehearsing(device) ? rehearse_lanczos(search, bits) : lanczos_find(search, bits, error);
+    const int bits =
+        settings->precision == PRECISION_DOUBLE || settings->tolerance < TIGHTEST_IN_32_BIT ? 64
+                                                                                            : 32;
+    Spinor *rough = device_is_rehearsing(device) ? rehearse_lanczos(search, bits)
+                                                 : lanczos_find(search, bits, error);
     if (!rough || bits == 64)
         return rough;
     device_trim(device);

@@ -12,7 +12,8 @@ Filter filter_rising(int degree, double rise, double at, double top) {
 static void recur(const EigenProblem *problem, Filter filter, Spinor *out, const Spinor *in) {
     const int bits = in->parity[ODD].layout.bits;
     VectorMap *apply = problem->apply_square ? problem->apply_square : problem->apply;
-    Spinor product = vector_create(problem->space, bits), older = vector_create(problem->space, bits);
+    Spinor product = vector_create(problem->space, bits),
+           older = vector_create(problem->space, bits);
     vector_copy(out, in);
     for (int n = 0; n < filter.degree; n++) {
         const double factor = (n ? 2 : 1) / (filter.top - filter.cut);

@@ -12,9 +12,9 @@
 enum { HIGHEST_DEGREE = 47 };
 static const double RISE = 2.5, LEAST_LIFT = 1.5;
 
-// Estimated residuals are to fall to this share of the tolerance. That of the first unwanted mode
-// only has to show that none is missing.
-static const double MARGIN = 0.1, ROUGH = 3e-3;
+// Estimated residuals are to fall to this share of the tolerance. The first unwanted mode only has
+// to show that none is missing: it may stop at this share of its distance from the wanted ones.
+static const double MARGIN = 0.1, ROUGH = 0.1;
 
 typedef struct {
     EigenSearch *search;
@@ -131,10 +131,12 @@ static bool choose_filter(Lanczos *lanczos, Error *error) {
 
 static bool has_converged(const Lanczos *lanczos) {
     const int count = lanczos->count;
+    const double goal = MARGIN * lanczos->search->settings->tolerance;
     for (int i = 0; i < count; i++)
-        if (residual_of(lanczos, i) > MARGIN * lanczos->search->settings->tolerance)
+        if (residual_of(lanczos, i) > goal)
             return false;
-    return residual_of(lanczos, count) <= ROUGH * fmax(1, lanczos->values[count]);
+    return residual_of(lanczos, count) <=
+           fmax(goal, ROUGH * (lanczos->values[count - 1] - lanczos->values[count]));
 }
 
 // Gives the sum of the wanted Ritz values.

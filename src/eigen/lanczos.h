@@ -13,6 +13,6 @@ static inline int lanczos_kept(int count) {
     return count + (lanczos_size(count) - count) / 3;
 }
 
-// Collective. Sets the search's `top`, and gives the lowest eigenvectors of A in this precision, for
-// vectors_destroy. NULL after a failure.
+// Collective. Sets the search's `top`, and gives the lowest eigenvectors of A in this precision,
+// for vectors_destroy. NULL after a failure.
 Spinor *lanczos_find(EigenSearch *search, int bits, Error *error);

@@ -9,17 +9,21 @@
 
 enum { AT_ONCE = 4, MOST_PASSES = 4 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable
 #define FOR_PARTS(parity, vector) \
     for (Subset parity = (vector)->parity[EVEN].buffer ? EVEN : ODD; parity <= ODD; parity++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 double vector_space_dimension(const int size[4], bool is_open, int components, bool is_odd) {
-    return (double)size[0] * size[1] * size[2] * (size[3] - 2 * is_open) * components / (1 + is_odd);
+    return (double)size[0] * size[1] * size[2] * (size[3] - 2 * is_open) * components /
+           (1 + is_odd);
 }
 
 Spinor vector_create(VectorSpace space, int bits) {
     Spinor vector = {0};
     for (Subset parity = space.is_odd ? ODD : EVEN; parity <= ODD; parity++)
-        vector.parity[parity] = field_create(space.domain, parity, (Layout){bits, 1, space.components});
+        vector.parity[parity] =
+            field_create(space.domain, parity, (Layout){bits, 1, space.components});
     return vector;
 }
 
@@ -63,9 +67,10 @@ static Argument part_if_any(const Spinor *basis, int count, int index, Subset pa
     return ARG_BUFFER(index < count ? basis[index].parity[parity].buffer : NULL);
 }
 
-#define ARG_FOUR(basis, count, first, parity)                                                   \
-    part_if_any(basis, count, first, parity), part_if_any(basis, count, (first) + 1, parity),   \
-        part_if_any(basis, count, (first) + 2, parity), part_if_any(basis, count, (first) + 3, parity)
+#define ARG_FOUR(basis, count, first, parity)                                                 \
+    part_if_any(basis, count, first, parity), part_if_any(basis, count, (first) + 1, parity), \
+        part_if_any(basis, count, (first) + 2, parity),                                       \
+        part_if_any(basis, count, (first) + 3, parity)
 
 void vectors_overlaps(const Spinor *basis, int count, const Spinor *w, double complex *overlaps) {
     const Field *odd = &w->parity[ODD];
@@ -109,7 +114,8 @@ void vectors_combine(Spinor *y, double keep, const Spinor *basis, int count,
     }
 }
 
-// Gram-Schmidt is repeated for as long as it removes much (Daniel et al., Math. Comp. 30 (1976) 772).
+// Gram-Schmidt is repeated for as long as it removes much (Daniel et al., Math. Comp. 30 (1976)
+// 772).
 double vectors_orthonormalise(const Spinor *basis, int count, Spinor *w, double complex *overlaps) {
     double complex *parts = allocate((size_t)count + 1, sizeof *parts);
     double norm = 0, removed = 1;

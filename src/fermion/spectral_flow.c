@@ -14,7 +14,7 @@ bool quark_may_change_sign(const QuarkSettings *quark) {
 
 // A step is this share of the highest known eigenvalue, so that a mode which crosses is known at
 // both its ends. Their residuals are a smaller share.
-static const double STEP = 0.25, LOOSE = 0.01;
+static const double STEP = 0.25, LOOSE = 0.01, LOOSEST_AT_START = 1e-8;
 
 // A count of crossings must be so near to a whole number.
 static const double NEARLY_WHOLE = 0.25;
@@ -56,7 +56,7 @@ static void record(SpectralFlow *flow, double shift, const Eigenpairs *pairs) {
 static bool take_step(SpectralFlow *flow, const Dirac *dirac, EigenSettings settings,
                       Eigenpairs *pairs, Error *error) {
     const double highest = size_of(pairs, FLOWING_MODES - 1), from = flow->shifts[flow->count - 1];
-    settings.tolerance = fmax(settings.tolerance, LOOSE * highest);
+    settings.tolerance = LOOSE * highest;
     Eigenpairs next = {0};
     double step = 2 * fmax(safe_step(pairs), STEP * highest), crossings = 0;
     bool ok = true;
@@ -79,9 +79,13 @@ bool spectral_flow_follow(SpectralFlow *flow, Hopping *hopping, const QuarkSetti
                           EigenSettings settings, Error *error) {
     *flow = (SpectralFlow){0};
     settings.count = FLOWING_MODES;
+    settings.tolerance = fmin(settings.tolerance, LOOSEST_AT_START);
     Dirac dirac = dirac_create(hopping, quark);
     Eigenpairs pairs;
     bool ok = low_modes_find_shifted(&pairs, &dirac, 0, &settings, error);
+    if (ok && safe_step(&pairs) < 0)
+        ok = FAIL(error, STATUS_NUMERICAL,
+                  "the lowest is too near to zero to tell its sign; tighten the tolerance");
     const double end = pairs.norm;
     flow->iterations = pairs.iterations;
     record(flow, 0, &pairs);

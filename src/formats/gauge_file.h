@@ -42,6 +42,7 @@ typedef struct {
     char origin[256]; // who wrote it and when, in printable ASCII; may be empty
     Lineage lineage;  // if this program stored it
     GaugeLabels labels;
+    char condition[16]; // the gauge that this program fixed it to; may be empty
 } GaugeHeader;
 
 // Reads the header alone, and checks it against the file's length. Not collective.

@@ -63,6 +63,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     header->offset = reader_plain_offset(reader, "links", VALUE_COMPLEX);
     header->lineage = reader_get_lineage(reader);
     get_labels(reader, &header->labels);
+    get_label(reader, "gauge_condition", header->condition, sizeof header->condition);
     const bool has_shape = rank == LINK_AXES && extents[4] == 4 && extents[5] == extents[6];
     header->is_open = has_shape && extents[0] && last_link_is_zero(reader, extents, 3) &&
                       !last_link_is_zero(reader, extents, 2);

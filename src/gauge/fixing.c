@@ -11,10 +11,10 @@ enum { BETWEEN_CHECKS = 20 };
 // The best overrelaxation on an extent L is about 2 / (1 + this / L).
 static const double SLOWEST_WAVE = 3;
 
-static const char *const CONDITIONS[] = {"landau", "coulomb", NULL};
+const char *const GAUGE_CONDITIONS[] = {"landau", "coulomb", NULL};
 
 const Key FIXING_KEYS[] = {
-    {KEY(FixingSettings, gauge, KEY_CHOICE), .choices = CONDITIONS, .physics = true,
+    {KEY(FixingSettings, gauge, KEY_CHOICE), .choices = GAUGE_CONDITIONS, .physics = true,
      .help = "the condition"},
     {KEY(FixingSettings, tolerance, KEY_REAL), .min = 1e-26, .max = 0.01, .fallback = "1e-14",
      .physics = true, .help = "the largest mean square divergence"},
@@ -109,7 +109,7 @@ static bool converge(Fixing *fixing, const FixingSettings *settings, FixedGauge 
 }
 
 bool gauge_fix(Gauge *gauge, const FixingSettings *settings, FixedGauge *fixed, Error *error) {
-    *fixed = (FixedGauge){CONDITIONS[settings->gauge]};
+    *fixed = (FixedGauge){GAUGE_CONDITIONS[settings->gauge]};
     Fixing fixing = begin(gauge, settings);
     const bool ok = converge(&fixing, settings, fixed, error);
     if (ok) {

@@ -8,6 +8,8 @@
 
 typedef enum { GAUGE_LANDAU, GAUGE_COULOMB } GaugeCondition;
 
+extern const char *const GAUGE_CONDITIONS[];
+
 typedef struct {
     GaugeCondition gauge;
     double tolerance, overrelaxation; // the second is NaN for the default

@@ -40,9 +40,11 @@ typedef struct {
     int64_t drifts;
 } Motion;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable
 #define FOR_LEVEL(account, motion, wanted)                                          \
     for (Account *account = (motion)->accounts; account < (motion)->end; account++) \
         if (account->level == (wanted))
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef enum { FORCE_PLAIN, FORCE_ROUGH, FORCE_WITH_ACTION } ForceKind;
 

@@ -22,7 +22,7 @@ void contract_mesons(const Spinor *quark, const Spinor *antiquark, int spins, co
                      int count, const Projection *projection, double complex *out);
 
 // For SU(3). The channels are the BARYONS of the table.
-void contract_baryons(const Spinor *quark, const Spinor *other, BaryonTable table,
+void contract_baryons(const Spinor *quark, const Spinor *other, BaryonTable baryons,
                       const Projection *projection, double complex *out);
 
 // The four channels tr(S2^+ gamma5 J_mu S1) with the conserved currents of a Wilson hop, without

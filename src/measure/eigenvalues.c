@@ -1,4 +1,5 @@
-// The lowest eigenvalues of the quarks' Dirac operators, and the signs of their determinants.
+#include "measure/eigenvalues.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -37,11 +38,11 @@ static const Key KEYS[] = {
     {0},
 };
 
-// A quark that does not state its flavours counts as one.
-static bool has_sign(const EigenvalueSettings *settings, const Quarks *quarks, int index) {
+bool eigenvalues_have_sign(const void *settings, const Quarks *quarks, int index) {
+    const EigenvalueSettings *own = settings;
     const QuarkSettings *quark = &quarks->items[index];
-    return settings->sign && settings->quarks.has[index] && quark_may_change_sign(quark) &&
-           (quark_is_doublet(quark) || !quark->flavours || quark->flavours % 2);
+    return own->sign && own->quarks.has[index] && quark_may_change_sign(quark) &&
+           (quark_is_doublet(quark) || quark->flavours % 2);
 }
 
 static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *error) {
@@ -50,11 +51,11 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
         return false;
     bool has_any = false;
     for (int i = 0; i < quarks->count; i++)
-        has_any |= has_sign(own, quarks, i);
+        has_any |= eigenvalues_have_sign(own, quarks, i);
     return has_any || !own->sign ||
            REFUSE(input, "eigenvalues.sign", error,
-                  "these quarks' determinants are positive; only an odd number of untwisted Wilson "
-                  "flavours, or a doublet with |epsilon| >= |mu|, can change its sign");
+                  "needs a quark whose determinant may not be positive: an untwisted Wilson quark "
+                  "with an odd number in its key flavours, or a doublet with |epsilon| >= |mu|");
 }
 
 static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {
@@ -136,8 +137,9 @@ static bool measure(Task *task, Error *error) {
         if (!settings->quarks.has[i])
             continue;
         Hopping *hopping = hopping_create(task->gauge, boundary_of(quarks, i));
-        const bool ok = measure_values(task, hopping, &quarks->items[i], error) &&
-                        (!has_sign(settings, quarks, i) || measure_sign(task, hopping, i, error));
+        const bool ok =
+            measure_values(task, hopping, &quarks->items[i], error) &&
+            (!eigenvalues_have_sign(settings, quarks, i) || measure_sign(task, hopping, i, error));
         hopping_destroy(hopping);
         if (!ok)
             return FAIL_WITHIN(error, "eigenvalues of quark %s", quarks->items[i].name);

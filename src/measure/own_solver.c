@@ -5,7 +5,7 @@
 // With many systems to solve, the multigrid pays once one takes so many iterations.
 enum { PATIENCE = 1000 };
 
-const Key MEASUREMENT_SOLVER_KEYS[] = {
+const Key OWN_SOLVER_KEYS[] = {
     {METHOD_KEY, .physics = true},
     {PRECISION_KEY, .physics = true},
     {TOLERANCE_KEY, .physics = true, .fallback = "1e-10", .help = "the relative residual"},

@@ -10,12 +10,7 @@ typedef struct {
     MultigridSettings multigrid;
 } OwnSolver;
 
-extern const Key MEASUREMENT_SOLVER_KEYS[];
-
-#define OWN_SOLVER_KEYS(Struct, member)                                                            \
-    {NAMED_KEY("solver", Struct, member.solver, KEY_GROUP), .members = MEASUREMENT_SOLVER_KEYS}, { \
-        NAMED_KEY("multigrid", Struct, member.multigrid, KEY_GROUP), .members = MULTIGRID_KEYS     \
-    }
+extern const Key OWN_SOLVER_KEYS[];
 
 // Refuses the key at `path` if it asks for a multigrid that these configurations cannot have.
 bool own_solver_check(const OwnSolver *own, const char *path, const Subject *subject,

@@ -37,7 +37,8 @@ static const Key MEMBERS[] = {
     {CHOSEN_QUARKS_KEY(LoopSettings, quarks)},
     {KEY(LoopSettings, seed, KEY_LONG), .fallback = "0L", .physics = true,
      .help = "each value gives other noise"},
-    OWN_SOLVER_KEYS(LoopSettings, own),
+    {NAMED_KEY("solver", LoopSettings, own.solver, KEY_GROUP), .members = OWN_SOLVER_KEYS},
+    {NAMED_KEY("multigrid", LoopSettings, own.multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
     {0},
 };
 

@@ -7,3 +7,5 @@ enum { MAX_MEASUREMENTS = 32 };
 
 // It ends with NULL.
 extern const Measurement *const REGISTRY[];
+
+extern const Measurement GAUGE_FIXING;

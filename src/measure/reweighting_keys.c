@@ -39,7 +39,9 @@ static const Key MEMBERS[] = {
      .help = "for other codes' files, the sites on which their run had the regulator"},
     {KEY(ReweightingSettings, seed, KEY_LONG), .fallback = "0L", .physics = true,
      .help = "each value gives other noise"},
-    OWN_SOLVER_KEYS(ReweightingSettings, own),
+    {NAMED_KEY("solver", ReweightingSettings, own.solver, KEY_GROUP), .members = OWN_SOLVER_KEYS},
+    {NAMED_KEY("multigrid", ReweightingSettings, own.multigrid, KEY_GROUP),
+     .members = MULTIGRID_KEYS},
     {0},
 };
 

@@ -72,7 +72,7 @@ static Spinor create_source(const Insertions *work, const Sequential *sequential
     const bool is_smeared = work->settings->sink == SINK_GAUSSIAN,
                is_pion = sequential->hadron == HADRON_PION;
     const Spinor *at_sink = is_smeared ? &work->smeared : work->forward;
-    const Domain *domain = at_sink->parity[EVEN].domain;
+    const Domain *domain = work->forward->parity[EVEN].domain;
     const Lattice *lattice = &domain->lattice;
     const Projection own = step_projection(
         work->hadrons, work->step, (Pair){work->step->quark, work->step->quark}, is_pion ? -1 : 2);
