@@ -250,10 +250,11 @@ def test_the_form_factor_of_a_pion_that_also_travels_backwards():
         values = element / (2 * 0.15) * z0 * z1 * np.exp(-e1 * TIMES - e0 * (s - TIMES))
         correlators += [three_point(values, s, transfer=q) for q in ("-1 0 0", "1 0 0", "2 0 0")]
     correlators += [three_point(np.full(T, np.exp(-e0 * 16)), 16, current="ConservedT")]
+    # Unlike a local one, a conserved current has its factor of 2 kappa.
     on_link = {"transfer": "1 0 0", "current": "ConservedT"}
-    correlators += [three_point(values * np.exp((e0 - e1) / 2), 14, **on_link)]
+    correlators += [three_point(0.3 * values * np.exp((e0 - e1) / 2), 14, **on_link)]
     correlators += [
-        three_point(values / np.exp(1j * np.pi / 4), 14, **on_link | {"current": "ConservedX"})
+        three_point(0.3 * values / np.exp(1j * np.pi / 4), 14, **on_link | {"current": "ConservedX"})
     ]
     write(correlators)
     for current in ("ConservedT", "ConservedX"):

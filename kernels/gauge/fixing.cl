@@ -36,13 +36,26 @@ INLINE Matrix outflow(Shared g, Shared links, int4 x, int directions) {
     return product(transformation_at(g, x), sum);
 }
 
-// About r^omega: a small angle grows by that factor, and a large one stays.
-INLINE Quaternion overrelaxed(Quaternion r, double omega) {
-    const double cosine2 = r.a.re * r.a.re, gain = 1 + (omega - 1) * cosine2;
-    const double inverse = rsqrt(cosine2 + gain * gain * (1 - cosine2));
-    r.a = complex_of(inverse * r.a.re, inverse * gain * r.a.im);
-    r.b = scale(inverse * gain, r.b);
-    return r;
+// The element r that maximises Re tr(r w). The subgroups' diagonals overlap, so it takes several
+// passes.
+INLINE Matrix best_element(Matrix w) {
+    Matrix best = matrix_diagonal(complex_of(1, 0));
+#pragma unroll 1
+    for (int pass = 0; pass < (COLOURS > 2 ? 4 : 1); pass++) {
+        UNROLL_COLOURS
+        for (int i = 0; i < COLOURS; i++) {
+            UNROLL_COLOURS
+            for (int j = 0; j < COLOURS; j++) {
+                if (j <= i)
+                    continue;
+                Quaternion r;
+                best_rotation(&r, w, i, j);
+                best = rotate_rows(r, i, j, best);
+                w = rotate_rows(r, i, j, w);
+            }
+        }
+    }
+    return best;
 }
 
 kernel void set_identity(Output g) {
@@ -51,29 +64,17 @@ kernel void set_identity(Output g) {
         store_site(one.e, TRANSFORMATION_LAYOUT, g, (int)get_global_id(0), 0);
 }
 
-// Improves the sites of one parity. `g` is the same buffer as `new_g`.
+// Moves the sites of one parity by about best^omega. To overrelax each subgroup by itself would
+// leave one diagonal generator almost at rest. `g` is the same buffer as `new_g`.
 kernel void relax(global void *new_g, global const void *g, Input g_ghosts, Input links,
                   Input link_ghosts, int directions, int parity, double omega) {
     if ((int)get_global_id(0) >= HALF_VOLUME)
         return;
     const int4 x = point_of((uint)get_global_id(0), parity);
     const Shared transformation = {g, g_ghosts}, thin = {links, link_ghosts};
-    Matrix w = outflow(transformation, thin, x, directions),
-           own = transformation_at(transformation, x);
-    UNROLL_COLOURS
-    for (int i = 0; i < COLOURS; i++) {
-        UNROLL_COLOURS
-        for (int j = 0; j < COLOURS; j++) {
-            if (j <= i)
-                continue;
-            Quaternion r;
-            best_rotation(&r, w, i, j);
-            r = overrelaxed(r, omega);
-            own = rotate_rows(r, i, j, own);
-            w = rotate_rows(r, i, j, w);
-        }
-    }
-    own = projected_to_group(own);
+    const Matrix best = best_element(outflow(transformation, thin, x, directions));
+    const Matrix beyond = matrix_add_scaled(matrix_diagonal(complex_of(1 - omega, 0)), omega, best);
+    const Matrix own = projected_to_group(product(beyond, transformation_at(transformation, x)));
     store_site(own.e, TRANSFORMATION_LAYOUT, new_g, any_index(x), 0);
 }
 

@@ -8,6 +8,11 @@ Filter filter_rising(int degree, double rise, double at, double top) {
     return (Filter){degree, at + (top - at) * pow(tanh(rise / (2 * degree)), 2), top};
 }
 
+double filter_preimage(Filter filter, double value) {
+    const double y = cosh(acosh(fmax(1, value)) / filter.degree);
+    return (filter.top + filter.cut - y * (filter.top - filter.cut)) / 2;
+}
+
 // T_(n + 1) = 2 y T_n - T_(n - 1)
 static void recur(const EigenProblem *problem, Filter filter, Spinor *out, const Spinor *in) {
     const int bits = in->parity[ODD].layout.bits;

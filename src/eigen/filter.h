@@ -21,5 +21,8 @@ typedef struct {
 // The filter of this degree that has risen to about cosh(rise) at the eigenvalue `at`.
 Filter filter_rising(int degree, double rise, double at, double top);
 
+// The eigenvalue below the cut at which it has this value; the cut for a value below 1.
+double filter_preimage(Filter filter, double value);
+
 // Collective. Fails with STATUS_PAUSED, or with STATUS_NUMERICAL once the iterations are used up.
 bool filter_apply(EigenSearch *search, Filter filter, Spinor *out, const Spinor *in, Error *error);

@@ -7,14 +7,18 @@
 #include "base/memory.h"
 #include "eigen/dense.h"
 
-// A filter only saves orthogonalisations, and a steeper one would waste products. It must lift the
-// wanted modes clear of the bulk.
-enum { HIGHEST_DEGREE = 47 };
-static const double RISE = 2.5, LEAST_LIFT = 1.5;
+// A filter only saves orthogonalisations. One that rises by cosh r takes sqrt(r / (2 tanh(r / 2)))
+// times the products of plain Lanczos, so it is flat, but it must lift the wanted modes clear of
+// the bulk.
+enum { HIGHEST_DEGREE = 95, SCOUTING = 8 };
+static const double RISE = 1.5, LEAST_LIFT = 1.1;
 
 // Estimated residuals are to fall to this share of the tolerance. The first unwanted mode only has
 // to show that none is missing: it may stop at this share of its distance from the wanted ones.
 static const double MARGIN = 0.1, ROUGH = 0.1;
+
+// Ritz values that are so near count as equal.
+static const double DEGENERATE = 1e-6;
 
 typedef struct {
     EigenSearch *search;
@@ -112,21 +116,37 @@ static bool find_ends(Lanczos *lanczos, double *bottom, Error *error) {
     return true;
 }
 
+static bool try_degree(Lanczos *lanczos, int degree, double *bottom, Error *error) {
+    begin(lanczos, filter_rising(degree, RISE, *bottom, lanczos->search->top));
+    if (!run_cycle(lanczos, error))
+        return false;
+    *bottom = fmin(*bottom, filter_preimage(lanczos->filter, lanczos->values[0]));
+    return true;
+}
+
 // It starts from a degree that suits four dimensions, and halves that while too few modes are
-// lifted.
+// lifted. A high one needs a better bottom than the first cycle's.
 static bool choose_filter(Lanczos *lanczos, Error *error) {
     const VectorSpace space = lanczos->search->problem->space;
     const double modes = (double)space.domain->lattice.volume * space.components / lanczos->count;
+    int degree = (int)fmin(HIGHEST_DEGREE, pow(modes, 0.3)) | 1;
     double bottom = 0;
-    bool ok = find_ends(lanczos, &bottom, error);
-    for (int degree = (int)fmin(HIGHEST_DEGREE, 1.5 * pow(modes, 0.25)) | 1; ok;
-         degree = degree / 2 | 1) {
-        begin(lanczos, filter_rising(degree, RISE, bottom, lanczos->search->top));
-        ok = run_cycle(lanczos, error);
+    if (!find_ends(lanczos, &bottom, error) ||
+        (degree > 2 * SCOUTING && !try_degree(lanczos, degree / SCOUTING | 1, &bottom, error)))
+        return false;
+    for (; try_degree(lanczos, degree, &bottom, error); degree = degree / 2 | 1)
         if (degree == 1 || lanczos->values[lanczos->count] > LEAST_LIFT)
-            break;
-    }
-    return ok;
+            return true;
+    return false;
+}
+
+// The wanted mode down to which a missing copy must show. A symmetry repeats the lowest ones too,
+// so without any repeats the lower half will do.
+static int last_to_check(const Lanczos *lanczos) {
+    for (int i = 1; i < lanczos->count; i++)
+        if (lanczos->values[i - 1] - lanczos->values[i] < DEGENERATE)
+            return lanczos->count - 1;
+    return (lanczos->count - 1) / 2;
 }
 
 static bool has_converged(const Lanczos *lanczos) {
@@ -136,7 +156,7 @@ static bool has_converged(const Lanczos *lanczos) {
         if (residual_of(lanczos, i) > goal)
             return false;
     return residual_of(lanczos, count) <=
-           fmax(goal, ROUGH * (lanczos->values[count - 1] - lanczos->values[count]));
+           fmax(goal, ROUGH * (lanczos->values[last_to_check(lanczos)] - lanczos->values[count]));
 }
 
 // Gives the sum of the wanted Ritz values.
@@ -156,7 +176,7 @@ static bool converge(Lanczos *lanczos, double *sum, Error *error) {
 // A Krylov space has only one vector of a degenerate eigenvalue. So new random vectors follow,
 // until one of them finds nothing lower.
 static bool complete(Lanczos *lanczos, Error *error) {
-    const double telling = fmax(1e-6, MARGIN * lanczos->search->settings->tolerance);
+    const double telling = fmax(DEGENERATE, MARGIN * lanczos->search->settings->tolerance);
     double sum = 0, before = -INFINITY;
     bool ok = converge(lanczos, &sum, error);
     while (ok && sum > before + telling) {

@@ -9,7 +9,7 @@
 enum { BETWEEN_CHECKS = 20 };
 
 // The best overrelaxation on an extent L is about 2 / (1 + this / L).
-static const double SLOWEST_WAVE = 3;
+static const double SLOWEST_WAVE = 1.5;
 
 const char *const GAUGE_CONDITIONS[] = {"landau", "coulomb", NULL};
 

@@ -1,4 +1,4 @@
-// Landau and Coulomb gauge, by overrelaxation in the SU(2) subgroups (Mandula and Ogilvie, Phys.
+// Landau and Coulomb gauge, by overrelaxation (Mandula and Ogilvie, Phys.
 // Lett. B248 (1990) 156).
 #pragma once
 
