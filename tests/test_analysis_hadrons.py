@@ -254,7 +254,9 @@ def test_the_form_factor_of_a_pion_that_also_travels_backwards():
     on_link = {"transfer": "1 0 0", "current": "ConservedT"}
     correlators += [three_point(0.3 * values * np.exp((e0 - e1) / 2), 14, **on_link)]
     correlators += [
-        three_point(0.3 * values / np.exp(1j * np.pi / 4), 14, **on_link | {"current": "ConservedX"})
+        three_point(
+            0.3 * values / np.exp(1j * np.pi / 4), 14, **on_link | {"current": "ConservedX"}
+        )
     ]
     write(correlators)
     for current in ("ConservedT", "ConservedX"):

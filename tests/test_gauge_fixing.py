@@ -117,6 +117,7 @@ def test_saved_links_are_a_result_like_any_other(finished_run):
         attributes(finished_run / "conf.000006.h5"),
     )
     assert (result["ensemble"], result["thermalising"]) == (original["ensemble"], 0)
+    assert result["gauge_condition"] == "landau"
 
 
 def test_valence_quarks_do_not_become_the_sea_of_saved_links():

@@ -267,7 +267,7 @@ def test_a_tilde_is_the_home_directory_in_every_path():
 
 def test_the_help_of_a_run_offers_only_its_own_sources():
     assert not re.search('gaussian|"file"|\\.file', lqcd("hmc", "--help").stdout)
-    assert '"gaussian", "wall", "z2", "z4" or "file"' in lqcd("invert", "--help").stdout
+    assert '"gaussian", "wall", "z2", "z4", "file" or "momentum"' in lqcd("invert", "--help").stdout
 
 
 @pytest.mark.parametrize("arguments", [["hmc", "run.cfg", "--dry-run"], ["--help"]])

@@ -230,3 +230,12 @@ def test_a_paused_job_keeps_its_three_point_functions():
 )
 def test_what_is_not_built_is_refused(settings, words):
     assert words in only_error(invert({**CHARGE, **settings}, code=2))
+
+
+def test_a_missing_two_point_momentum_gets_a_notice():
+    settings = {**CHARGE, "three_point.transfers": "([1, 0, 0])"}
+    for momenta, lacks in (("([0, 0, 0])", True), ("([0, 0, 0], [1, 0, 0])", False)):
+        result = lqcd(
+            "invert", "prop.cfg", "--dry-run", settings={**settings, "correlators.momenta": momenta}
+        )
+        assert ("a ratio needs" in result.stderr) == lacks

@@ -163,6 +163,8 @@ class Hadron:
         settings = dict(self.file.attrs).get("settings", "")
         if "gaussian" in self.labels["smearing"]:
             facts["the smearing"] = re.findall(r"^smearing = .*", settings, re.M)
+        if "wall" in self.labels["smearing"]:
+            facts["the gauge"] = dict(self.file.attrs).get("gauge_condition", "not fixed")
         # Only the settings have a quark's own paths, and the quarks of files with only pions.
         quarks = "".join(re.findall(r"^(?:quarks|boundary) = .*", settings, re.M))
         if "quarks = (" in quarks and not run_settings(settings):
@@ -235,6 +237,17 @@ def usable_times(sources: Sources | None, precise: Flags, margin: int | None) ->
     return precise & np.isin(np.arange(sources.extent), separations)
 
 
+def other_smearings(results: Results, kind: str, wanted: dict[str, str]) -> str:
+    """A hint, if the wanted one is in no file."""
+    if "smearing" not in wanted:
+        return ""
+    every = results.peek(lambda file: Groups(file, kind).all_labels())
+    known = list(dict.fromkeys(labels["smearing"] for own in every for labels in own))
+    if not known or wanted["smearing"] in known:
+        return ""
+    return "; the smearings are " + ", ".join(f'"{label}"' for label in known)
+
+
 def load(results: Results, name: str, channel: Channel, choice: Choice) -> Correlator:
     wanted = choice.labels(3 if channel.kind == "baryon" else 2)
     unreliable: set[int] = set()
@@ -256,7 +269,10 @@ def load(results: Results, name: str, channel: Channel, choice: Choice) -> Corre
         return values, hadron.physics()
 
     chosen = "".join(f', {key} "{value}"' for key, value in wanted.items())
-    numbers, values, physics, weights = results.read(f"the {name}{chosen}", read)
+    try:
+        numbers, values, physics, weights = results.read(f"the {name}{chosen}", read)
+    except AnalysisError as error:
+        raise AnalysisError(f"{error}{other_smearings(results, channel.kind, wanted)}") from None
     labels = {key: physics[key] for key in Choice._fields}
     if physics["twist"] != "0 0 0":
         labels["and from the boundary, in pi / L,"] = physics["twist"]

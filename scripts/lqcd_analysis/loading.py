@@ -19,6 +19,7 @@ from .results import Results, Selection
 from .reweighting import Request
 
 Place = str | os.PathLike[str]
+Label = str | int | Sequence[str] | Sequence[int]
 Complex = NDArray[np.complex128]
 
 
@@ -53,11 +54,16 @@ def stored(group: h5py.Group, labels: dict[str, str]) -> StoredCorrelator:
     return StoredCorrelator(labels, group["corr"][:], None if each is None else each[:])
 
 
-def load_correlators(path: Place, **labels: str) -> list[StoredCorrelator]:
+def words_of(label: Label) -> list[str]:
+    return label.split() if isinstance(label, str) else list(map(str, np.ravel(label)))
+
+
+def load_correlators(path: Place, kind: str = "", **wanted: Label) -> list[StoredCorrelator]:
     """The mesons, baryons and three-point functions of one file that have all these labels."""
+    labels = {name: " ".join(words_of(value)) for name, value in wanted.items()}
     with opened(Path(path)) as file:
-        kinds = [kind for kind in ("meson", "baryon", "three_point") if kind in file]
-        groups = [file[f"{kind}/{kind}_{k}"] for kind in kinds for k in range(len(file[kind]))]
+        kinds = [k for k in ("meson", "baryon", "three_point") if k in file and kind in ("", k)]
+        groups = [file[f"{own}/{own}_{k}"] for own in kinds for k in range(len(file[own]))]
         every = ((group, labels_of(group)) for group in groups)
         found = [stored(group, own) for group, own in every if labels.items() <= own.items()]
     if not found:
@@ -69,9 +75,9 @@ def load_hadron(
     directories: Place | Sequence[Place],
     hadron: str = "pion",
     *,
-    quarks: str = "",
-    smearing: str = "",
-    momentum: Sequence[int] = (),
+    quarks: Label = "",
+    smearing: Label = "",
+    momentum: Label = "",
     skip: int | None = None,
     factors: Sequence[Place] = (),
     margin: int | None = None,
@@ -82,7 +88,7 @@ def load_hadron(
     paths = [Path(place) for place in places]
     request = Request([Path(place) for place in factors] or paths, is_given=bool(factors))
     results = Results(paths, "corr", Selection(skip, margin=margin, reweighting=request))
-    choice = Choice(quarks.split(), smearing.split(), list(momentum))
+    choice = Choice(words_of(quarks), words_of(smearing), list(map(int, words_of(momentum))))
     channel, choice = Catalogue(results).resolve(hadron, choice)
     correlator = load(results, hadron, CHANNELS[channel], choice)
     corr, ensemble = corr_of(channel, correlator), ensemble_name(results.origins)

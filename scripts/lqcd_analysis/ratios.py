@@ -36,6 +36,7 @@ TWO_POINT = {
 }
 SHOWN = "current", "flavour", "polarisation", "quarks", "smearing", "momentum", "transfer"
 REAL, IMAGINARY, AT_SINK, AT_SOURCE = range(4)  # the rows of the correlator
+CHARGES = "GammaT", "ConservedT"  # unlike the first of all currents, these never vanish
 PARTS = "real", "imaginary"
 
 
@@ -73,7 +74,7 @@ def chosen(results: Results, wanted: Labels) -> list[Labels]:
             raise AnalysisError(
                 f'{results.name}: no three-point function of this kind has {key} "{value}"{others}'
             )
-    first = offers[0]
+    first = next((own for own in offers if own["current"] in CHARGES), offers[0])
     alike = [own for own in offers if own | {"separation": first["separation"]} == first]
     separations = sorted({int(own["separation"]) for own in alike})
     return [first | wanted | {"separation": str(separation)} for separation in separations]

@@ -80,11 +80,17 @@ Task visit_task(Visit *visit) {
                   .occasion = ""};
 }
 
+void visit_put_gauge(const Visit *visit, Writer *file) {
+    fixed_gauge_put(&visit->fixed, file);
+    if (!visit->fixed.name && *visit->item->header.condition)
+        writer_put_text(file, "/", "gauge_condition", visit->item->header.condition);
+}
+
 Writer *visit_begin_result(const Visit *visit) {
     Writer *file =
         result_begin(visit->campaign, visit->item, (Result){*visit->campaign->kind->result});
     stored_loops_put(&visit->stored, visit->gauge, file);
-    fixed_gauge_put(&visit->fixed, file);
+    visit_put_gauge(visit, file);
     return file;
 }
 

@@ -148,6 +148,9 @@ Work campaign_work(const Assignment *assignment);
 // A task for its measurements, which still lacks the context and the way to begin its file.
 Task visit_task(Visit *visit);
 
+// Collective. Puts the gauge that its links were fixed to, by this job or before they were saved.
+void visit_put_gauge(const Visit *visit, Writer *file);
+
 // Collective. Begins that file.
 Writer *visit_begin_result(const Visit *visit);
 

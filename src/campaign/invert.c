@@ -145,7 +145,7 @@ static Writer *begin_propagator(const Inversion *inversion, Result result) {
     quark_put(&settings->quarks.items[index], settings->quarks.boundary, "/", file);
     writer_put_text(file, "/", "source_type", SOURCE_NAMES[source.type]);
     writer_put_numbers(file, "/", "source_position", VALUE_INT, source.position, 4);
-    fixed_gauge_put(&inversion->visit->fixed, file);
+    visit_put_gauge(inversion->visit, file);
     return file;
 }
 
@@ -281,11 +281,14 @@ static void doubt_gauge(const CampaignSettings *settings, const Configuration *i
                    "momentum sources need Landau gauge, and %s is not known to be in it; see the "
                    "group gauge_fixing",
                    item->path);
-    if (own->channels.sinks[own->channels.sink_count - 1].kind == SINK_WALL && !*condition)
-        log_notice(log,
-                   "wall sinks need a fixed gauge, and %s is not known to have one; see the group "
-                   "gauge_fixing",
-                   item->path);
+    const bool has_wall = own->channels.sinks[own->channels.sink_count - 1].kind == SINK_WALL ||
+                          source_of_type(&own->sources, SOURCE_WALL, 0) < own->sources.count;
+    if (has_wall && !*condition)
+        log_notice(
+            log,
+            "walls are noisy without a fixed gauge, and %s is not known to have one; see the group "
+            "gauge_fixing",
+            item->path);
 }
 
 static void doubt(const CampaignSettings *settings, const Configuration *item, Log *log) {

@@ -44,7 +44,7 @@ static bool save_links(const Visit *visit, Error *error) {
                                 .rectangle = loops.rectangle, .labels = visit->item->header.labels};
     const Sites links = gauge_as_sites(visit->gauge);
     Writer *file = result_begin(visit->campaign, visit->item, LINKS);
-    fixed_gauge_put(&visit->fixed, file);
+    visit_put_gauge(visit, file);
     gauge_file_put(file, &record, &links);
     return writer_publish(file, error);
 }

@@ -219,7 +219,8 @@ const Command INVERT_COMMAND = {
 
 const Command MEASURE_COMMAND = {
     .name = "measure",
-    .summary = "Compute gauge observables and the gradient flow on configurations",
+    .summary =
+        "Measure loops, the flow, eigenvalues and more on configurations, or fix their gauge",
     .takes = TAKES_AS_A_JOB | TAKES_PART,
     .keys = MEASURE_KEYS,
     .use = IN_MEASURE,

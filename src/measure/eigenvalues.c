@@ -54,7 +54,8 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
         has_any |= eigenvalues_have_sign(own, quarks, i);
     return has_any || !own->sign ||
            REFUSE(input, "eigenvalues.sign", error,
-                  "needs a quark whose determinant may not be positive: an untwisted Wilson quark "
+                  "needs, among the group's quarks, one whose determinant may not be positive: an "
+                  "untwisted Wilson quark "
                   "with an odd number in its key flavours, or a doublet with |epsilon| >= |mu|");
 }
 
@@ -80,9 +81,9 @@ static bool measure_values(Task *task, Hopping *hopping, const QuarkSettings *qu
     const bool ok = low_modes_find(&pairs, hopping, quark, &settings->search, error);
     if (ok) {
         task_log(task, "eigenvalues",
-                 ": %s has %.10f to %.10f, residual %.1e, after %d iterations, %.3f s", quark->name,
-                 pairs.values[0], pairs.values[pairs.count - 1], pairs.residual, pairs.iterations,
-                 clock_seconds() - started);
+                 ": %s has first %.10f and last %.10f, residual %.1e, after %d iterations, %.3f s",
+                 quark->name, pairs.values[0], pairs.values[pairs.count - 1], pairs.residual,
+                 pairs.iterations, clock_seconds() - started);
         char *name = text_format("eigenvalues/%s", quark->name);
         writer_put_array(task_file(task), name, &(Shape){VALUE_REAL, {{"mode", pairs.count}}},
                          pairs.values);
@@ -121,7 +122,7 @@ static bool measure_sign(Task *task, Hopping *hopping, int index, Error *error) 
     SpectralFlow flow;
     const bool ok = spectral_flow_follow(&flow, hopping, quark, settings->search, error);
     if (ok) {
-        task_log(task, "determinant", ": that of %s is %s, after %d masses, %d iterations, %.3f s",
+        task_log(task, "determinant", ": that of %s is %s, after %d shifts, %d iterations, %.3f s",
                  quark->name, flow.crossings % 2 ? "negative" : "positive", flow.count,
                  flow.iterations, clock_seconds() - started);
         put_sign(&flow, quark, boundary_of(task->quarks, index), task_file(task));

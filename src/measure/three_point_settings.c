@@ -78,6 +78,32 @@ static bool resolve_sink(ThreePointSettings *settings, const Channels *channels,
                   "Gaussian one needs the group smearing");
 }
 
+// Up to its sign.
+static bool has_momentum(const Channels *channels, const int *sink, const int *transfer) {
+    for (int k = 0; k < 2 * channels->momentum_count; k++) {
+        int agreeing = 0;
+        for (int mu = 0; mu < 3; mu++)
+            agreeing += (k % 2 ? -1 : 1) * channels->momenta[k / 2][mu] == sink[mu] - transfer[mu];
+        if (agreeing == 3)
+            return true;
+    }
+    return false;
+}
+
+static void doubt_momenta(const ThreePointSettings *settings, const Channels *channels,
+                          const Input *input) {
+    bool has_all = true;
+    for (int i = 0; i < settings->momentum_count; i++) {
+        has_all &= has_momentum(channels, settings->momenta[i], (int[3]){0});
+        for (int k = 0; has_all && k < settings->transfer_count; k++)
+            has_all = has_momentum(channels, settings->momenta[i], settings->transfers[k]);
+    }
+    if (!has_all)
+        input_notice(input, "three_point",
+                     "a ratio needs the two-point functions at the sink's momentum and at that "
+                     "minus the transfer, and correlators.momenta lacks some of those");
+}
+
 bool three_point_resolve(ThreePointSettings *settings, const Channels *channels, Input *input,
                          Error *error) {
     if (!settings->given)
@@ -90,6 +116,7 @@ bool three_point_resolve(ThreePointSettings *settings, const Channels *channels,
         if (!currents || currents >> current & 1)
             settings->wanted[settings->wanted_count++] = current;
     list_sequentials(settings, input);
+    doubt_momenta(settings, channels, input);
     return momenta_check(settings->momenta, settings->momentum_count, "three_point.momenta", input,
                          error) &&
            momenta_check(settings->transfers, settings->transfer_count, "three_point.transfers",
