@@ -39,6 +39,9 @@ OUTLINE_IF_TINY Site with_reduction(Site image, Site in, global const void *out,
         store_tile_sums(sums, 4, partials, site, column);
     } else if (fused == FUSED_DESCEND) {
         image = descended(image, out, site, column, states, partials);
+    } else if (fused == FUSED_RECUR) {
+        image = site_add_scaled(site_scale((scalar)relaxation.x, image), (scalar)relaxation.y,
+                                load_column(BITS, other, site, column));
     } else if (BITS < 64 && fused == FUSED_RELAX) { // in 64 bit it would only cost registers
         if (other)
             image = site_add_scaled(image, -1, load_column(BITS, other, site, column));

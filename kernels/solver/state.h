@@ -20,6 +20,7 @@ typedef enum {
     FUSED_CONJUGATE, // |v|^2, |w|^2, |other|^2, Re other^+ w
     FUSED_DESCEND,   // out -= alpha w, in place of storing w; |out|^2 and Re out^+ (out - old out)
     FUSED_RELAX,     // below 64 bit: stores v + relaxation (other - w). A null `other` is 0
+    FUSED_RECUR,     // stores Re(relaxation) w + Im(relaxation) other
 } ReductionKind;
 
 typedef struct {

@@ -65,7 +65,7 @@ static void find_residuals(Polish *polish) {
 // v^+ A v
 static double level_of(const Polish *polish, int i) {
     const double value = polish->pairs->values[i];
-    return polish->search.problem->apply_square ? value * value + pow(polish->residuals[i], 2)
+    return polish->search.problem->apply_factor ? value * value + pow(polish->residuals[i], 2)
                                                 : value;
 }
 
@@ -98,7 +98,7 @@ static bool improve(Polish *polish, int degree, Error *error) {
     for (int i = 0; i < polish->pairs->count; i++) {
         if (polish->residuals[i] <= polish->search.settings->tolerance / 2)
             continue;
-        if (polish->search.problem->apply_square)
+        if (polish->search.problem->apply_factor)
             purify_sign(polish, i);
         if (!filter_apply(&polish->search, filter, &polish->work, &polish->pairs->vectors[i],
                           error))
@@ -187,7 +187,7 @@ bool eigenpairs_find(Eigenpairs *found, const EigenProblem *problem, const Eigen
         filter_apply(&polish.search, (Filter){1, -1, 1}, &polish.work, &polish.more, error);
     const bool ok = run_rounds(&polish, error);
     sort_by_size(found);
-    found->norm = problem->apply_square ? sqrt(polish.search.top) : polish.search.top;
+    found->norm = problem->apply_factor ? sqrt(polish.search.top) : polish.search.top;
     found->iterations = polish.search.iterations;
     spinor_destroy(&polish.work);
     spinor_destroy(&polish.more);

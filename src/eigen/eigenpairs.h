@@ -7,11 +7,21 @@
 // Collective. For two distinct vectors of one precision.
 typedef void VectorMap(const void *context, Spinor *out, const Spinor *in);
 
+// weight times a product, plus `keep` times another vector
+typedef struct {
+    float weight, keep;
+    const Spinor *other;
+} Recurrence;
+
+// Collective. The same for the product with a matrix or its adjoint. `out` is neither input.
+typedef void VectorStep(const void *context, Spinor *out, const Spinor *in, Adjoint adjoint,
+                        Recurrence recurrence);
+
 typedef struct {
     VectorSpace space;
     const void *context;
-    VectorMap *apply;        // Q
-    VectorMap *apply_square; // NULL if Q has no negative eigenvalues
+    VectorMap *apply;         // Q
+    VectorStep *apply_factor; // a D with Q^2 = D^+ D; NULL if Q has no negative eigenvalues
 } EigenProblem;
 
 typedef struct {

@@ -13,22 +13,39 @@ double filter_preimage(Filter filter, double value) {
     return (filter.top + filter.cut - y * (filter.top - filter.cut)) / 2;
 }
 
-// T_(n + 1) = 2 y T_n - T_(n - 1)
+// A is the product of two factors. For a positive Q, those are Q and 1.
+static void apply_factor(const EigenProblem *problem, Spinor *out, const Spinor *in,
+                         Adjoint adjoint, Recurrence step) {
+    if (problem->apply_factor) {
+        problem->apply_factor(problem->context, out, in, adjoint, step);
+    } else if (adjoint == PLAIN) {
+        problem->apply(problem->context, out, in);
+        vectors_combine(out, step.weight, step.other, 1, &(double complex){step.keep});
+    } else {
+        vectors_combine(out, 0, (Spinor[]){*in, *step.other}, 2,
+                        (double complex[]){step.weight, step.keep});
+    }
+}
+
+// With y = y0 - c D^+ D and g_n = T_(n + 1)(y0) / T_n(y0), T_(n + 1) = 2 y T_n - T_(n - 1) becomes
+//   q_n = q_(n - 1) / g_(n - 1) - 2 c D T_n,   T_(n + 1) = g_n T_n + D^+ q_n.
+// Each line is one pass, and rounding disturbs the low modes less than in the first form.
 static void recur(const EigenProblem *problem, Filter filter, Spinor *out, const Spinor *in) {
     const int bits = in->parity[ODD].layout.bits;
-    VectorMap *apply = problem->apply_square ? problem->apply_square : problem->apply;
-    Spinor product = vector_create(problem->space, bits),
-           older = vector_create(problem->space, bits);
-    vector_copy(out, in);
-    for (int n = 0; n < filter.degree; n++) {
-        const double factor = (n ? 2 : 1) / (filter.top - filter.cut);
-        apply(problem->context, &product, out);
-        vectors_combine(&older, n ? -1 : 0, (Spinor[]){product, *out}, 2,
-                        (double complex[]){-2 * factor, (filter.top + filter.cut) * factor});
-        spinor_swap(&older, out);
+    const double c = 2 / (filter.top - filter.cut), y0 = c * (filter.top + filter.cut) / 2;
+    Spinor q = vector_create(problem->space, bits), next = vector_create(problem->space, bits);
+    apply_factor(problem, &q, in, PLAIN, (Recurrence){(float)-c, 0, in});
+    apply_factor(problem, out, &q, ADJOINT, (Recurrence){1, (float)y0, in});
+    double g = y0;
+    for (int n = 1; n < filter.degree; n++) {
+        apply_factor(problem, &next, out, PLAIN, (Recurrence){(float)(-2 * c), (float)(1 / g), &q});
+        spinor_swap(&next, &q);
+        g = 2 * y0 - 1 / g;
+        apply_factor(problem, &next, &q, ADJOINT, (Recurrence){1, (float)g, out});
+        spinor_swap(&next, out);
     }
-    spinor_destroy(&product);
-    spinor_destroy(&older);
+    spinor_destroy(&q);
+    spinor_destroy(&next);
 }
 
 bool filter_apply(EigenSearch *search, Filter filter, Spinor *out, const Spinor *in, Error *error) {

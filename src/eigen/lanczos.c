@@ -11,7 +11,7 @@
 // times the products of plain Lanczos, so it is flat, but it must lift the wanted modes clear of
 // the bulk.
 enum { HIGHEST_DEGREE = 95, SCOUTING = 8 };
-static const double RISE = 1.5, LEAST_LIFT = 1.1;
+static const double RISE = 1.2, LEAST_LIFT = 1.1;
 
 // Estimated residuals are to fall to this share of the tolerance. The first unwanted mode only has
 // to show that none is missing: it may stop at this share of its distance from the wanted ones.

@@ -22,17 +22,17 @@ double low_modes_dimension(const QuarkSettings *quark, const int size[4], bool i
                                   quark_kind(quark)->is_positive);
 }
 
-static void apply_shifted(const Shifted *d, Spinor *out, const Spinor *in, Adjoint adjoint) {
-    dirac_apply(&d->dirac, out, in, adjoint);
+static void apply_shifted(const void *context, Spinor *out, const Spinor *in, Adjoint adjoint,
+                          Recurrence step) {
+    const Shifted *d = context;
+    for (Subset here = EVEN; here <= ODD; here++) {
+        const FusedReduction fused = {FUSED_RECUR, .other = &step.other->parity[here],
+                                      .relaxation = step.weight + step.keep * I};
+        d->dirac.kind->apply_rows(&d->dirac, &out->parity[here], &in->parity[here],
+                                  &in->parity[other_parity(here)], adjoint, fused);
+    }
     if (d->shift != 0)
-        vectors_combine(out, 1, in, 1, &(double complex){d->shift});
-}
-
-static void apply_square(const void *context, Spinor *out, const Spinor *in) {
-    Spinor halfway = spinor_like(in);
-    apply_shifted(context, &halfway, in, PLAIN);
-    apply_shifted(context, out, &halfway, ADJOINT);
-    spinor_destroy(&halfway);
+        vectors_combine(out, 1, in, 1, &(double complex){step.weight * d->shift});
 }
 
 static void apply_hermitian(const void *context, Spinor *out, const Spinor *in) {
@@ -40,7 +40,7 @@ static void apply_hermitian(const void *context, Spinor *out, const Spinor *in) 
     const bool is_doublet = quark_is_doublet(&d->dirac.quark);
     const SiteMatrix i_gamma5 = {.twist = !is_doublet, .mixed_twist = is_doublet};
     Spinor turned = spinor_like(in);
-    apply_shifted(d, out, in, PLAIN);
+    apply_shifted(d, out, in, PLAIN, (Recurrence){1, 0, in});
     for (Subset parity = EVEN; parity <= ODD; parity++)
         site_matrix_apply(i_gamma5, dirac_gauge(&d->dirac)->colours, &turned.parity[parity],
                           &out->parity[parity]);
@@ -69,7 +69,7 @@ static bool find_staggered(Eigenpairs *found, const Dirac *dirac, const EigenSet
 bool low_modes_find_shifted(Eigenpairs *found, const Dirac *dirac, double shift,
                             const EigenSettings *settings, Error *error) {
     const EigenProblem problem = {space_of(dirac), &(Shifted){*dirac, shift}, apply_hermitian,
-                                  apply_square};
+                                  apply_shifted};
     return eigenpairs_find(found, &problem, settings, error);
 }
 
