@@ -10,9 +10,9 @@
 
 enum { MOST_SAMPLES = 33 };
 
-// The solvers' error is found against a tolerance that is so much tighter, and is taken to last for
-// this time.
-static const double TIGHTER = 0.03, MEMORY_OF_ERROR = 0.2;
+// The solvers' error is found against a tolerance that is so much tighter. It is taken to last for
+// this time, which fits the change of dH with the tolerance for clover quarks, in both schemes.
+static const double TIGHTER = 0.03, MEMORY_OF_ERROR = 0.05;
 
 typedef struct {
     Term *term;

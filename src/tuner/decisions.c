@@ -24,7 +24,7 @@ static const double FIRST_MASS = 0.05;
 
 // The force tolerance moves by half decades. Each changes its part of the variance of dH at least
 // tenfold, and the cost by 7%, which in steps would buy a variance of 0.1.
-static const double SOLVER_VARIANCE = 0.03, HYSTERESIS = 1.5, TIGHTEST = 1e-11, LOOSEST = 1e-5;
+static const double SOLVER_VARIANCE = 0.05, HYSTERESIS = 1.5, TIGHTEST = 1e-11, LOOSEST = 1e-5;
 
 // How far an integrator may go beyond what has been measured.
 typedef struct {
@@ -168,12 +168,13 @@ static Leeway leeway_of(Schedule schedule) {
     return schedule.turn % 3 == 1 && 2 * schedule.turn < schedule.turns ? IN_HOPE : WHILE_TUNING;
 }
 
+// The best splittings may have had luck, so they must hold their place through half of refining.
 void decide_trajectory(const TuningTask *task, TuningState *state, Schedule schedule) {
     const bool is_exploring = schedule.stage == STAGE_EXPLORING;
     const int turn = schedule.turn % COUNT_OF(TURNS);
     if (schedule.stage != STAGE_REFINING)
         set_all_options(task, state, is_exploring ? TURNS[turn].option : 0);
-    else if (!state->has_chosen_splittings)
+    else if (!state->has_chosen_splittings || 2 * schedule.turn <= schedule.turns)
         choose_splittings(task, state);
     state->has_chosen_splittings = schedule.stage == STAGE_REFINING;
     complete(task, &state->model, &state->choice, leeway_of(schedule));
