@@ -1,5 +1,6 @@
 """Low modes, the sign of a determinant and quark loops, against dense matrices."""
 
+import re
 from pathlib import Path
 
 import h5py
@@ -283,3 +284,15 @@ def test_a_search_that_does_not_converge_leaves_no_file():
         LINKS, "kappa = 0.1;", {"eigenvalues": "{count=4; max_iterations=50;}"}, code=3
     )
     assert "within 50 iterations" in only_error(result) and not Path(RESULT).exists()
+
+
+def test_many_eigenvalues_are_still_filtered():
+    """Without a filter, every product is orthogonalised against the whole basis."""
+    reference.write_hdf5("conf.7.h5", reference.random_links((4, 4, 4, 4), 5, spread=0.4))
+    Path("m.cfg").write_text('configurations = ["conf.7.h5"]; quarks = ({ kappa = 0.14; });\n')
+    settings = {"eigenvalues": "{ count = 24; tolerance = 1e-5; }", **NO_LANES}
+    log = lqcd("measure", "m.cfg", "--profile", settings=settings).stderr
+    hops, overlaps = (
+        int(re.search(rf"^{name} +(\d+) ", log, re.M)[1]) for name in ("hop, 32 bit", "overlaps")
+    )
+    assert overlaps < 3 * hops

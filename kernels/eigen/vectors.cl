@@ -1,4 +1,4 @@
-// One vector against up to four others, of which the last may be null. They are stored with X_BITS,
+// One vector against several others, of which the last may be null. They are stored with X_BITS,
 // and all arithmetic is in 64 bit.
 #include "common/sum.cl"
 #include "field/site.cl"
@@ -33,8 +33,8 @@ INLINE Site add_multiple(Site sum, double2 weight, global const void *v, int sit
 }
 
 // y = keep y + sum_k weights[k] v[k]. If `keep` is 0, y is not read.
-kernel void combine(Output y, double keep, double8 weights, Input v0, Input v1, Input v2, Input v3,
-                    int sites) {
+kernel void combine(Output y, double keep, double16 weights, Input v0, Input v1, Input v2, Input v3,
+                    Input v4, Input v5, Input v6, Input v7, int sites) {
     const int site = (int)get_global_id(0);
     if (site >= sites)
         return;
@@ -45,5 +45,9 @@ kernel void combine(Output y, double keep, double8 weights, Input v0, Input v1, 
     sum = add_multiple(sum, weights.s23, v1, site);
     sum = add_multiple(sum, weights.s45, v2, site);
     sum = add_multiple(sum, weights.s67, v3, site);
+    sum = add_multiple(sum, weights.s89, v4, site);
+    sum = add_multiple(sum, weights.sab, v5, site);
+    sum = add_multiple(sum, weights.scd, v6, site);
+    sum = add_multiple(sum, weights.sef, v7, site);
     store_as(X_BITS, y, site, sum);
 }

@@ -11,7 +11,7 @@
 // times the products of plain Lanczos, so it is flat, but it must lift the wanted modes clear of
 // the bulk.
 enum { HIGHEST_DEGREE = 95, SCOUTING = 8 };
-static const double RISE = 1.2, LEAST_LIFT = 1.1;
+static const double RISE = 1.2, LEAST_LIFT = 1.1, ISOLATED = 1e-3;
 
 // Estimated residuals are to fall to this share of the tolerance. The first unwanted mode only has
 // to show that none is missing: it may stop at this share of its distance from the wanted ones.
@@ -124,6 +124,20 @@ static bool try_degree(Lanczos *lanczos, int degree, double *bottom, Error *erro
     return true;
 }
 
+// Ritz values spread over the filter's whole range, and gather at its top only by restarts. So the
+// count of lifted modes is known only once the lowest of them stands alone.
+static bool may_lift_more(const Lanczos *lanczos) {
+    int lifted = 0;
+    while (lifted <= lanczos->count && lanczos->values[lifted] > LEAST_LIFT)
+        lifted++;
+    return lifted && lifted <= lanczos->count && residual_of(lanczos, lifted - 1) > ISOLATED;
+}
+
+static bool run_next_cycle(Lanczos *lanczos, Error *error) {
+    restart(lanczos, lanczos_kept(lanczos->count));
+    return run_cycle(lanczos, error);
+}
+
 // It starts from a degree that suits four dimensions, and halves that while too few modes are
 // lifted. A high one needs a better bottom than the first cycle's.
 static bool choose_filter(Lanczos *lanczos, Error *error) {
@@ -134,9 +148,13 @@ static bool choose_filter(Lanczos *lanczos, Error *error) {
     if (!find_ends(lanczos, &bottom, error) ||
         (degree > 2 * SCOUTING && !try_degree(lanczos, degree / SCOUTING | 1, &bottom, error)))
         return false;
-    for (; try_degree(lanczos, degree, &bottom, error); degree = degree / 2 | 1)
+    for (; try_degree(lanczos, degree, &bottom, error); degree = degree / 2 | 1) {
+        while (degree > 1 && may_lift_more(lanczos))
+            if (!run_next_cycle(lanczos, error))
+                return false;
         if (degree == 1 || lanczos->values[lanczos->count] > LEAST_LIFT)
             return true;
+    }
     return false;
 }
 
@@ -161,11 +179,9 @@ static bool has_converged(const Lanczos *lanczos) {
 
 // Gives the sum of the wanted Ritz values.
 static bool converge(Lanczos *lanczos, double *sum, Error *error) {
-    while (!has_converged(lanczos)) {
-        restart(lanczos, lanczos_kept(lanczos->count));
-        if (!run_cycle(lanczos, error))
+    while (!has_converged(lanczos))
+        if (!run_next_cycle(lanczos, error))
             return false;
-    }
     *sum = 0;
     for (int i = 0; i < lanczos->count; i++)
         *sum += lanczos->values[i];

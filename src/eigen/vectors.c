@@ -7,7 +7,7 @@
 #include "field/columns.h"
 #include "field/sums.h"
 
-enum { AT_ONCE = 4, MOST_PASSES = 4 };
+enum { SUMMED_AT_ONCE = 4, COMBINED_AT_ONCE = 8, MOST_PASSES = 4 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable
 #define FOR_PARTS(parity, vector) \
@@ -78,14 +78,14 @@ void vectors_overlaps(const Spinor *basis, int count, const Spinor *w, double co
     Sums sums = sums_create(odd->domain, odd->sites, 1);
     for (int k = 0; k < count; k++)
         overlaps[k] = 0;
-    for (int first = 0; first < count; first += AT_ONCE) {
+    for (int first = 0; first < count; first += SUMMED_AT_ONCE) {
         FOR_PARTS (parity, w) {
-            double complex some[AT_ONCE];
+            double complex some[SUMMED_AT_ONCE];
             LAUNCH(odd->domain->device, kernel, summing_range(odd->sites, 1),
                    ARG_BUFFER(sums.partials), ARG_FIELD(&w->parity[parity]),
                    ARG_FOUR(basis, count, first, parity), ARG_INT(odd->sites));
-            sums_local(&sums, 2 * AT_ONCE, (double *)some);
-            for (int k = 0; k < AT_ONCE && first + k < count; k++)
+            sums_local(&sums, 2 * SUMMED_AT_ONCE, (double *)some);
+            for (int k = 0; k < SUMMED_AT_ONCE && first + k < count; k++)
                 overlaps[first + k] += some[k];
         }
     }
@@ -103,14 +103,15 @@ void vectors_combine(Spinor *y, double keep, const Spinor *basis, int count,
                      const double complex *weights) {
     const Field *odd = &y->parity[ODD];
     const Kernel kernel = kernel_for(odd, "combine");
-    for (int first = 0; first == 0 || first < count; first += AT_ONCE) {
-        double complex some[AT_ONCE] = {0};
-        for (int k = 0; k < AT_ONCE && first + k < count; k++)
+    for (int first = 0; first == 0 || first < count; first += COMBINED_AT_ONCE) {
+        double complex some[COMBINED_AT_ONCE] = {0};
+        for (int k = 0; k < COMBINED_AT_ONCE && first + k < count; k++)
             some[k] = weights[first + k];
         FOR_PARTS (parity, y)
             LAUNCH(odd->domain->device, kernel, field_range(odd), ARG_UPDATED(&y->parity[parity]),
                    ARG_DOUBLE(first ? 1 : keep), ARG_VALUE(some),
-                   ARG_FOUR(basis, count, first, parity), ARG_INT(odd->sites));
+                   ARG_FOUR(basis, count, first, parity), ARG_FOUR(basis, count, first + 4, parity),
+                   ARG_INT(odd->sites));
     }
 }
 
