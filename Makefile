@@ -50,6 +50,9 @@ $(BUILD)/lqcd: $(BUILD)/src/cli/main.o $(OBJECTS)
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CMOCKA_LIBS) $(LIBRARIES)
 
+$(BUILD)/write-programs: $(BUILD)/tests/portability/write_programs.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
 $(BUILD)/%.so: tests/shims/%.c
 	$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
 
@@ -108,4 +111,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(BUILD)/src/cli/main.d \
-    $(wildcard $(BUILD)/tests/fuzz/*.d)
+    $(wildcard $(BUILD)/tests/fuzz/*.d $(BUILD)/tests/portability/*.d)

@@ -17,6 +17,11 @@ INLINE Matrix load_staggered_link(global const void *links, int site, int dir) {
     return u;
 }
 
+#if STAGED
+#include "dslash/staged_staggered.cl"
+#else
+#define SUM_OF_COLUMN(sums, i) site_of(sums[i].c)
+
 // Adds V_mu(x) in(x + steps mu) - V_mu(x - steps mu)^+ in(x - steps mu).
 OUTLINE_IF_TINY void add_hops(Vector *sums, global const void *in, global const void *ghosts,
                               global const void *links, Phases phases, Standpoint first, int mu,
@@ -50,6 +55,7 @@ INLINE void hopping_sums(Vector *sums, global const void *in, global const void 
             add_hops(sums, in, ghosts, long_links, phases, here, mu, 3);
     }
 }
+#endif
 
 INLINE bool is_wanted(States states, int column) {
     return !states || states[column].status <= COLUMN_ACTIVE;
@@ -73,7 +79,7 @@ kernel void staggered_hop(Tiles tiles, Output out, Input in, Input ghosts, Input
     for (int i = 0; i < OWN_COLUMNS; i++) {
         if (!is_wanted(states, first + i))
             continue;
-        Site given = {0}, result = site_scale((real)s.factor, site_of(sums[i].c));
+        Site given = {0}, result = site_scale((real)s.factor, SUM_OF_COLUMN(sums, i));
         if (diagonal) {
             given = load_column(BITS, diagonal, site, first + i);
             result = site_add_scaled(result, (real)s.site.multiple, given);

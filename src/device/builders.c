@@ -32,12 +32,12 @@ Device *builders_open_rehearsal(const Device *device) {
     return rehearsal;
 }
 
-// A builder's work is the type of its device, and then for each program its registers and its
+// A builder's work is the type of its device, and then for each program its controls and its
 // source, which ends in a NUL.
 static void write_work(FILE *work, DeviceType type, const Recipe *recipes, int count, int stride) {
     fwrite(&type, sizeof type, 1, work);
     for (int i = 0; i < count; i += stride) {
-        fwrite(&recipes[i].registers, sizeof recipes[i].registers, 1, work);
+        fwrite(&recipes[i].controls, sizeof recipes[i].controls, 1, work);
         fprintf(work, "%s%c", recipes[i].source, '\0');
     }
 }
@@ -55,7 +55,7 @@ void builder_main(void) {
         return;
     Recipe recipe = {0};
     size_t room = 0;
-    while (fread(&recipe.registers, sizeof recipe.registers, 1, stdin) == 1 &&
+    while (fread(&recipe.controls, sizeof recipe.controls, 1, stdin) == 1 &&
            getdelim(&recipe.source, &room, '\0', stdin) > 0)
         program_put_in_cache(&device, recipe);
     free(recipe.source);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "device/private.h"
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de };
+enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
 
 static const char *const DEVICE_TYPES[] = {"auto", "gpu", "cpu", NULL};
 
@@ -43,7 +43,8 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
     QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, units);
     info.is_gpu = type & CL_DEVICE_TYPE_GPU;
     info.has_double = double_support != 0;
-    info.is_nvidia = vendor == NVIDIA_VENDOR_ID && strstr(info.platform, "NVIDIA");
+    info.vendor = info.is_gpu ? vendor_of(vendor, info.platform) : VENDOR_NONE;
+    info.identity = gpu_identity(id);
     info.compute_units = (int)units;
     return info;
 }
@@ -106,4 +107,17 @@ const DeviceInfo *catalogue_choose(const Catalogue *catalogue, DeviceType type, 
     if (!chosen)
         refuse(catalogue, type, error);
     return chosen;
+}
+
+Twins catalogue_twins(const Catalogue *catalogue, const DeviceInfo *own) {
+    Twins twins = {0};
+    for (int i = 0; i < catalogue->count; i++) {
+        const DeviceInfo *info = &catalogue->devices[i];
+        if (info == own)
+            twins.place = twins.count;
+        twins.count += info->has_double && info->is_gpu == own->is_gpu &&
+                       strcmp(info->platform, own->platform) == 0 &&
+                       identities_are_equal(&info->identity, &own->identity);
+    }
+    return twins;
 }

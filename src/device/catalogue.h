@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "config/schema.h"
+#include "device/identity.h"
+#include "device/vendor.h"
 
 typedef enum { DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU } DeviceType;
 
@@ -24,7 +26,9 @@ extern const Key DEVICE_KEYS[];
 typedef struct {
     void *handle;
     char name[256], platform[128], driver[256];
-    bool is_gpu, has_double, is_nvidia;
+    GpuIdentity identity;
+    Vendor vendor;
+    bool is_gpu, has_double;
     bool is_shared; // of an open device: some ranks of the job take the same GPU
     int compute_units;
     uint64_t memory_bytes, largest_buffer_bytes;
@@ -43,3 +47,11 @@ Catalogue catalogue_scan(void);
 // list of what was found, if none fits.
 const DeviceInfo *catalogue_choose(const Catalogue *catalogue, DeviceType type, int host_rank,
                                    Error *error);
+
+// Of the catalogue's devices that are like `own` and have its identity: how many there are, and the
+// place of `own` among them.
+typedef struct {
+    int count, place;
+} Twins;
+
+Twins catalogue_twins(const Catalogue *catalogue, const DeviceInfo *own);

@@ -46,7 +46,10 @@ static uint64_t program_key(const Kernel *kernel) {
     uint64_t hash = mix(mix(HASH_START, kernel->file), kernel->preamble ? kernel->preamble : "");
     for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
         hash = mix(hash, kernel->defines[i].name) + (uint64_t)kernel->defines[i].value;
-    return mix(hash, "") + (uint64_t)kernel->registers;
+    const int steering[] = {(int)kernel->registers.need, kernel->registers.few, kernel->candidate};
+    for (int i = 0; i < COUNT_OF(steering); i++)
+        hash = mix(hash, "") + (uint64_t)steering[i];
+    return hash;
 }
 
 uint64_t kernel_key(const Kernel *kernel) {
@@ -57,11 +60,12 @@ char *kernel_source(const Device *device, const Kernel *kernel) {
     TextBuilder source;
     text_begin(&source);
     fprintf(source.stream, "#define GPU %d\n#define NVIDIA %d\n", device->info.is_gpu,
-            device->info.is_nvidia);
+            device->info.vendor == VENDOR_NVIDIA);
     fputs(kernel->preamble ? kernel->preamble : "", source.stream);
     for (int i = 0; i < MAX_DEFINES && kernel->defines[i].name; i++)
         fprintf(source.stream, "#define %s %d\n", kernel->defines[i].name,
                 kernel->defines[i].value);
+    sources_expand(source.stream, "common/controls.cl");
     sources_expand(source.stream, kernel->file);
     return text_end(&source);
 }
@@ -72,8 +76,10 @@ static cl_program find_program(Device *device, const Kernel *kernel) {
         if (program->key == key)
             return program->handle;
     const double started = clock_seconds();
+    const Controls controls =
+        vendor_controls(device->info.vendor, kernel->registers, kernel->candidate);
     Program *program = allocate(1, sizeof *program);
-    *program = (Program){key, .recipe = {kernel_source(device, kernel), kernel->registers},
+    *program = (Program){key, .recipe = {kernel_source(device, kernel), controls},
                          .next = device->programs};
     device->programs = program;
     if (device_is_rehearsing(device))

@@ -15,7 +15,8 @@ typedef struct {
     const char *name;
     const char *preamble; // #define lines, such as a lattice's; may be NULL
     Define defines[MAX_DEFINES];
-    int registers; // the most that a work-item may use, on NVIDIA's devices only; 0 for no limit
+    Registers registers;
+    int candidate; // among the vendor's controls for those
 } Kernel;
 
 // Adds a compile definition.

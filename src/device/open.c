@@ -2,6 +2,7 @@
 // which calls it.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -12,41 +13,56 @@ static const double TYPICAL_GIGABYTES = 80;
 typedef struct {
     char host[128];
     DeviceInfo info;
-    bool shares_gpu;
+    Twins twins;
 } Placement;
 
 static bool choose(Placement *placement, const Comm *comm, DeviceType type, Error *error) {
     Catalogue catalogue = catalogue_scan();
-    const int turn = comm_host_rank(comm);
-    const DeviceInfo *chosen = catalogue_choose(&catalogue, type, turn, error);
+    const DeviceInfo *chosen = catalogue_choose(&catalogue, type, comm_host_rank(comm), error);
     const bool ok = chosen != NULL;
     if (ok) {
         placement->info = *chosen;
-        // A launcher that shows each rank only its own GPU says so in the environment.
-        placement->shares_gpu = chosen->is_gpu && turn > 0 && !getenv("CUDA_VISIBLE_DEVICES") &&
-                                !getenv("ROCR_VISIBLE_DEVICES") &&
-                                chosen == catalogue_choose(&catalogue, type, 0, error);
+        placement->twins = catalogue_twins(&catalogue, chosen);
     }
     gethostname(placement->host, sizeof placement->host - 1);
     free(catalogue.devices);
     return ok || FAIL_WITHIN(error, "rank %d on %s", comm_rank(comm), placement->host);
 }
 
-static void log_placements(const Comm *comm, const Placement *own, DeviceType type, Log *log) {
-    Placement *all = comm_gather(comm, own, sizeof *own);
-    bool on_cpu = false, shared = false;
+// GPUs that a rank sees side by side differ even if their identities do not. A lone GPU without an
+// identity is taken to be the one that a launcher has set aside for this rank.
+static bool share_gpu(const Placement *a, const Placement *b) {
+    const GpuIdentity *identity = &a->info.identity;
+    return a->info.is_gpu && b->info.is_gpu && strcmp(a->host, b->host) == 0 &&
+           identities_are_equal(identity, &b->info.identity) && a->twins.place == b->twins.place &&
+           (identity_is_known(identity) || a->twins.count > 1);
+}
+
+// Collective. Ranks build and tune their kernels together, so unlike devices must take the same
+// paths.
+static DeviceInfo agreed_info(const Comm *comm, const Placement *all) {
+    const Placement *own = &all[comm_rank(comm)];
+    DeviceInfo info = own->info;
+    for (const Placement *other = all; other < all + comm_size(comm); other++) {
+        info.is_gpu |= other->info.is_gpu;
+        info.is_shared |= other != own && share_gpu(own, other);
+        if (other->info.vendor != own->info.vendor)
+            info.vendor = VENDOR_NONE;
+    }
+    info.is_shared = comm_any(comm, info.is_shared);
+    return info;
+}
+
+static void log_placements(const Comm *comm, const Placement *all, DeviceType type, Log *log) {
+    bool on_cpu = false;
     for (int rank = 0; rank < comm_size(comm); rank++) {
         const DeviceInfo *info = &all[rank].info;
         log_line(log, "rank %d  host %s  %s %s", rank, all[rank].host, info->is_gpu ? "GPU" : "CPU",
                  info->name);
         on_cpu |= !info->is_gpu;
-        shared |= all[rank].shares_gpu;
     }
     if (on_cpu && type == DEVICE_AUTO)
         log_notice(log, "no usable GPU was found, so this runs on a CPU");
-    if (shared)
-        log_notice(log, "a host has more ranks than GPUs, so ranks share a GPU");
-    free(all);
 }
 
 static bool create_queue(Device *device, Error *error) {
@@ -76,12 +92,12 @@ Device *device_open(const Comm *comm, const DeviceSettings *settings, Log *log, 
     Placement placement = {0};
     if (!comm_agree(comm, choose(&placement, comm, settings->type, error), error))
         return NULL;
-    log_placements(comm, &placement, settings->type, log);
-    // Ranks build and tune their kernels together, so unlike devices must take the same paths.
-    placement.info.is_gpu = comm_any(comm, placement.info.is_gpu);
-    placement.info.is_nvidia = !comm_any(comm, !placement.info.is_nvidia);
-    placement.info.is_shared = comm_any(comm, placement.shares_gpu);
-    Device *device = create(comm, settings, placement.info);
+    Placement *all = comm_gather(comm, &placement, sizeof placement);
+    log_placements(comm, all, settings->type, log);
+    Device *device = create(comm, settings, agreed_info(comm, all));
+    free(all);
+    if (device->info.is_shared)
+        log_notice(log, "a host has more ranks than GPUs that they can see, so ranks share a GPU");
     device->log = log;
     device->profile = settings->profile ? profile_create() : NULL;
     if (comm_agree(comm, create_queue(device, error), error))
@@ -96,7 +112,7 @@ Device *device_open_typical(const Comm *comm, const DeviceSettings *settings) {
         (uint64_t)(1e9 * (isnan(settings->memory) ? TYPICAL_GIGABYTES : settings->memory));
     return create(comm, settings,
                   (DeviceInfo){.is_gpu = is_gpu,
-                               .is_nvidia = is_gpu,
+                               .vendor = is_gpu ? VENDOR_NVIDIA : VENDOR_NONE,
                                .memory_bytes = bytes,
                                .largest_buffer_bytes = bytes});
 }

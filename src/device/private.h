@@ -16,7 +16,7 @@ struct Buffer {
 // What a program is built from. Its owner frees the source.
 typedef struct {
     char *source;
-    int registers;
+    Controls controls;
 } Recipe;
 
 typedef struct Profile Profile;
@@ -37,6 +37,7 @@ struct Device {
     DeviceInfo info;
     Log *log;  // NULL in a rehearsal
     int built; // programs that were not in the cache
+    bool has_refused; // its driver has turned down a control, and the user has been told
     cl_context context;
     cl_command_queue queue;              // NULL in a rehearsal
     cl_command_queue downloads, uploads; // of a relay

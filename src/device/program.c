@@ -7,18 +7,14 @@
 #include "base/text.h"
 #include "device/cache.h"
 
-#define OPTIONS "-cl-std=CL1.2 -w"
-
-typedef struct {
-    char text[64];
-} Options;
-
-static Options options_of(Recipe recipe) {
-    Options options = {OPTIONS};
-    if (recipe.registers)
-        snprintf(options.text, sizeof options.text, OPTIONS " -cl-nv-maxrregcount=%d",
-                 recipe.registers);
-    return options;
+char *program_options(Controls controls) {
+    TextBuilder options;
+    text_begin(&options);
+    fputs("-cl-std=CL1.2 -w", options.stream);
+    for (int i = 0; i < MAX_CONTROLS; i++)
+        if (controls.options[i][0])
+            fprintf(options.stream, " %s", controls.options[i]);
+    return text_end(&options);
 }
 
 uint64_t device_cache_key(const Device *device, const char *source) {
@@ -31,15 +27,54 @@ uint64_t device_cache_key(const Device *device, const char *source) {
 }
 
 static uint64_t key_of(const Device *device, Recipe recipe) {
-    return text_hash(device_cache_key(device, recipe.source), options_of(recipe).text);
+    char *options = program_options(recipe.controls);
+    const uint64_t key = text_hash(device_cache_key(device, recipe.source), options);
+    free(options);
+    return key;
 }
 
-static cl_int compile(const Device *device, cl_program program, Recipe recipe) {
+static cl_int compile_with(const Device *device, cl_program program, Controls controls) {
     cl_device_id id = device->info.handle;
-    return clBuildProgram(program, 1, &id, options_of(recipe).text, NULL, NULL);
+    char *options = program_options(controls);
+    const cl_int code = clBuildProgram(program, 1, &id, options, NULL, NULL);
+    free(options);
+    return code;
 }
 
-static cl_program from_cache(const Device *device, uint64_t key, Recipe recipe) {
+// Empties those whose bit is set in `dropped`. False if one of them was empty already.
+static bool drop(Controls *controls, int dropped) {
+    for (int i = 0; i < MAX_CONTROLS; i++) {
+        if (!(dropped >> i & 1))
+            continue;
+        if (!controls->options[i][0])
+            return false;
+        controls->options[i][0] = '\0';
+    }
+    return true;
+}
+
+static void report_refusal(Device *device, Controls wanted, int dropped) {
+    for (int i = 0; device->log && !device->has_refused && i < MAX_CONTROLS; i++)
+        if (dropped >> i & 1)
+            log_notice(device->log, "the driver refuses the build option %s, so kernels may be slower",
+                       wanted.options[i]);
+    device->has_refused |= dropped != 0;
+}
+
+// Drivers do not say which option they refuse, so this tries ever fewer controls.
+static cl_int compile(Device *device, cl_program program, Recipe recipe) {
+    cl_int code = CL_SUCCESS;
+    for (int dropped = 0; dropped < 1 << MAX_CONTROLS; dropped++) {
+        Controls kept = recipe.controls;
+        if (drop(&kept, dropped) && (code = compile_with(device, program, kept)) == CL_SUCCESS) {
+            report_refusal(device, recipe.controls, dropped);
+            break;
+        }
+    }
+    return code;
+}
+
+static cl_program from_cache(Device *device, uint64_t key, Recipe recipe) {
     size_t size = 0;
     unsigned char *binary = cache_load(key, &size);
     if (!binary)
@@ -65,7 +100,7 @@ static void to_cache(cl_program program, uint64_t key) {
     free(binary);
 }
 
-static cl_program from_source(const Device *device, Recipe recipe, Error *error) {
+static cl_program from_source(Device *device, Recipe recipe, Error *error) {
     const char *source = recipe.source;
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
@@ -90,7 +125,7 @@ bool program_is_cached(const Device *device, Recipe recipe) {
     return is_cached;
 }
 
-void program_put_in_cache(const Device *device, Recipe recipe) {
+void program_put_in_cache(Device *device, Recipe recipe) {
     const uint64_t key = key_of(device, recipe);
     cl_program program = from_source(device, recipe, &(Error){0});
     if (!program)

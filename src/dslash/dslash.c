@@ -91,6 +91,10 @@ int pass_flavours(const Pass *pass) {
     return spinor_flavours(pass->hop.in, pass->dslash->hopping->gauge->colours);
 }
 
+bool pass_is_staged(const Pass *pass) {
+    return vendor_needs_stages(device_info(pass->out->domain->device)->vendor);
+}
+
 Kernel pass_kernel(const Pass *pass, const char *file, const char *name) {
     const Layout layout = pass->hop.in->layout;
     return (Kernel){file, name, pass_halo(pass)->definitions,

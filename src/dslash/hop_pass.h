@@ -42,6 +42,9 @@ struct HopKind {
 const Halo *pass_halo(const Pass *pass);
 int pass_flavours(const Pass *pass);
 
+// Whether its kernel goes in the stages of kernels/common/staging.cl.
+bool pass_is_staged(const Pass *pass);
+
 // A kernel that reads the neighbours in the hop's input.
 Kernel pass_kernel(const Pass *pass, const char *file, const char *name);
 

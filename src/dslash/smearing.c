@@ -90,7 +90,7 @@ static void step(const Smearer *smearer, const Diffusion *diffusion, Spinor *out
     Kernel kernel = layout_kernel(even->layout, "dslash/smear.cl", "smear_quarks");
     kernel.preamble = halo_for(even)->definitions; // they are those of the odd sites too
     kernel_define(&kernel, "COLOURS", smearer->colours);
-    const Sweep sweep = {even->domain, ALL_SITES, even->layout.columns, .few_registers = 128};
+    const Sweep sweep = {even->domain, ALL_SITES, even->layout.columns, .registers = {.few = 128}};
     SWEEP(sweep, kernel, ARG_FIELD(&out->parity[EVEN]), ARG_FIELD(&out->parity[ODD]),
           ARG_FIELD(even), ARG_FIELD(odd), ARG_FIELD(&ghosts.parity[EVEN]),
           ARG_FIELD(&ghosts.parity[ODD]), ARG_FIELD(&smearer->links[EVEN]),

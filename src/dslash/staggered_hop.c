@@ -28,13 +28,15 @@ static int own_columns(const Pass *pass) {
 static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
     sweep.columns /= own_columns(pass);
-    sweep.few_registers = pass->out->layout.bits == 64 ? 128 : own_columns(pass) > 1 ? 96 : 64;
+    sweep.registers.few = pass->out->layout.bits == 64 ? 128 : own_columns(pass) > 1 ? 96 : 64;
+    sweep.registers.need = pass->out->layout.bits == 64 ? NEED_256 : NEED_128;
     return sweep;
 }
 
 // The second leaves the links in the cache, which work-items that share them always do.
 static int variant_count(const Pass *pass) {
-    return device_info(pass->out->domain->device)->is_gpu && sweep_of(pass).columns == 1 ? 2 : 1;
+    const bool has_hints = device_info(pass->out->domain->device)->vendor == VENDOR_NVIDIA;
+    return has_hints && sweep_of(pass).columns == 1 ? 2 : 1;
 }
 
 static Kernel hop_kernel(const Pass *pass, int variant) {
@@ -44,6 +46,8 @@ static Kernel hop_kernel(const Pass *pass, int variant) {
     kernel_define(&kernel, "SITES_PER_PARTIAL", sites_per_partial(pass->out));
     kernel_define(&kernel, "STREAMS", !variant && sweep_of(pass).columns == 1);
     kernel_define(&kernel, "OWN_COLUMNS", own_columns(pass));
+    if (pass_is_staged(pass))
+        kernel_define(&kernel, "STAGED", true);
     return kernel;
 }
 

@@ -25,9 +25,10 @@ static Sweep sweep_of(const Pass *pass) {
     sweep.lanes = pass->ghosts ? 1 : sweep.domain->lanes;
     const Layout layout = pass->out->layout;
     if (pass_flavours(pass) == 1)
-        sweep.few_registers = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
+        sweep.registers.few = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
     else
-        sweep.few_registers = 168;
+        sweep.registers.few = 168;
+    sweep.registers.need = layout.bits == 64 ? NEED_256 : pass_flavours(pass) == 2 ? NEED_168 : NEED_128;
     return sweep;
 }
 
@@ -35,8 +36,10 @@ static Sweep sweep_of(const Pass *pass) {
 // Several share their links, and may gain from having them expanded. Neither changes a bit.
 static int variant_count(const Pass *pass) {
     const Field *out = pass->out;
-    const bool is_gpu = device_info(out->domain->device)->is_gpu;
-    return is_gpu && (out->layout.columns == 1 || out->layout.bits < 64) ? 2 : 1;
+    const DeviceInfo *info = device_info(out->domain->device);
+    if (out->layout.columns == 1)
+        return info->vendor == VENDOR_NVIDIA ? 2 : 1; // the others' loads carry no cache hint
+    return info->is_gpu && out->layout.bits < 64 ? 2 : 1;
 }
 
 static bool is_expanded(const Pass *pass, int variant) {
@@ -45,7 +48,7 @@ static bool is_expanded(const Pass *pass, int variant) {
 
 static Kernel hop_kernel(const Pass *pass, int variant) {
     const Hop *hop = &pass->hop;
-    Kernel kernel = pass_kernel(pass, "dslash/hop.cl", "hop");
+    Kernel kernel = pass_kernel(pass, pass_is_staged(pass) ? "dslash/staged_hop.cl" : "dslash/hop.cl", "hop");
     kernel_define(&kernel, "SITE_PLACE",
                   (int)(site_matrix_is_unit(hop->site) ? SITE_NOWHERE : hop->place));
     kernel_define(&kernel, "SITE_PARTS", site_matrix_parts(hop->site));

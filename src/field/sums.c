@@ -23,7 +23,7 @@ Sums sums_create(Domain *domain, int sites, int columns) {
 
 // The sites of a parity are a multiple of 8. Several columns may share a warp.
 int sites_per_partial(const Field *field) {
-    if (!device_info(field->domain->device)->is_nvidia)
+    if (device_info(field->domain->device)->vendor != VENDOR_NVIDIA)
         return 1;
     return field->layout.columns == 1 && field->sites % TILE == 0 ? TILE : 8;
 }

@@ -59,7 +59,7 @@ Tuning *sweep_tuning(Sweep sweep, const Kernel *kernel, int variants) {
     const DeviceInfo *info = device_info(sweep.domain->device);
     const int shapes = sweep.columns == 1 ? COUNT_OF(SHAPES_FOR_ONE_COLUMN) : COUNT_OF(SHAPES);
     // A CPU would compile the kernel anew for each shape, and gain nothing.
-    const Choice counts = {{variants, 1 + (sweep.few_registers && info->is_nvidia),
+    const Choice counts = {{variants, vendor_candidates(info->vendor, sweep.registers),
                             info->is_gpu ? shapes : 1, COUNT_OF(PIECES)}};
     return tuning_of(sweep.domain->device, kernel, items, counts);
 }
@@ -79,7 +79,8 @@ void sweep_launch(Sweep sweep, const Kernel *kernel, Choice choice, Argument *ar
                          1 - (double)sites / lattice_sites(&sweep.domain->lattice, sweep.subset)};
     arguments[0] = ARG_BUFFER(list->buffer);
     Kernel limited = *kernel;
-    limited.registers = choice.of[REGISTER_AXIS] ? sweep.few_registers : 0;
+    limited.registers = sweep.registers;
+    limited.candidate = choice.of[REGISTER_AXIS];
     if (sites || device_is_rehearsing(sweep.domain->device))
         kernel_launch(sweep.domain->device, &limited, range, arguments, count);
 }

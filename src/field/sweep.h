@@ -13,7 +13,7 @@ typedef struct {
     Zone zone;
     int depth;         // of the stencil, for a zone other than all tiles
     int lanes;         // sites of a work-item; 0 means 1
-    int few_registers; // a limit worth trying, so that more work-items fit on a core; or 0
+    Registers registers; // they decide how many work-items fit on a core
 } Sweep;
 
 // The first axis of a sweep's Choice is left to the caller, for variants of the kernel.

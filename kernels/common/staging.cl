@@ -1,0 +1,20 @@
+// AMD's and Intel's compilers move all loads of a long kernel to its start, and then spill what
+// they have loaded. Where STAGED is set, a kernel therefore goes in stages, whose addresses seem to
+// depend on the results of the stage before. Each stage still has hundreds of bytes in flight.
+#pragma once
+
+#include "common/complex.cl"
+
+// Just `index`, but a compiler cannot know that, nor have it before the numbers. No launch has an
+// offset. There are no lanes.
+INLINE int after(int index, const Complex *z, int count) {
+    int bits = 0;
+    UNROLL
+    for (int k = 0; k < count; k++)
+#if BITS == 64
+        bits |= as_int2(z[k].re).x | as_int2(z[k].im).x;
+#else
+        bits |= as_int(z[k].re) | as_int(z[k].im);
+#endif
+    return index + (bits & (int)get_global_offset(0));
+}
