@@ -38,7 +38,7 @@ TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 
 SHIMS := $(patsubst tests/shims/%.c,$(BUILD)/%.so,$(wildcard tests/shims/*.c))
 
-.PHONY: all test validate fuzz lint install dist clean flags
+.PHONY: all test validate portability fuzz lint install dist clean flags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -73,11 +73,17 @@ $(BUILD)/kernels.o: scripts/embed-kernels src/device/sources.h $(KERNELS)
 # Tests run two at a time where pytest-xdist is installed. THOROUGH=1 adds those marked so.
 test: PARALLEL = $(shell $(PYTHON) -c "import xdist" 2>/dev/null && echo --numprocesses 2)
 test: $(BUILD)/lqcd $(BUILD)/unit-tests $(SHIMS)
-	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests --ignore tests/validate $(PARALLEL) \
-	    $(if $(THOROUGH),,-m "not thorough") $(PYTEST_FLAGS)
+	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests --ignore tests/validate --ignore tests/portability \
+	    $(PARALLEL) $(if $(THOROUGH),,-m "not thorough") $(PYTEST_FLAGS)
 
 validate: $(BUILD)/lqcd
 	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests/validate -s $(PYTEST_FLAGS)
+
+# QUICK=1 leaves out the tests that are marked as thorough, and the tools that only they need.
+portability: $(BUILD)/lqcd $(BUILD)/write-programs $(BUILD)/fake_gpus.so
+	scripts/portability-tools $(BUILD)/portability amd intel intel-cpu mpich $(if $(QUICK),,openmpi)
+	LQCD_BUILD=$(BUILD) $(PYTHON) -m pytest tests/portability -s $(if $(QUICK),-m "not thorough") \
+	    $(PYTEST_FLAGS)
 
 FUZZ_FLAGS ?= -max_total_time=300
 fuzz: $(BUILD)/lqcd
@@ -105,7 +111,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/lqcd-$(VERSION).tar.gz --transform 's,^,lqcd-$(VERSION)/,' \
 	    --owner 0 --group 0 --exclude __pycache__ Makefile README.md pyproject.toml \
-	    .clang-format .clang-tidy src kernels configs docs scripts tests
+	    .clang-format .clang-tidy src kernels configs docs packaging scripts tests
 
 clean:
 	rm -rf $(BUILD)

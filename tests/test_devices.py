@@ -55,20 +55,66 @@ def fake_gpus(count, **variables):
     return shim | variables
 
 
-@pytest.mark.parametrize(
-    ("count", "variables", "expected", "shared"),
-    [
-        (4, {}, "1234", False),
-        (2, {}, "1212", True),
-        (1, {"CUDA_VISIBLE_DEVICES": "0"}, "1111", False),
-    ],
-)
-def test_each_rank_takes_its_own_gpu(count, variables, expected, shared):
+BOUND = {"FAKE_BOUND": "1"}
+BY_AMD = {"FAKE_ADDRESS_QUERY": "AMD"}
+BY_NVIDIA = {"FAKE_ADDRESS_QUERY": "NVIDIA"}
+
+# name: the GPUs that each of four ranks sees, what they tell of themselves, and whether ranks share
+SHARING = {
+    "enough": (4, {"FAKE_UUIDS": "1234", "FAKE_BUSES": "1234"}, False),
+    "too few": (2, {"FAKE_UUIDS": "12", "FAKE_BUSES": "12"}, True),
+    "enough without names": (4, {}, False),
+    "too few without names": (2, {}, True),
+    "bound without names": (1, BOUND, False),
+    "one made visible to all": (1, {"FAKE_UUIDS": "1", "CUDA_VISIBLE_DEVICES": "0"}, True),
+    "bound to tiles": (1, BOUND | {"FAKE_UUIDS": "1234", "FAKE_BUSES": "1122"}, False),
+    "the last two bound alike": (1, BOUND | {"FAKE_UUIDS": "1233"}, True),
+    "all tiles seen, without UUIDs": (4, {"FAKE_BUSES": "1122"}, False),
+    "bound, by address": (1, BOUND | {"FAKE_BUSES": "1234"}, False),
+    "bound alike, by address": (1, BOUND | {"FAKE_BUSES": "1231"}, True),
+    "bound, NVIDIA": (1, BOUND | BY_NVIDIA | {"FAKE_BUSES": "1234"}, False),
+    "bound alike, NVIDIA": (1, BOUND | BY_NVIDIA | {"FAKE_BUSES": "1224"}, True),
+    "bound, AMD": (1, BOUND | BY_AMD | {"FAKE_BUSES": "1234"}, False),
+    "bound alike, AMD": (1, BOUND | BY_AMD | {"FAKE_BUSES": "1224"}, True),
+    "AMD in four domains": (1, BOUND | BY_AMD | {"FAKE_BUSES": "1111", "FAKE_DOMAINS": "4"}, False),
+}
+
+
+@pytest.mark.parametrize("case", SHARING)
+def test_ranks_take_gpus_in_turn_and_know_whether_they_share(case):
+    count, variables, shared = SHARING[case]
     environment = fake_gpus(count, FAKE_MEMORY="1", **variables)
     result = lqcd("hmc", "run.cfg", settings=BRIEF, environment=environment, ranks=4, code=5)
-    assert "".join(re.findall(r"^rank \d  host \S+  GPU GPU (\d)", result.stdout, re.M)) == expected
+    taken = re.findall(r"^rank \d  host \S+  GPU GPU (\d)", result.stdout, re.M)
+    assert taken == [str(rank % count + 1) for rank in range(4)]
     assert ("share a GPU" in result.stderr) == shared
     assert "no number of ranks would do" in only_error(result)
+
+
+@pytest.mark.parametrize(
+    ("vendor", "refused", "kept"),
+    [
+        ("AMD", "-Wb,-slp-threshold=9999", "-DWAVES=2"),
+        ("Intel", "-cl-intel-256-GRF-per-thread", "-DSUB_GROUP=16"),
+    ],
+)
+def test_an_option_that_the_driver_refuses_is_dropped(vendor, refused, kept):
+    """PoCL knows neither vendor's own option. The second choice of each kernel has them both."""
+
+    def run(name, tuning):
+        settings = {**BRIEF, "gauge.action": "wilson", "output.directory": name}
+        variables = {"FAKE_VENDOR": vendor, "FAKE_BUILD_LOG": f"{name}.txt", "LQCD_CACHE": "cache"}
+        settings["device.tuning"] = tuning
+        job = lqcd("hmc", "run.cfg", settings=settings, environment=fake_gpus(1, **variables))
+        return job, Path(f"{name}.txt").read_text(), array(f"{name}/history.h5", "dH")[0]
+
+    job, builds, second = run("second", 2)
+    assert job.stderr.count(f"refuses the build option {refused}") == 1
+    assert re.search(rf"^refused .*{refused}", builds, re.M)
+    assert f"built -cl-std=CL1.2 -w {kept}\n" in builds
+    job, _, warm = run("warm", 2)
+    assert "building kernels" not in job.stdout
+    assert run("first", 1)[2] == second == warm
 
 
 def test_a_field_beyond_the_largest_buffer_is_refused_with_the_ranks_that_would_do():

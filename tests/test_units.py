@@ -79,6 +79,14 @@ def test_open_boundaries(size, grid, suite):
     assert_passes(run_units(size, grid, [suite], "lattice.time_boundary=open"))
 
 
+@pytest.mark.parametrize(
+    ("colours", "halos"), [(3, [1, 0, 0, 1]), thorough(2, [0, 0, 0, 0])], ids=["SU(3)", "SU(2)"]
+)
+def test_the_hops_of_amd_and_intel_gpus(colours, halos):
+    more = [f"colours={colours}", f"lattice.self_exchange={halos}"]
+    assert_passes(run_units(SIZE, [1, 1, 1, 1], ["staged"], *more))
+
+
 def test_halos_in_all_four_directions():
     split = "lattice.self_exchange=[1, 1, 1, 1]"
     assert_passes(run_units([4, 2, 6, 12], [1, 1, 1, 3], STENCILS, split))
@@ -158,7 +166,9 @@ def build_with_fault(tmp_path, program, file, right, wrong):
     for folder in ("src", "kernels", "scripts", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copytree(
-        BUILD, tmp_path / "build", ignore=shutil.ignore_patterns("lint", "fuzz", "python")
+        BUILD,
+        tmp_path / "build",
+        ignore=shutil.ignore_patterns("lint", "fuzz", "python", "portability"),
     )
     source = (tmp_path / file).read_text()
     assert source.count(right) == 1

@@ -1,12 +1,12 @@
 // AMD's and Intel's compilers move all loads of a long kernel to its start, and then spill what
-// they have loaded. Where STAGED is set, a kernel therefore goes in stages, whose addresses seem to
-// depend on the results of the stage before. Each stage still has hundreds of bytes in flight.
+// they have loaded. For them a hop therefore goes in stages, whose addresses seem to depend on
+// the results of the stage before. The loads within a stage still overlap.
 #pragma once
 
 #include "common/complex.cl"
 
 // Just `index`, but a compiler cannot know that, nor have it before the numbers. No launch has an
-// offset. There are no lanes.
+// offset. There must be no lanes.
 INLINE int after(int index, const Complex *z, int count) {
     int bits = 0;
     UNROLL

@@ -35,8 +35,8 @@ struct Device {
     const Comm *comm;
     DeviceSettings settings;
     DeviceInfo info;
-    Log *log;  // NULL in a rehearsal
-    int built; // programs that were not in the cache
+    Log *log;         // NULL in a rehearsal
+    int built;        // programs that were not in the cache
     bool has_refused; // its driver has turned down a control, and the user has been told
     cl_context context;
     cl_command_queue queue;              // NULL in a rehearsal

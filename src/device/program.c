@@ -33,12 +33,48 @@ static uint64_t key_of(const Device *device, Recipe recipe) {
     return key;
 }
 
-static cl_int compile_with(const Device *device, cl_program program, Controls controls) {
+// What a program is made from: a binary of the cache if there is one, or else its source.
+typedef struct {
+    const char *source;
+    const unsigned char *binary;
+    size_t size;
+} Material;
+
+static cl_program create(const Device *device, Material from) {
+    cl_device_id id = device->info.handle;
+    if (from.binary)
+        return clCreateProgramWithBinary(device->context, 1, &id, &from.size, &from.binary, NULL,
+                                         NULL);
+    cl_int code = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &from.source, NULL, &code);
+    device_check(device, code, "creating a program");
+    return program;
+}
+
+static void take_log(const Device *device, cl_program program, cl_int code, Error *error) {
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate(size + 1, 1);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    error_set(error, STATUS_DEVICE, "OpenCL error %d on %s:\n%s", code, device->info.name, log);
+    free(log);
+}
+
+// Each attempt has a new program, since PoCL can crash on one that has failed before.
+static cl_program attempt(const Device *device, Material from, Controls controls, Error *error) {
+    cl_program program = create(device, from);
+    if (!program)
+        return NULL;
     cl_device_id id = device->info.handle;
     char *options = program_options(controls);
     const cl_int code = clBuildProgram(program, 1, &id, options, NULL, NULL);
     free(options);
-    return code;
+    if (code == CL_SUCCESS)
+        return program;
+    if (!from.binary)
+        take_log(device, program, code, error);
+    clReleaseProgram(program);
+    return NULL;
 }
 
 // Empties those whose bit is set in `dropped`. False if one of them was empty already.
@@ -56,38 +92,36 @@ static bool drop(Controls *controls, int dropped) {
 static void report_refusal(Device *device, Controls wanted, int dropped) {
     for (int i = 0; device->log && !device->has_refused && i < MAX_CONTROLS; i++)
         if (dropped >> i & 1)
-            log_notice(device->log, "the driver refuses the build option %s, so kernels may be slower",
+            log_notice(device->log,
+                       "the driver refuses the build option %s, so kernels may be slower",
                        wanted.options[i]);
     device->has_refused |= dropped != 0;
 }
 
 // Drivers do not say which option they refuse, so this tries ever fewer controls.
-static cl_int compile(Device *device, cl_program program, Recipe recipe) {
-    cl_int code = CL_SUCCESS;
+static cl_program compile(Device *device, Material from, Controls controls, Error *error) {
     for (int dropped = 0; dropped < 1 << MAX_CONTROLS; dropped++) {
-        Controls kept = recipe.controls;
-        if (drop(&kept, dropped) && (code = compile_with(device, program, kept)) == CL_SUCCESS) {
-            report_refusal(device, recipe.controls, dropped);
-            break;
+        Controls kept = controls;
+        cl_program program = drop(&kept, dropped) ? attempt(device, from, kept, error) : NULL;
+        if (program) {
+            report_refusal(device, controls, dropped);
+            return program;
         }
     }
-    return code;
+    return NULL;
 }
 
 static cl_program from_cache(Device *device, uint64_t key, Recipe recipe) {
     size_t size = 0;
     unsigned char *binary = cache_load(key, &size);
-    if (!binary)
-        return NULL;
-    cl_device_id id = device->info.handle;
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &id, &size,
-                                                   (const unsigned char **)&binary, NULL, NULL);
+    const Material from = {.binary = binary, .size = size};
+    cl_program program = binary ? compile(device, from, recipe.controls, &(Error){0}) : NULL;
     free(binary);
-    if (program && compile(device, program, recipe) != CL_SUCCESS) {
-        clReleaseProgram(program);
-        return NULL;
-    }
     return program;
+}
+
+static cl_program from_source(Device *device, Recipe recipe, Error *error) {
+    return compile(device, (Material){recipe.source}, recipe.controls, error);
 }
 
 static void to_cache(cl_program program, uint64_t key) {
@@ -98,24 +132,6 @@ static void to_cache(cl_program program, uint64_t key) {
     if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
         cache_store(key, binary, size);
     free(binary);
-}
-
-static cl_program from_source(Device *device, Recipe recipe, Error *error) {
-    const char *source = recipe.source;
-    cl_int code = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
-    device_check(device, code, "creating a program");
-    code = compile(device, program, recipe);
-    if (code == CL_SUCCESS)
-        return program;
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate(size + 1, 1);
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(error, STATUS_DEVICE, "OpenCL error %d on %s:\n%s", code, device->info.name, log);
-    free(log);
-    clReleaseProgram(program);
-    return NULL;
 }
 
 bool program_is_cached(const Device *device, Recipe recipe) {

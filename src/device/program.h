@@ -4,8 +4,8 @@
 #include "device/private.h"
 
 // Collective. Builds a program or takes it from the disk cache. If the source does not compile,
-// prints the compiler's log once and aborts the job. `label` names it in that message. Controls that
-// the driver refuses are left out.
+// prints the compiler's log once and aborts the job. `label` names it in that message. Controls
+// that the driver refuses are left out.
 cl_program program_build(Device *device, const char *label, Recipe recipe);
 
 // All build options of a program with these controls. The caller frees them.

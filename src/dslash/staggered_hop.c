@@ -29,7 +29,7 @@ static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
     sweep.columns /= own_columns(pass);
     sweep.registers.few = pass->out->layout.bits == 64 ? 128 : own_columns(pass) > 1 ? 96 : 64;
-    sweep.registers.need = pass->out->layout.bits == 64 ? NEED_256 : NEED_128;
+    sweep.registers.need = pass->dslash->hopping->gauge->colours > 3 ? NEED_UNKNOWN : NEED_128;
     return sweep;
 }
 

@@ -20,6 +20,15 @@ static void prepare(const Dslash *dslash, int bits, Subset parity) {
     hop_links_get(dslash->links, bits, parity, false);
 }
 
+// Of the staged kernel, as `make portability` finds it for SU(3).
+static RegisterNeed need_of(const Pass *pass) {
+    if (pass->dslash->hopping->gauge->colours > 3)
+        return NEED_UNKNOWN;
+    if (pass->out->layout.bits == 64)
+        return NEED_256;
+    return pass_flavours(pass) == 2 ? NEED_168 : NEED_128;
+}
+
 static Sweep sweep_of(const Pass *pass) {
     Sweep sweep = pass_sweep(pass);
     sweep.lanes = pass->ghosts ? 1 : sweep.domain->lanes;
@@ -28,7 +37,7 @@ static Sweep sweep_of(const Pass *pass) {
         sweep.registers.few = layout.bits == 64 ? 168 : layout.bits == 32 ? 128 : 96;
     else
         sweep.registers.few = 168;
-    sweep.registers.need = layout.bits == 64 ? NEED_256 : pass_flavours(pass) == 2 ? NEED_168 : NEED_128;
+    sweep.registers.need = need_of(pass);
     return sweep;
 }
 
@@ -48,7 +57,8 @@ static bool is_expanded(const Pass *pass, int variant) {
 
 static Kernel hop_kernel(const Pass *pass, int variant) {
     const Hop *hop = &pass->hop;
-    Kernel kernel = pass_kernel(pass, pass_is_staged(pass) ? "dslash/staged_hop.cl" : "dslash/hop.cl", "hop");
+    const char *file = pass_is_staged(pass) ? "dslash/staged_hop.cl" : "dslash/hop.cl";
+    Kernel kernel = pass_kernel(pass, file, "hop");
     kernel_define(&kernel, "SITE_PLACE",
                   (int)(site_matrix_is_unit(hop->site) ? SITE_NOWHERE : hop->place));
     kernel_define(&kernel, "SITE_PARTS", site_matrix_parts(hop->site));

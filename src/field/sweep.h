@@ -11,8 +11,8 @@ typedef struct {
     Subset subset;
     int columns; // the extent of the second dimension
     Zone zone;
-    int depth;         // of the stencil, for a zone other than all tiles
-    int lanes;         // sites of a work-item; 0 means 1
+    int depth;           // of the stencil, for a zone other than all tiles
+    int lanes;           // sites of a work-item; 0 means 1
     Registers registers; // they decide how many work-items fit on a core
 } Sweep;
 

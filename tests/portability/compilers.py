@@ -104,7 +104,11 @@ def intel_reports(target, options, source):
         description = re.search(rb"\nkernels:\n[^\0]*", binary.read_bytes())[0].decode("latin-1")
     parts = re.split(r"\n  - name: +(\w+)", description)
     pairs = zip(parts[1::2], parts[2::2], strict=True)
-    return [intel_report(name, text) for name, text in pairs if "grf_count" in text and f" {name}(" in source]
+    return [
+        intel_report(name, text)
+        for name, text in pairs
+        if "grf_count" in text and f" {name}(" in source
+    ]
 
 
 def reports(target, options, source):

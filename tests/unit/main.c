@@ -17,11 +17,12 @@ typedef struct {
 static const char *const NAMES[] = {"field",     "gauge",    "dirac",     "determinant", "solver",
                                     "force",     "hmc",      "clover",    "heatbath",    "rational",
                                     "multigrid", "paths",    "staggered", "doublet",     "open",
-                                    "stout",     "improved", NULL};
+                                    "stout",     "improved", "staged",    NULL};
 static const struct CMUnitTest *const SUITES[] = {
-    FIELD_TESTS,     GAUGE_TESTS,   DIRAC_TESTS,    DETERMINANT_TESTS, SOLVER_TESTS,    FORCE_TESTS,
-    HMC_TESTS,       CLOVER_TESTS,  HEATBATH_TESTS, RATIONAL_TESTS,    MULTIGRID_TESTS, PATH_TESTS,
-    STAGGERED_TESTS, DOUBLET_TESTS, OPEN_TESTS,     STOUT_TESTS,       IMPROVED_TESTS};
+    FIELD_TESTS,     GAUGE_TESTS,    DIRAC_TESTS,     DETERMINANT_TESTS, SOLVER_TESTS,
+    FORCE_TESTS,     HMC_TESTS,      CLOVER_TESTS,    HEATBATH_TESTS,    RATIONAL_TESTS,
+    MULTIGRID_TESTS, PATH_TESTS,     STAGGERED_TESTS, DOUBLET_TESTS,     OPEN_TESTS,
+    STOUT_TESTS,     IMPROVED_TESTS, STAGED_TESTS};
 
 static const Key KEYS[] = {
     {KEY(Settings, suites, KEY_CHOICE), KEY_LIST(Settings, suite_count, 64), .choices = NAMES,
