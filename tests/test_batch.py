@@ -1,6 +1,7 @@
 """The batch scripts, under stand-ins for the schedulers' commands."""
 
 import os
+import re
 import shlex
 import signal
 from pathlib import Path
@@ -8,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import reference
-from harness import BUILD, ROOT, SIZE, array, finish, lqcd, start, wait_for_trajectory
+from harness import BUILD, ROOT, SIZE, array, devices, finish, lqcd, start, wait_for_trajectory
 
 STAND_INS = {
-    "srun": 'exec "$@"',
+    "srun": 'while [[ $1 == -* ]]; do echo "$1" >> options; shift; done; exec "$@"',
     "mpirun": 'exec "$@"',
     "squeue": "echo $(($(date +%s) + SECONDS_LEFT))",
     "sbatch": 'printf "%q " "$@" "parts=$LQCD_PARTS" >> submitted',
@@ -52,6 +53,17 @@ def test_the_slurm_chain_goes_on_only_when_time_ran_out():
     assert job(script, *run) == []
     assert job(script, *run, "--set", f"hmc.trajectories={done + 1}") == []
     assert len(array("my run/history.h5", "dH")) == done + 1
+
+
+@pytest.mark.parametrize("vendor", ["amd", "nvidia"])
+def test_the_cluster_scripts_bind_each_rank_to_a_gpu_and_insist_on_it(vendor):
+    script = ROOT / f"scripts/slurm-{vendor}.sh"
+    directives = dict(re.findall(r"^#SBATCH --(\S+)=(\S+)", script.read_text(), re.M))
+    assert directives["ntasks-per-node"] == directives["gpus-per-node"]
+    has_gpu = any(device["type"] == "gpu" for device in devices())
+    job(script, "hmc", "run.cfg", code=0 if has_gpu else 5, SLURM_CPUS_PER_TASK="3")
+    binding = ["--cpus-per-task=3", "--gpus-per-task=1", "--gpu-bind=closest"]
+    assert Path("options").read_text().split() == binding
 
 
 def test_the_pbs_chain_takes_the_wall_time_from_its_directive():

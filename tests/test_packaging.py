@@ -1,29 +1,55 @@
 import importlib.util
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from harness import ROOT, array, lqcd
 
 
-def test_a_program_installed_from_the_tarball_needs_no_source(tmp_path):
+def spack_recipe(source, monkeypatch):
+    """Its class and its directives, under a stand-in for the little of Spack that it uses."""
+    said = []
+    directives = dict.fromkeys(("version", "depends_on"), lambda text, **_: said.append(text))
+    monkeypatch.setitem(sys.modules, "spack.package", SimpleNamespace(**directives))
+    base = SimpleNamespace(MakefilePackage=SimpleNamespace)
+    monkeypatch.setitem(sys.modules, "spack_repo.builtin.build_systems.makefile", base)
+    path = f"{source}/packaging/spack_repo/lqcd/packages/lqcd/package.py"
+    return runpy.run_path(path)["Lqcd"], said
+
+
+def test_the_recipes_name_this_version(monkeypatch):
+    version = lqcd("--version").stdout.split()[1]
+    recipe, said = spack_recipe(ROOT, monkeypatch)
+    assert version in said
+    assert recipe.url == (ROOT / f"build/lqcd-{version}.tar.gz").as_uri()
+    assert f"build/lqcd-{version}.tar.gz" in (ROOT / "packaging/lqcd.def").read_text()
+
+
+def test_a_program_installed_from_the_tarball_needs_no_source(tmp_path, monkeypatch):
+    """It is built as the Spack recipe would build it."""
     subprocess.run(["make", "-s", "-C", ROOT, "dist", f"BUILD={tmp_path}"], check=True)
     (tarball,) = Path().glob("lqcd-*.tar.gz")
     subprocess.run(["tar", "xf", tarball], check=True)
     source = tarball.name.removesuffix(".tar.gz")
-    places = ["BUILD=build", "PREFIX=/opt/lqcd", f"DESTDIR={tmp_path}/staging area"]
-    subprocess.run(
-        ["make", "-s", "-j2", "-C", source, "CFLAGS=-O0", "install", *places], check=True
-    )
+    lapack = SimpleNamespace(libs=SimpleNamespace(ld_flags="-llapack"))
+    spec = {"mpi": SimpleNamespace(mpicc="mpicc"), "lapack": lapack}
+    recipe = spack_recipe(source, monkeypatch)[0](spec=spec, prefix="/opt/lqcd")
+    make = ["make", "-s", "-j2", "-C", source, "BUILD=build", "CFLAGS=-O0"]
+    make.append(f"DESTDIR={tmp_path}/staging area")
+    subprocess.run([*make, *recipe.build_targets], check=True)
+    subprocess.run([*make, *recipe.install_targets], check=True)
     shutil.rmtree(source)
     installed = tmp_path / "staging area/opt/lqcd"
     lqcd("hmc", "run.cfg", settings={"hmc.trajectories": 1}, program=installed / "bin/lqcd")
     assert list(array("run/history.h5", "trajectory")) == [1]
     assert (installed / "share/lqcd/configs/demo-hmc.cfg").exists()
+    assert os.access(installed / "share/lqcd/scripts/slurm-amd.sh", os.X_OK)
     if importlib.util.find_spec("pyerrors"):
         assert (
             "masses" in lqcd(installed / "bin/lqcd-analysis", "-h", program=sys.executable).stdout

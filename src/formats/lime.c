@@ -47,7 +47,8 @@ char *lime_text(const Specimen *specimen, const LimeRecord *record) {
 }
 
 void lime_put_header(FILE *file, const char *type, unsigned flags, uint64_t length) {
-    Header header = {LIME_MAGIC, htobe16(1), htobe16((uint16_t)flags), htobe64(length)};
+    Header header = {{0}, htobe16(1), htobe16((uint16_t)flags), htobe64(length)};
+    memcpy(header.magic, LIME_MAGIC, sizeof header.magic);
     snprintf(header.type, sizeof header.type, "%s", type);
     fwrite(&header, sizeof header, 1, file);
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: lqcd
+  api: v2.0

@@ -1,0 +1,19 @@
+#!/bin/bash
+# One job on nodes with four NVIDIA GPUs and 64 cores:
+#
+#     sbatch slurm-nvidia.sh hmc run.cfg
+#
+# Add your site's account, partition and modules. For a chain of jobs, copy the directives and the
+# launch line into slurm-chain.sh. This script has been tested only against a mock of Slurm.
+#SBATCH --job-name=lqcd
+#SBATCH --time=02:00:00
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --cpus-per-task=16
+set -euo pipefail
+
+# Halos pass through host memory, so each rank should have the GPU that is nearest to its cores.
+launch=(srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --gpus-per-task=1 --gpu-bind=closest lqcd)
+
+exec "${launch[@]}" "$@" --set device.type=gpu
