@@ -7,18 +7,14 @@
 #include "base/text.h"
 #include "device/cache.h"
 
-#define OPTIONS "-cl-std=CL1.2 -w"
-
-typedef struct {
-    char text[64];
-} Options;
-
-static Options options_of(Recipe recipe) {
-    Options options = {OPTIONS};
-    if (recipe.registers)
-        snprintf(options.text, sizeof options.text, OPTIONS " -cl-nv-maxrregcount=%d",
-                 recipe.registers);
-    return options;
+char *program_options(Controls controls) {
+    TextBuilder options;
+    text_begin(&options);
+    fputs("-cl-std=CL1.2 -w", options.stream);
+    for (int i = 0; i < MAX_CONTROLS; i++)
+        if (controls.options[i][0])
+            fprintf(options.stream, " %s", controls.options[i]);
+    return text_end(&options);
 }
 
 uint64_t device_cache_key(const Device *device, const char *source) {
@@ -31,28 +27,101 @@ uint64_t device_cache_key(const Device *device, const char *source) {
 }
 
 static uint64_t key_of(const Device *device, Recipe recipe) {
-    return text_hash(device_cache_key(device, recipe.source), options_of(recipe).text);
+    char *options = program_options(recipe.controls);
+    const uint64_t key = text_hash(device_cache_key(device, recipe.source), options);
+    free(options);
+    return key;
 }
 
-static cl_int compile(const Device *device, cl_program program, Recipe recipe) {
+// What a program is made from: a binary of the cache if there is one, or else its source.
+typedef struct {
+    const char *source;
+    const unsigned char *binary;
+    size_t size;
+} Material;
+
+static cl_program create(const Device *device, Material from) {
     cl_device_id id = device->info.handle;
-    return clBuildProgram(program, 1, &id, options_of(recipe).text, NULL, NULL);
+    if (from.binary)
+        return clCreateProgramWithBinary(device->context, 1, &id, &from.size, &from.binary, NULL,
+                                         NULL);
+    cl_int code = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &from.source, NULL, &code);
+    device_check(device, code, "creating a program");
+    return program;
 }
 
-static cl_program from_cache(const Device *device, uint64_t key, Recipe recipe) {
+static void take_log(const Device *device, cl_program program, cl_int code, Error *error) {
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate(size + 1, 1);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    error_set(error, STATUS_DEVICE, "OpenCL error %d on %s:\n%s", code, device->info.name, log);
+    free(log);
+}
+
+// Each attempt has a new program, since PoCL can crash on one that has failed before.
+static cl_program attempt(const Device *device, Material from, Controls controls, Error *error) {
+    cl_program program = create(device, from);
+    if (!program)
+        return NULL;
+    cl_device_id id = device->info.handle;
+    char *options = program_options(controls);
+    const cl_int code = clBuildProgram(program, 1, &id, options, NULL, NULL);
+    free(options);
+    if (code == CL_SUCCESS)
+        return program;
+    if (!from.binary)
+        take_log(device, program, code, error);
+    clReleaseProgram(program);
+    return NULL;
+}
+
+// Empties those whose bit is set in `dropped`. False if one of them was empty already.
+static bool drop(Controls *controls, int dropped) {
+    for (int i = 0; i < MAX_CONTROLS; i++) {
+        if (!(dropped >> i & 1))
+            continue;
+        if (!controls->options[i][0])
+            return false;
+        controls->options[i][0] = '\0';
+    }
+    return true;
+}
+
+static void report_refusal(Device *device, Controls wanted, int dropped) {
+    for (int i = 0; device->log && !device->has_refused && i < MAX_CONTROLS; i++)
+        if (dropped >> i & 1)
+            log_notice(device->log,
+                       "the driver refuses the build option %s, so kernels may be slower",
+                       wanted.options[i]);
+    device->has_refused |= dropped != 0;
+}
+
+// Drivers do not say which option they refuse, so this tries ever fewer controls.
+static cl_program compile(Device *device, Material from, Controls controls, Error *error) {
+    for (int dropped = 0; dropped < 1 << MAX_CONTROLS; dropped++) {
+        Controls kept = controls;
+        cl_program program = drop(&kept, dropped) ? attempt(device, from, kept, error) : NULL;
+        if (program) {
+            report_refusal(device, controls, dropped);
+            return program;
+        }
+    }
+    return NULL;
+}
+
+static cl_program from_cache(Device *device, uint64_t key, Recipe recipe) {
     size_t size = 0;
     unsigned char *binary = cache_load(key, &size);
-    if (!binary)
-        return NULL;
-    cl_device_id id = device->info.handle;
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &id, &size,
-                                                   (const unsigned char **)&binary, NULL, NULL);
+    const Material from = {.binary = binary, .size = size};
+    cl_program program = binary ? compile(device, from, recipe.controls, &(Error){0}) : NULL;
     free(binary);
-    if (program && compile(device, program, recipe) != CL_SUCCESS) {
-        clReleaseProgram(program);
-        return NULL;
-    }
     return program;
+}
+
+static cl_program from_source(Device *device, Recipe recipe, Error *error) {
+    return compile(device, (Material){recipe.source}, recipe.controls, error);
 }
 
 static void to_cache(cl_program program, uint64_t key) {
@@ -65,24 +134,6 @@ static void to_cache(cl_program program, uint64_t key) {
     free(binary);
 }
 
-static cl_program from_source(const Device *device, Recipe recipe, Error *error) {
-    const char *source = recipe.source;
-    cl_int code = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
-    device_check(device, code, "creating a program");
-    code = compile(device, program, recipe);
-    if (code == CL_SUCCESS)
-        return program;
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate(size + 1, 1);
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(error, STATUS_DEVICE, "OpenCL error %d on %s:\n%s", code, device->info.name, log);
-    free(log);
-    clReleaseProgram(program);
-    return NULL;
-}
-
 bool program_is_cached(const Device *device, Recipe recipe) {
     unsigned char *binary = cache_load(key_of(device, recipe), &(size_t){0});
     const bool is_cached = binary;
@@ -90,7 +141,7 @@ bool program_is_cached(const Device *device, Recipe recipe) {
     return is_cached;
 }
 
-void program_put_in_cache(const Device *device, Recipe recipe) {
+void program_put_in_cache(Device *device, Recipe recipe) {
     const uint64_t key = key_of(device, recipe);
     cl_program program = from_source(device, recipe, &(Error){0});
     if (!program)
