@@ -61,6 +61,31 @@ def test_exchanges_are_compared_with_the_unsplit_lattice():
         assert row["true_residual"] <= 1e-10
 
 
+@pytest.mark.parametrize("ranks", [2, thorough(1)])
+def test_halos_through_mpi_are_compared_with_the_unsplit_lattice(ranks):
+    report = bench(ranks, only="mpi-halo", method="multigrid" if ranks == 2 else "bicgstab")
+    plain, *split = report["results"]
+    assert report["ranks"] == 1 and plain["name"] == "solve" and "exchanges" not in plain
+    assert [row["variant"] for row in split] == [
+        f"split in {axes}, by {way}"
+        for axes in ("t", "z and t")
+        for way in ("messages", "shared memory")
+    ]
+    for row, faces in zip(split, (2, 2, 4, 4), strict=True):
+        assert (row["name"], row["size"], row["rhs"]) == ("mpi-halo", SIZE, 12)
+        assert row["share"] == pytest.approx(plain["seconds"] / row["seconds"], rel=1e-4)
+        assert row["iterations"] == pytest.approx(plain["iterations"], abs=1)
+        assert row["true_residual"] <= 1e-10
+        assert row["messages"] == pytest.approx(faces * row["exchanges"], rel=1e-4)
+        # Each iteration of twelve columns has two sums, and the multigrid's has a gather too.
+        assert 2 < 12 * row["global_sums"] / row["iterations"] < 5
+
+
+def test_an_echo_is_one_rank():
+    result = lqcd("bench", settings={"only": "mpi-halo"}, ranks=3, code=2)
+    assert "needs two ranks" in only_error(result)
+
+
 @pytest.mark.thorough
 def test_the_masses_have_both_methods():
     rows = bench(only="masses", thermalise=20)["results"]

@@ -10,6 +10,7 @@ import foreign
 import reference
 from harness import (
     NO_DEVICE,
+    ROOT,
     SIZE,
     default_device,
     lqcd,
@@ -128,3 +129,9 @@ def test_the_links_of_a_start_file_are_verified():
     foreign.write_nersc("bad", reference.random_links(SIZE, 1), CHECKSUM="1")
     assert "damaged" in only_error(dry_run("hmc", "run.cfg", "--set=hmc.start=bad", code=4))
     dry_run("hmc", "run.cfg", "--set=hmc.start=bad", "--no-verify")
+
+
+def test_a_physical_ensemble_on_many_ranks():
+    settings = {"lattice.size": [96, 96, 96, 192]}
+    result = dry_run("hmc", ROOT / "configs/etmc-2+1+1.cfg", "--ranks=512", settings=settings)
+    assert "on the process grid [4, 4, 4, 8]" in result.stdout

@@ -145,8 +145,8 @@ MUTATIONS = {
     ),
     "one corner is not sent": (
         "src/field/halo.c",
-        "if (!region->slots)",
-        "if (!region->slots || (region->offset[0] == 1 && region->offset[3] == -1))",
+        "if (region->slots)",
+        "if (region->slots && !(region->offset[0] == 1 && region->offset[3] == -1))",
         "x and t split",
         "gauge",
         "forces_match_the_reference",

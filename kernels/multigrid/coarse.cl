@@ -45,12 +45,13 @@ INLINE void multiply_results(Cell *results, global const uint2 *matrix, local fl
 
 // out = weights.x X^-1 (sum matrix in - source) + weights.y first + weights.z second, where the sum
 // is over the stencil points from dirs.x up to dirs.y. The last three fields may be null, and
-// X^-1 is only there if it DIVIDES.
+// X^-1 is only there if it DIVIDES. If there is an order of the sites, it skips the first ones.
 PRODUCT_KERNEL void coarse_hop(Output out, Input in, Input ghosts, global const uint2 *matrices,
                                global const uint2 *inverses, global const int *neighbours,
-                               int2 dirs, Input source, Input first, Input second, float4 weights) {
+                               global const int *order, int skipped, int2 dirs, Input source,
+                               Input first, Input second, float4 weights) {
     SCRATCH(scratch);
-    const int site = (int)get_group_id(0);
+    const int site = order ? order[skipped + (int)get_group_id(0)] : (int)get_group_id(0);
     Cell sums[COLUMNS] = {0}, results[RESULTS];
     for (int dir = dirs.x; dir < dirs.y; dir += DIRS_IN_CHUNK) {
         const int count = min((int)DIRS_IN_CHUNK, dirs.y - dir);

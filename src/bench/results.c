@@ -25,6 +25,7 @@ const char *const PROBLEM_NAMES[] = {"hop",
                                      "lanes",
                                      "volumes",
                                      "masses",
+                                     "mpi-halo",
                                      NULL};
 
 static double speed(const BenchResult *result) {
@@ -53,7 +54,7 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
     if (r->problem == PROBLEM_SAVE)
         fprintf(stream, ", %.3f GB/s, %.0f%% of a plain write with sync", r->gbs,
                 100 * r->gbs / r->plain_gbs);
-    if (r->problem == PROBLEM_SOLVE)
+    if (r->problem == PROBLEM_SOLVE || r->problem == PROBLEM_MPI_HALO)
         fprintf(stream,
                 " at kappa %g, %.0f %s iterations of %.3f ns a site, residual %.1e, %.2f GB, %d at "
                 "once",
@@ -73,10 +74,22 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
                 1e-9 * (double)r->device_bytes);
 }
 
+void result_add_traffic(BenchResult *result, const Comm *comm, double weight) {
+    const Traffic now = comm_traffic(comm);
+    Traffic *sum = &result->traffic;
+    sum->sums += weight * now.sums;
+    sum->exchanges += weight * now.exchanges;
+    sum->shared_exchanges += weight * now.shared_exchanges;
+    sum->messages += weight * now.messages;
+    sum->halo_bytes += weight * now.halo_bytes;
+}
+
 void results_add(BenchResults *results, const Domain *domain, BenchResult result) {
     memcpy(result.size, domain->lattice.size, sizeof result.size);
     result.variant = result.variant ? result.variant : results->variant;
     result.relative_speed = relative_speed(results, &result);
+    if (results->is_of_mpi && results->variant)
+        result.problem = PROBLEM_MPI_HALO;
     results->items = reallocate(results->items, (size_t)results->count + 1, sizeof result);
     results->items[results->count++] = result;
     TextBuilder line;
@@ -97,24 +110,30 @@ static void print_result(const BenchResult *r, FILE *stream) {
     const struct {
         const char *name;
         double value;
-    } numbers[] = {{"bits", r->bits},
-                   {"rhs", r->columns},
-                   {"batch", r->batch},
-                   {"gflops", r->gflops},
-                   {"gbs", r->gbs},
-                   {"plain_gbs", r->plain_gbs},
-                   {"seconds", r->seconds},
-                   {"solver_seconds", r->solver_seconds},
-                   {"link_seconds", r->link_seconds},
-                   {"setup_seconds", r->setup_seconds},
-                   {"kappa", r->kappa},
-                   {"iterations", r->iterations},
-                   {"true_residual", r->residual},
-                   {"plaquette", r->plaquette},
-                   {"acceptance", r->acceptance},
-                   {"reversibility_dH", r->reversibility},
-                   {"device_bytes", (double)r->device_bytes},
-                   {"relative_speed", r->relative_speed}};
+    } numbers[] = {
+        {"bits", r->bits},
+        {"rhs", r->columns},
+        {"batch", r->batch},
+        {"gflops", r->gflops},
+        {"gbs", r->gbs},
+        {"plain_gbs", r->plain_gbs},
+        {"seconds", r->seconds},
+        {"solver_seconds", r->solver_seconds},
+        {"link_seconds", r->link_seconds},
+        {"setup_seconds", r->setup_seconds},
+        {"kappa", r->kappa},
+        {"iterations", r->iterations},
+        {"true_residual", r->residual},
+        {"plaquette", r->plaquette},
+        {"acceptance", r->acceptance},
+        {"reversibility_dH", r->reversibility},
+        {"device_bytes", (double)r->device_bytes},
+        {"global_sums", r->traffic.sums},
+        {"exchanges", r->traffic.exchanges},
+        {"shared_exchanges", r->traffic.shared_exchanges},
+        {"messages", r->traffic.messages},
+        {"halo_bytes", r->traffic.halo_bytes},
+        {r->problem == PROBLEM_MPI_HALO ? "share" : "relative_speed", r->relative_speed}};
     Report report = {stream, .json = true};
     report_text(&report, "name", PROBLEM_NAMES[r->problem]);
     report_extents(&report, "size", r->size);

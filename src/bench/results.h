@@ -24,6 +24,7 @@ typedef enum {
     PROBLEM_LANES,
     PROBLEM_VOLUMES,
     PROBLEM_MASSES,
+    PROBLEM_MPI_HALO,
 } Problem;
 
 extern const char *const PROBLEM_NAMES[];
@@ -45,6 +46,7 @@ typedef struct {
     double setup_seconds;           // of a multigrid
     double reversibility;           // |dH| there and back
     size_t device_bytes;
+    Traffic traffic;       // of rank 0, in what `seconds` stands for
     double relative_speed; // of a variant, over that of the same row without one
 } BenchResult;
 
@@ -53,10 +55,15 @@ typedef struct {
     int ranks;
     double copy_gbs;     // of all ranks together, as are the rates above
     const char *variant; // if set, that of the results to come
+    bool is_of_mpi;      // their variants are of the problem mpi-halo
     BenchResult *items;
     int count;
     Log *log;
 } BenchResults;
+
+// Adds a multiple of the traffic so far. Once before and once after some work, it gives that
+// work's.
+void result_add_traffic(BenchResult *result, const Comm *comm, double weight);
 
 // Keeps a result with the domain's extents, and logs it.
 void results_add(BenchResults *results, const Domain *domain, BenchResult result);

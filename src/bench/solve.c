@@ -86,9 +86,11 @@ static bool time_row(const Dirac *dirac, const Row *row, BenchResult *result, Er
         result->setup_seconds = clock_seconds() - started;
     }
     const bool alone = row->columns == 1;
-    const double started = clock_seconds();
+    const double columns = alone ? TIMED_COLUMNS : ALL_COLUMNS, started = clock_seconds();
+    result_add_traffic(result, gauge->domain->comm, -1 / columns);
     ok = ok && (alone ? time_columns : time_propagator)(&own, &row->solver, result, error);
-    result->seconds = (clock_seconds() - started) / (alone ? TIMED_COLUMNS : ALL_COLUMNS);
+    result->seconds = (clock_seconds() - started) / columns;
+    result_add_traffic(result, gauge->domain->comm, 1 / columns);
     multigrid_destroy(multigrid);
     return ok;
 }

@@ -157,12 +157,14 @@ bool bench_trajectory(Domain *domain, Problem problem, int thermalising, int tim
     Log *log = results->log;
     BenchResult result = {run->shown_as, .bits = 16, .columns = 1, .variant = run->variant};
     Stage first = {0}, stage = {0};
-    const bool ok = stage_create(&stage, domain, run->input, error) &&
-                    (run->first_input ? stage_create(&first, domain, run->first_input, error) &&
-                                            thermalise(&first, run, thermalising, log, error) &&
-                                            take_over(&stage, &first, &result, log, error)
-                                      : thermalise(&stage, run, thermalising, log, error)) &&
-                    take_steps(&stage.chain, timed, &result, &(Trajectory){0}, log, error);
+    bool ok = stage_create(&stage, domain, run->input, error) &&
+              (run->first_input ? stage_create(&first, domain, run->first_input, error) &&
+                                      thermalise(&first, run, thermalising, log, error) &&
+                                      take_over(&stage, &first, &result, log, error)
+                                : thermalise(&stage, run, thermalising, log, error));
+    result_add_traffic(&result, domain->comm, -1.0 / timed);
+    ok = ok && take_steps(&stage.chain, timed, &result, &(Trajectory){0}, log, error);
+    result_add_traffic(&result, domain->comm, 1.0 / timed);
     if (ok) {
         result.kappa = fmax(0, stage.settings.action.quarks[0].kappa); // 0 if it has none
         result.device_bytes = device_memory_use(domain->device).taken;

@@ -5,6 +5,8 @@
 #include "bench/problems.h"
 #include "bench/timing.h"
 #include "cli/command.h"
+#include "comm/echo.h"
+#include "device/relay.h"
 #include "links/recipe.h"
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     int only, thermalise, trajectories;
     Rows rows;
     double kappa;
+    bool echo;
     const char *directory;
 } BenchSettings;
 
@@ -34,6 +37,8 @@ static const Key KEYS[] = {
      .help = "how many are timed; 20 if absent, and 8 at the physical mass"},
     {KEY(BenchSettings, kappa, KEY_REAL), .positive = true, .max = 1, .fallback = "0.155",
      .help = "the hopping parameter of the solve"},
+    {KEY(BenchSettings, echo, KEY_BOOL), .fallback = "false",
+     .help = "whether rank 0 works alone and rank 1 sends its messages back, as in mpi-halo"},
     {KEY(BenchSettings, multigrid, KEY_GROUP), .members = MULTIGRID_KEYS},
     {KEY(BenchSettings, lattice, KEY_GROUP), .members = LATTICE_KEYS_SIZE_OPTIONAL},
     {KEY(BenchSettings, device, KEY_GROUP), .members = DEVICE_KEYS},
@@ -53,23 +58,54 @@ static bool is_wanted(const Bench *bench, Problem problem) {
     return only < 0 || only == (int)problem ||
            (only == PROBLEM_HALO && problem != PROBLEM_HEATBATH) ||
            (only == PROBLEM_LANES && problem == PROBLEM_HOP) ||
-           ((only == PROBLEM_VOLUMES || only == PROBLEM_MASSES) && problem == PROBLEM_SOLVE);
+           (only >= PROBLEM_VOLUMES && problem == PROBLEM_SOLVE);
 }
 
 static int thermalise_or(const Bench *bench, int on_gpu) {
     return bench->settings.thermalise ? bench->settings.thermalise : bench->on_gpu ? on_gpu : 20;
 }
 
-// The two fastest methods, from a heavy quark to a light one.
-static bool run_masses(Bench *bench, Gauge *gauge, Error *error) {
-    static const double KAPPAS[] = {0.15, 0.153, 0.155, 0.156, 0.1565};
+static bool run_fastest_methods(Bench *bench, Gauge *gauge, double kappa, Error *error) {
     const BenchSettings *settings = &bench->settings;
     bool ok = true;
-    for (int i = 0; ok && i < 2 * COUNT_OF(KAPPAS); i++) {
-        const Rows rows = {16, 12, i % 2 ? METHOD_MULTIGRID : METHOD_BICGSTAB};
+    for (int i = 0; ok && i < 2; i++) {
+        const Rows rows = {16, 12, i ? METHOD_MULTIGRID : METHOD_BICGSTAB};
         if (settings->rows.method < 0 || settings->rows.method == rows.method)
-            ok = bench_solve(gauge, KAPPAS[i / 2], rows, &settings->multigrid, &bench->results,
-                             error);
+            ok = bench_solve(gauge, kappa, rows, &settings->multigrid, &bench->results, error);
+    }
+    return ok;
+}
+
+static bool run_masses(Bench *bench, Gauge *gauge, Error *error) {
+    static const double KAPPAS[] = {0.15, 0.153, 0.155, 0.156, 0.1565};
+    bool ok = true;
+    for (int i = 0; ok && i < COUNT_OF(KAPPAS); i++)
+        ok = run_fastest_methods(bench, gauge, KAPPAS[i], error);
+    return ok;
+}
+
+// The same links on lattices that are split, with halos as between hosts and as within one.
+static bool run_mpi_halo(Bench *bench, Gauge *whole, Error *error) {
+    static const char *const VARIANTS[2][2] = {
+        {"split in t, by messages", "split in t, by shared memory"},
+        {"split in z and t, by messages", "split in z and t, by shared memory"}};
+    const BenchSettings *settings = &bench->settings;
+    bench->results.is_of_mpi = true;
+    bool ok = run_fastest_methods(bench, whole, settings->kappa, error);
+    Lattice lattice = whole->domain->lattice;
+    for (int i = 0; ok && i < 2; i++) {
+        lattice.split[3 - i] = true;
+        Domain *domain = domain_create(bench->device, &lattice);
+        Gauge *gauge = gauge_create(domain, 3);
+        buffer_copy(gauge->links.buffer, whole->links.buffer);
+        gauge_changed(gauge);
+        for (int shares = 0; ok && shares <= settings->device.shared_memory; shares++) {
+            device_set_shared_memory(bench->device, shares);
+            bench->results.variant = VARIANTS[i][shares];
+            ok = run_fastest_methods(bench, gauge, settings->kappa, error);
+        }
+        gauge_destroy(gauge);
+        domain_destroy(domain);
     }
     return ok;
 }
@@ -85,6 +121,8 @@ static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
     bool ok = true;
     if (settings->only == PROBLEM_MASSES)
         ok = run_masses(bench, gauge, error);
+    else if (settings->only == PROBLEM_MPI_HALO)
+        ok = run_mpi_halo(bench, gauge, error);
     else if (is_wanted(bench, PROBLEM_SOLVE))
         ok = bench_solve(gauge, settings->kappa, settings->rows, &settings->multigrid, results,
                          error);
@@ -168,7 +206,8 @@ static const int *default_extents(const Bench *bench) {
         return only == PROBLEM_PHYSICAL_TRAJECTORY ? PHYSICAL : FOR_HMC;
     if (only == PROBLEM_STAGGERED_HOP)
         return HYPERCUBES;
-    if (only == PROBLEM_HALO || only == PROBLEM_MASSES || only == PROBLEM_DOUBLET_HOP)
+    if (only == PROBLEM_HALO || only == PROBLEM_MPI_HALO || only == PROBLEM_MASSES ||
+        only == PROBLEM_DOUBLET_HOP)
         return LARGE;
     return only == PROBLEM_VOLUMES ? RISING : USUAL;
 }
@@ -204,27 +243,49 @@ static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
     return true;
 }
 
-static bool run(Invocation *invocation, Error *error) {
-    Bench bench = {invocation};
-    if (!read_settings(&bench.settings, invocation->input, error))
-        return false;
+static bool run_on_device(Bench *bench, Error *error) {
+    Invocation *invocation = bench->invocation;
     Log *log = &invocation->log;
     FILE *json = invocation->arguments.json ? log->stream : NULL;
     if (json)
         log->stream = stderr;
-    bench.device = invocation_open_device(invocation, &bench.settings.device, error);
-    if (!bench.device)
+    bench->device = invocation_open_device(invocation, &bench->settings.device, error);
+    if (!bench->device)
         return false;
-    bench.on_gpu = device_info(bench.device)->is_gpu;
-    bench.results = (BenchResults){device_info(bench.device)->name, comm_size(invocation->comm),
-                                   time_copy(bench.device), .log = log};
-    log_line(log, "copy: %.1f GB/s, read plus written", bench.results.copy_gbs);
-    const bool ok = run_lattices(&bench, error);
+    bench->on_gpu = device_info(bench->device)->is_gpu;
+    bench->results = (BenchResults){device_info(bench->device)->name, comm_size(invocation->comm),
+                                    time_copy(bench->device), .log = log};
+    log_line(log, "copy: %.1f GB/s, read plus written", bench->results.copy_gbs);
+    const bool ok = run_lattices(bench, error);
     if (ok && json)
-        results_print_json(&bench.results, json);
-    free(bench.results.items);
-    invocation_close_device(invocation, bench.device);
+        results_print_json(&bench->results, json);
+    free(bench->results.items);
+    invocation_close_device(invocation, bench->device);
     return ok;
+}
+
+static bool run_with_echo(Bench *bench, Error *error) {
+    Invocation *invocation = bench->invocation;
+    const Comm *comm = invocation->comm;
+    if (comm_size(comm) > 2)
+        return REFUSE(invocation->input, bench->settings.echo ? "echo" : "only", error,
+                      "needs two ranks: one with the device, and one that sends messages back");
+    if (comm_size(comm) == 1)
+        log_notice(&invocation->log, "with one rank, no message leaves the process; start two");
+    Comm *lone = echo_begin(comm);
+    invocation->comm = lone;
+    const bool ok = !lone || run_on_device(bench, error);
+    invocation->comm = comm;
+    echo_end(lone);
+    return comm_agree(comm, ok, error);
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    Bench bench = {invocation};
+    if (!read_settings(&bench.settings, invocation->input, error))
+        return false;
+    const bool has_echo = bench.settings.echo || bench.settings.only == PROBLEM_MPI_HALO;
+    return (has_echo ? run_with_echo : run_on_device)(&bench, error);
 }
 
 const Command BENCH_COMMAND = {

@@ -1,16 +1,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "comm/private.h"
-
-#define TIMED(comm, call)                                      \
-    do {                                                       \
-        const double started_ = clock_seconds();               \
-        call;                                                  \
-        *(comm)->seconds_waited += clock_seconds() - started_; \
-    } while (0)
 
 Comm *comm_start(void) {
     // Without a launcher, Open MPI would start a daemon, which takes time and needs ssh.
@@ -22,20 +14,22 @@ Comm *comm_start(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     Comm *comm = allocate(1, sizeof *comm);
     comm->world = MPI_COMM_WORLD;
-    comm->seconds_waited = allocate(1, sizeof(double));
+    comm->traffic = allocate(1, sizeof *comm->traffic);
     MPI_Comm_rank(comm->world, &comm->rank);
     MPI_Comm_size(comm->world, &comm->size);
     MPI_Comm host;
     MPI_Comm_split_type(comm->world, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &comm->host_rank);
+    comm->host = comm->rank;
+    MPI_Bcast(&comm->host, 1, MPI_INT, 0, host);
     MPI_Comm_free(&host);
     comm->alone = allocate(1, sizeof *comm);
-    *comm->alone = (Comm){MPI_COMM_SELF, 0, 1, 0, comm->seconds_waited, comm->alone};
+    *comm->alone = (Comm){MPI_COMM_SELF, 0, 1, 0, comm->host, comm->traffic, comm->alone};
     return comm;
 }
 
 void comm_finish(Comm *comm) {
-    free(comm->seconds_waited);
+    free(comm->traffic);
     free(comm->alone);
     free(comm);
     MPI_Finalize();
@@ -47,7 +41,9 @@ Comm *comm_first_ranks(const Comm *comm, int count) {
     if (comm->rank >= count)
         return NULL;
     Comm *part = allocate(1, sizeof *part);
-    *part = (Comm){first, comm->rank, count, comm->host_rank, comm->seconds_waited, comm->alone};
+    *part = *comm;
+    part->world = first;
+    part->size = count;
     return part;
 }
 
@@ -62,8 +58,8 @@ const Comm *comm_alone(const Comm *comm) {
 }
 
 void comm_abort(const Comm *comm, Status status) {
-    if (comm->size > 1)
-        MPI_Abort(comm->world, (int)status);
+    if (!comm_is_alone(comm))
+        MPI_Abort(MPI_COMM_WORLD, (int)status);
     _Exit((int)status);
 }
 
@@ -83,13 +79,28 @@ int comm_host_rank(const Comm *comm) {
     return comm->host_rank;
 }
 
-double comm_seconds_waited(const Comm *comm) {
-    return *comm->seconds_waited;
+bool comm_is_alone(const Comm *comm) {
+    return comm->size == 1 && !comm->echo;
+}
+
+Traffic comm_traffic(const Comm *comm) {
+    return *comm->traffic;
+}
+
+void comm_count_exchange(const Comm *comm, size_t bytes, bool is_shared) {
+    comm->traffic->exchanges++;
+    comm->traffic->shared_exchanges += is_shared;
+    comm->traffic->halo_bytes += (double)bytes;
+}
+
+static void reduce(const Comm *comm, void *values, int count, MPI_Datatype type, MPI_Op how) {
+    count_collective(comm, values, 0);
+    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, values, count, type, how, comm->world));
 }
 
 bool comm_agree(const Comm *comm, bool ok, Error *error) {
     int first_failed = ok ? comm->size : comm->rank;
-    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world));
+    reduce(comm, &first_failed, 1, MPI_INT, MPI_MIN);
     if (first_failed == comm->size)
         return true;
     TIMED(comm, MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, comm->world));
@@ -104,7 +115,7 @@ void comm_rest(const Comm *comm) {
 }
 
 bool comm_any(const Comm *comm, bool own) {
-    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_C_BOOL, MPI_LOR, comm->world));
+    reduce(comm, &own, 1, MPI_C_BOOL, MPI_LOR);
     return own;
 }
 
@@ -121,38 +132,15 @@ void comm_broadcast_text(const Comm *comm, char **text, size_t *size) {
 
 void *comm_gather(const Comm *comm, const void *bytes, size_t size) {
     void *all = allocate((size_t)comm->size, size);
+    count_collective(comm, bytes, size);
     TIMED(comm, MPI_Allgather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm->world));
     return all;
 }
 
-void comm_sum(const Comm *comm, double *values, int count) {
-    if (comm->size == 1)
-        return;
-    double *all = comm_gather(comm, values, (size_t)count * sizeof *values);
-    for (int i = 0; i < count; i++) {
-        values[i] = 0;
-        for (int rank = 0; rank < comm->size; rank++)
-            values[i] += all[rank * count + i];
-    }
-    free(all);
-}
-
 void comm_maximum(const Comm *comm, double *values, int count) {
-    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm->world));
+    reduce(comm, values, count, MPI_DOUBLE, MPI_MAX);
 }
 
 void comm_xor(const Comm *comm, uint32_t *values, int count) {
-    TIMED(comm, MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_UINT32_T, MPI_BXOR, comm->world));
-}
-
-void comm_shift(const Comm *comm, const Shift *shifts, int count) {
-    MPI_Request *requests = allocate(2 * (size_t)count, sizeof(MPI_Request));
-    for (int i = 0; i < count; i++)
-        MPI_Irecv(shifts[i].incoming, (int)(shifts[i].bytes / 8), MPI_UINT64_T, shifts[i].from, i,
-                  comm->world, &requests[i]);
-    for (int i = 0; i < count; i++)
-        MPI_Isend(shifts[i].outgoing, (int)(shifts[i].bytes / 8), MPI_UINT64_T, shifts[i].to, i,
-                  comm->world, &requests[count + i]);
-    TIMED(comm, MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE));
-    free(requests);
+    reduce(comm, values, count, MPI_UINT32_T, MPI_BXOR);
 }

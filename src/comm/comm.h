@@ -36,8 +36,19 @@ bool comm_is_root(const Comm *comm);
 // This rank's place among the ranks on its host.
 int comm_host_rank(const Comm *comm);
 
-// The time that this rank has spent in the exchanges below.
-double comm_seconds_waited(const Comm *comm);
+// Whether nothing of it needs to pass through MPI.
+bool comm_is_alone(const Comm *comm);
+
+// What this rank has done in all its Comms.
+typedef struct {
+    double seconds_waited;
+    double sums;                        // and other calls in which all ranks wait for each other
+    double exchanges, shared_exchanges; // of halos; the second counts those with shared memory
+    double messages, halo_bytes;        // that it has sent
+} Traffic;
+
+Traffic comm_traffic(const Comm *comm);
+void comm_count_exchange(const Comm *comm, size_t bytes, bool is_shared);
 
 // Collective. True if `ok` is true on all ranks; otherwise all receive the first failed rank's
 // error.
@@ -62,19 +73,8 @@ void comm_broadcast_text(const Comm *comm, char **text, size_t *size);
 // Collective. Gives all ranks the `size` bytes of each rank, in rank order. The caller frees them.
 void *comm_gather(const Comm *comm, const void *bytes, size_t size);
 
-// Collective. Combine values over the ranks, in place. Sums run in rank order, so they are
-// reproducible and the same everywhere.
+// Collective. Combine values over the ranks, in place. The order of a sum depends only on the
+// number of ranks, so it is reproducible and the same everywhere.
 void comm_sum(const Comm *comm, double *values, int count);
 void comm_maximum(const Comm *comm, double *values, int count);
 void comm_xor(const Comm *comm, uint32_t *values, int count);
-
-// A block that goes to one rank while one of the same size, a multiple of 8, comes from another.
-typedef struct {
-    const void *outgoing;
-    void *incoming;
-    size_t bytes;
-    int to, from;
-} Shift;
-
-// Collective. Carries out all shifts at once. Entries pair up between ranks by their index.
-void comm_shift(const Comm *comm, const Shift *shifts, int count);

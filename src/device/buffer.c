@@ -111,49 +111,6 @@ void buffer_read(const Buffer *buffer, size_t offset, size_t bytes, void *to) {
     device_check(buffer->device, code, "reading a buffer");
 }
 
-void device_fork(Device *device) {
-    if (device_is_rehearsing(device))
-        return;
-    if (device->fork)
-        clReleaseEvent(device->fork);
-    device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &device->fork),
-                 "marking the queue");
-}
-
-static cl_event begin_download(const Buffer *from, size_t start, size_t end, char *to) {
-    const Device *device = from->device;
-    cl_event done = NULL;
-    const cl_int code = clEnqueueReadBuffer(device->downloads, from->memory, CL_FALSE, start,
-                                            end - start, to + start, 1, &device->fork, &done);
-    device_check(device, code, "reading a halo");
-    return done;
-}
-
-static void begin_upload(Buffer *to, size_t start, size_t end, const char *from) {
-    const Device *device = to->device;
-    const cl_int code = clEnqueueWriteBuffer(device->uploads, to->memory, CL_FALSE, start,
-                                             end - start, from + start, 1, &device->fork, NULL);
-    device_check(device, code ? code : clFlush(device->uploads), "writing a halo");
-}
-
-void buffer_relay(Buffer *to, const Buffer *from, Relay relay) {
-    const Device *device = to->device;
-    cl_event *downloaded = allocate((size_t)relay.pieces, sizeof(cl_event));
-    clFlush(device->queue);
-    for (int i = 0; i < relay.pieces; i++)
-        downloaded[i] = begin_download(from, relay.starts[i], relay.starts[i + 1], relay.outgoing);
-    clFlush(device->downloads);
-    for (int i = 0; i < relay.pieces; i++) {
-        device_check(device, clWaitForEvents(1, &downloaded[i]), "reading a halo");
-        clReleaseEvent(downloaded[i]);
-        if (relay.pass)
-            relay.pass(relay.context, i);
-        begin_upload(to, relay.starts[i], relay.starts[i + 1], relay.incoming);
-    }
-    device_check(device, clFinish(device->uploads), "writing a halo");
-    free(downloaded);
-}
-
 void buffer_zero(Buffer *buffer) {
     if (!buffer->memory)
         return;

@@ -15,21 +15,6 @@ void buffer_release(Buffer *buffer);
 void buffer_write(Buffer *buffer, size_t offset, size_t bytes, const void *from);
 void buffer_read(const Buffer *buffer, size_t offset, size_t bytes, void *to);
 
-// A way from one buffer to another through the host, in pieces, so that its stages overlap.
-typedef struct {
-    int pieces;
-    const size_t *starts; // of each piece, and the end of the last
-    char *outgoing;
-    const char *incoming;
-    void (*pass)(const void *context, int piece); // fills a piece of `incoming`; may be NULL
-    const void *context;
-} Relay;
-
-// A relay runs beside the queue: it waits only for what was queued before the last fork, and later
-// work must touch neither buffer. It returns when it is complete.
-void device_fork(Device *device);
-void buffer_relay(Buffer *to, const Buffer *from, Relay relay);
-
 // These are queued. A copy needs equal sizes.
 void buffer_zero(Buffer *buffer);
 void buffer_copy(Buffer *to, const Buffer *from);

@@ -22,6 +22,8 @@ const Key DEVICE_KEYS[] = {
      .help = "the processes on a host that build kernels side by side; chosen if absent"},
     {KEY(DeviceSettings, lanes, KEY_BOOL), .fallback = "true",
      .help = "whether a CPU works on eight sites at once"},
+    {KEY(DeviceSettings, shared_memory, KEY_BOOL), .fallback = "true",
+     .help = "whether ranks on one host pass large halos through shared memory"},
     {0},
 };
 

@@ -17,7 +17,7 @@ typedef struct {
     double memory; // in GB; NaN for all of it
     int tuning;    // 0 to choose by timing
     int builders;  // 0 to choose by the cores
-    bool lanes;
+    bool lanes, shared_memory;
     bool profile; // from the command line
 } DeviceSettings;
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "device/outbox.h"
 #include "device/profile.h"
 
 static const double TYPICAL_GIGABYTES = 80;
@@ -124,6 +125,7 @@ Device *device_open_rehearsal(const Device *model) {
 void device_close(Device *device) {
     if (!device)
         return;
+    outbox_close(device);
     buffers_close(device);
     tunings_close(device);
     profile_destroy(device->profile);

@@ -19,6 +19,7 @@ typedef struct {
     Controls controls;
 } Recipe;
 
+typedef struct Outbox Outbox;
 typedef struct Profile Profile;
 typedef struct Program Program;
 typedef struct Tuning Tuning;
@@ -42,6 +43,7 @@ struct Device {
     cl_command_queue queue;              // NULL in a rehearsal
     cl_command_queue downloads, uploads; // of a relay
     cl_event fork;
+    Outbox *outbox;
     Profile *profile; // NULL unless it was asked for
 
     Buffer *pool; // released buffers, kept for reuse

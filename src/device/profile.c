@@ -102,6 +102,14 @@ void device_log_profile(Device *device, Log *log) {
     }
     log_line(log, "of %.3f s, the device worked for %.3f s and waited for the host for %.3f s",
              total, busy, total - busy);
+    const Traffic traffic = comm_traffic(device->comm);
     log_line(log, "the host waited for the network for %.3f s, and built kernels for %.3f s",
-             comm_seconds_waited(device->comm), profile->build_seconds);
+             traffic.seconds_waited, profile->build_seconds);
+    if (traffic.exchanges > 0)
+        log_line(
+            log,
+            "%.0f global sums, and %.0f messages for %.0f halo exchanges of %.3f GB in all; %.0f "
+            "exchanges used shared memory",
+            traffic.sums, traffic.messages, traffic.exchanges, 1e-9 * traffic.halo_bytes,
+            traffic.shared_exchanges);
 }

@@ -151,6 +151,16 @@ static Field pack(const Pass *pass) {
     return packed;
 }
 
+Field pass_exchange_face(const Pass *pass, int dir) {
+    Field ghosts = ghost_field(pass);
+    if (pass->out->domain->lattice.split[dir / 2]) {
+        Field packed = pack(pass);
+        halo_swap_face(pass_halo(pass), &ghosts, &packed, dir);
+        field_destroy(&packed);
+    }
+    return ghosts;
+}
+
 Field pass_exchange(const Pass *pass) {
     Field ghosts = ghost_field(pass), packed = pack(pass);
     if (ghosts.sites)

@@ -54,6 +54,9 @@ Sweep pass_sweep(const Pass *pass);
 // Collective. The ghosts of the hop's input, which the caller destroys.
 Field pass_exchange(const Pass *pass);
 
+// Collective. The same, but only the ghosts that a step in one signed direction reaches are filled.
+Field pass_exchange_face(const Pass *pass, int dir);
+
 // Collective. Queues a hopping kernel. Beside the links it reads `extra`, which may be NULL.
 void pass_launch(const Pass *pass, Choice choice, const Field *links, const Field *extra,
                  HopScalars scalars);

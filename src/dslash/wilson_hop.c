@@ -92,7 +92,7 @@ void dslash_apply_direction(const Dslash *dslash, Field *out, const Field *in, H
     Hopping *hopping = dslash->hopping;
     const Field *links = hop_links_get(dslash->links, in->layout.bits, out->subset, false);
     Pass pass = {.dslash = dslash, .out = out, .hop = {.in = in}, .adjoint = adjoint};
-    Field ghosts = pass_exchange(&pass);
+    Field ghosts = pass_exchange_face(&pass, term.dir);
     pass.ghosts = &ghosts;
     const Kernel kernel = pass_kernel(&pass, "dslash/one_direction.cl", "hop_one_direction");
     const Range range = {{term.count, in->layout.columns},

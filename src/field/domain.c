@@ -14,9 +14,7 @@ Domain *domain_create(Device *device, const Lattice *lattice) {
     *domain = (Domain){.lattice = *lattice, .device = device, .comm = device_comm(device)};
     domain->spares_builds = !device_info(device)->is_gpu && lattice->local_volume < FEW_SITES;
     // Without a pass of its own over the interior, a split block's hop can have no lanes.
-    const bool *split = lattice->split;
-    const bool is_split = split[0] || split[1] || split[2] || split[3];
-    domain->lanes = domain->spares_builds && is_split ? 1 : device_lanes(device);
+    domain->lanes = domain->spares_builds && lattice_is_split(lattice) ? 1 : device_lanes(device);
     return domain;
 }
 

@@ -5,8 +5,6 @@
 
 #include "base/memory.h"
 
-enum { LEAST_PIECE_BYTES = 1 << 19 };
-
 static Halo *halo_create(Domain *domain, Stencil stencil) {
     Halo *halo = allocate(1, sizeof *halo);
     *halo = (Halo){domain, stencil, .ghosts = ghosts_plan(&domain->lattice, stencil)};
@@ -46,61 +44,35 @@ Field halo_field(const Halo *halo, Layout layout) {
 }
 
 // The ghosts at an offset come from the rank at that offset, so this rank serves the opposite one.
-static Shift region_shift(const Grid *grid, const Region *region, Layout layout,
-                          const char *outgoing, char *incoming) {
+static Route route_of(const Halo *halo, const Region *region, Layout layout) {
+    const Grid *grid = &halo->domain->lattice.grid;
     const int *offset = region->offset;
     const int opposite[4] = {-offset[0], -offset[1], -offset[2], -offset[3]};
-    const size_t start = layout_bytes(layout, region->start);
-    return (Shift){.outgoing = outgoing + start,
-                   .incoming = incoming + start,
+    return (Route){.start = layout_bytes(layout, region->start),
                    .bytes = layout_bytes(layout, region->slots),
                    .to = grid_neighbour(grid, opposite),
                    .from = grid_neighbour(grid, offset)};
 }
 
-// The messages of a swap, in pieces that are large enough to repay their latency.
-typedef struct {
-    const Comm *comm;
-    Shift shifts[REGION_COUNT];
-    int pieces, first_shifts[REGION_COUNT + 1];
-    size_t starts[REGION_COUNT + 1];
-} Messages;
-
-static void plan_messages(Messages *messages, const Halo *halo, Layout layout, const char *outgoing,
-                          char *incoming) {
-    const size_t total = layout_bytes(layout, halo->ghosts.slots);
-    for (int number = 0, count = 0; number < REGION_COUNT; number++) {
-        const Region *region = &halo->ghosts.regions[number];
-        if (!region->slots)
-            continue;
-        messages->shifts[count++] =
-            region_shift(&halo->domain->lattice.grid, region, layout, outgoing, incoming);
-        const size_t end = layout_bytes(layout, region->start + region->slots);
-        if (end == total || end >= messages->starts[messages->pieces] + LEAST_PIECE_BYTES) {
-            messages->starts[++messages->pieces] = end;
-            messages->first_shifts[messages->pieces] = count;
-        }
-    }
-}
-
-static void send_piece(const void *context, int piece) {
-    const Messages *messages = context;
-    const int *first = &messages->first_shifts[piece];
-    comm_shift(messages->comm, &messages->shifts[first[0]], first[1] - first[0]);
+static void swap_regions(const Halo *halo, Field *ghosts, const Field *packed, int first, int end) {
+    Route routes[REGION_COUNT];
+    int count = 0;
+    for (const Region *region = halo->ghosts.regions + first; region < halo->ghosts.regions + end;
+         region++)
+        if (region->slots)
+            routes[count++] = route_of(halo, region, ghosts->layout);
+    if (count && !device_is_rehearsing(halo->domain->device))
+        buffer_relay(ghosts->buffer, packed->buffer, routes, count);
 }
 
 void halo_swap(const Halo *halo, Field *ghosts, const Field *packed) {
-    const Domain *domain = halo->domain;
-    if (device_is_rehearsing(domain->device))
-        return;
-    const size_t bytes = layout_bytes(ghosts->layout, ghosts->sites);
-    char *outgoing = device_staging(domain->device, 2 * bytes), *incoming = outgoing + bytes;
-    Messages messages = {domain->comm};
-    plan_messages(&messages, halo, ghosts->layout, outgoing, incoming);
-    const bool is_alone = comm_size(domain->comm) == 1; // then it receives just what it sends
-    buffer_relay(ghosts->buffer, packed->buffer,
-                 (Relay){messages.pieces, messages.starts, outgoing, is_alone ? outgoing : incoming,
-                         is_alone ? NULL : send_piece, &messages});
+    swap_regions(halo, ghosts, packed, 0, REGION_COUNT);
+}
+
+void halo_swap_face(const Halo *halo, Field *ghosts, const Field *packed, int dir) {
+    static const int STRIDES[] = {1, 3, 9, 27};
+    const int region = REGION_COUNT / 2 + (dir % 2 ? -1 : 1) * STRIDES[dir / 2];
+    swap_regions(halo, ghosts, packed, region, region + 1);
 }
 
 void halo_pack(const Halo *halo, Field *packed, const Field *owned) {

@@ -2,6 +2,7 @@
 // into a ghost field; the swap replaces that, in place, with what this rank needs.
 #pragma once
 
+#include "device/relay.h"
 #include "field/field.h"
 #include "lattice/ghosts.h"
 
@@ -26,6 +27,10 @@ Field halo_field(const Halo *halo, Layout layout);
 // Collective. Sends packed slots to the neighbours, and receives theirs as ghosts. Call device_fork
 // once both fields exist and the packing is queued: what is queued after that runs during the swap.
 void halo_swap(const Halo *halo, Field *ghosts, const Field *packed);
+
+// Collective. The same for the ghosts that a step reaches in one signed direction, of the order +x,
+// -x, +y, and so on.
+void halo_swap_face(const Halo *halo, Field *ghosts, const Field *packed, int dir);
 
 // Collective. Queues the packing of whole sites.
 void halo_pack(const Halo *halo, Field *packed, const Field *owned);

@@ -68,12 +68,10 @@ static const double *read_partials(const Sums *sums, int count) {
 void sums_local(const Sums *sums, int count, double *totals) {
     const double *partials = read_partials(sums, count);
     const int values = sums->columns * count;
-    for (int i = 0; i < values; i++) {
-        long double total = 0;
-        for (int group = 0; group < sums->groups; group++)
-            total += partials[group * values + i];
-        totals[i] = (double)total;
-    }
+    memset(totals, 0, sizeof *totals * values);
+    for (int group = 0; group < sums->groups; group++)
+        for (int i = 0; i < values; i++)
+            totals[i] += partials[group * values + i];
 }
 
 void sums_global(const Sums *sums, int count, double *totals) {
@@ -111,7 +109,7 @@ static Sums fold(const Sums *sums, int count) {
 
 Partials sums_share(const Sums *sums, int count) {
     const Sums few = sums->folded ? fold(sums, count) : *sums;
-    if (comm_size(few.domain->comm) == 1)
+    if (comm_is_alone(few.domain->comm))
         return (Partials){few.partials, few.groups};
     double totals[MAX_COLUMNS * MAX_QUANTITIES];
     sums_global(&few, count, totals);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "comm/messages.h"
 #include "formats/link.h"
 
 // Of the link in a direction at a site, within links or a layer of them.
@@ -52,7 +53,7 @@ void *links_fetch_layer(const Links *links, int mu, int coordinate, int side) {
     to[mu] = -side;
     const Shift shift = {own, fetched, count * site_bytes, grid_neighbour(&lattice->grid, to),
                          grid_neighbour(&lattice->grid, from)};
-    comm_shift(links->comm, &shift, 1);
+    comm_shift(links->comm, shift);
     free(own);
     return fetched;
 }

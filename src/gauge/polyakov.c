@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "comm/messages.h"
 #include "field/sums.h"
 #include "formats/link.h"
 
@@ -59,7 +60,7 @@ static double complex *joined_lines(const Gauge *gauge) {
     const Shift down = {lines, later, bytes, grid_neighbour(grid, (int[]){0, 0, 0, -1}),
                         grid_neighbour(grid, (int[]){0, 0, 0, 1})};
     for (int round = 1; round < grid->shape[3]; round++) {
-        comm_shift(domain->comm, &down, 1);
+        comm_shift(domain->comm, down);
         memcpy(lines, own, bytes);
         extend(gauge, lines, later);
     }

@@ -84,6 +84,17 @@ int lattice_fewest_ranks(const int size[4], int reach, double at_least) {
     return 0;
 }
 
+Lattice lattice_undivided(const Lattice *lattice) {
+    Lattice whole = {.is_open = lattice->is_open,
+                     .reach = lattice->reach,
+                     .local_volume = (int)lattice->volume,
+                     .volume = lattice->volume,
+                     .grid.shape = {1, 1, 1, 1}};
+    for (int mu = 0; mu < 4; mu++)
+        whole.size[mu] = whole.local[mu] = lattice->size[mu];
+    return whole;
+}
+
 int lattice_sites(const Lattice *lattice, Subset subset) {
     return subset == ALL_SITES ? lattice->local_volume : lattice->local_volume / 2;
 }

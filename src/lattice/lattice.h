@@ -72,6 +72,13 @@ Edges lattice_edges(const Lattice *lattice);
 // weight cg / 2 on the boundaries of an open lattice.
 double lattice_loop_times(const Lattice *lattice, int extent, double cg);
 
+static inline bool lattice_is_split(const Lattice *lattice) {
+    return lattice->split[0] || lattice->split[1] || lattice->split[2] || lattice->split[3];
+}
+
+// All of it as the block of one rank.
+Lattice lattice_undivided(const Lattice *lattice);
+
 // Those that it was planned for.
 static inline int lattice_ranks(const Lattice *lattice) {
     return (int)(lattice->volume / lattice->local_volume);

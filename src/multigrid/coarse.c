@@ -40,6 +40,35 @@ static Buffer *list_neighbours(Space space, Subset parity) {
     return buffer;
 }
 
+static bool is_interior(const Lattice *lattice, Subset parity, int site) {
+    int x[4];
+    lattice_coordinates(lattice, parity, site, x);
+    for (int mu = 0; mu < 4; mu++)
+        if (lattice->split[mu] && (x[mu] == 0 || x[mu] == lattice->local[mu] - 1))
+            return false;
+    return true;
+}
+
+// Of one parity.
+static int interior_sites(const Lattice *lattice) {
+    int volume = 1;
+    for (int mu = 0; mu < 4; mu++)
+        volume *= lattice->local[mu] - 2 * lattice->split[mu];
+    return volume / 2;
+}
+
+static Buffer *list_interior_first(Space space, Subset parity) {
+    const Lattice *lattice = &space.domain->lattice;
+    const int sites = space_sites(space);
+    int *table = allocate((size_t)sites, sizeof *table), next[] = {interior_sites(lattice), 0};
+    for (int site = 0; site < sites; site++)
+        table[next[is_interior(lattice, parity, site)]++] = site;
+    Buffer *buffer = buffer_acquire(space.domain->device, sites * sizeof *table);
+    buffer_write(buffer, 0, sites * sizeof *table, table);
+    free(table);
+    return buffer;
+}
+
 Coarse coarse_create(Space space) {
     Device *device = space.domain->device;
     const size_t bytes = HALF_COMPLEX_BYTES * space_block_entries(space) * space_sites(space);
@@ -48,6 +77,8 @@ Coarse coarse_create(Space space) {
         coarse.matrices[parity] = buffer_acquire(device, STENCIL_POINTS * bytes);
         coarse.inverses[parity] = buffer_acquire(device, bytes);
         coarse.neighbours[parity] = list_neighbours(space, parity);
+        if (lattice_is_split(&space.domain->lattice))
+            coarse.order[parity] = list_interior_first(space, parity);
     }
     return coarse;
 }
@@ -57,6 +88,7 @@ void coarse_destroy(Coarse *coarse) {
         buffer_release(coarse->matrices[parity]);
         buffer_release(coarse->inverses[parity]);
         buffer_release(coarse->neighbours[parity]);
+        buffer_release(coarse->order[parity]);
     }
 }
 
@@ -64,22 +96,6 @@ static Kernel stencil_kernel(Space space, const Field *like, const char *name, b
     Kernel kernel = coarse_kernel(space, like->layout.columns, "multigrid/coarse.cl", name);
     kernel_define(&kernel, "DIVIDES", divides);
     return kernel;
-}
-
-static Field exchange(Space space, const Field *in) {
-    const Halo *halo = halo_for(space, in->subset);
-    const Layout by_sites = {32, in->layout.columns * space.cells, space.components};
-    Field ghosts = halo_field(halo, by_sites), packed = halo_field(halo, by_sites);
-    if (ghosts.sites) {
-        const Kernel kernel = stencil_kernel(space, in, "pack_cells", true);
-        const Range range = {{ghosts.sites * space.cells, in->layout.columns}, {GROUP, 1}};
-        LAUNCH(space.domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(in),
-               ARG_BUFFER(halo->sources), ARG_INT(ghosts.sites));
-        device_fork(space.domain->device);
-        halo_swap(halo, &ghosts, &packed);
-    }
-    field_destroy(&packed);
-    return ghosts;
 }
 
 // weights[0] X^-1 ((the matrices of some stencil points) in - source) + weights[1] first +
@@ -91,19 +107,54 @@ typedef struct {
     float weights[4];
 } Product;
 
-static void apply_product(const Coarse *coarse, Field *out, Product product) {
+// On a span of the sites in the level's order: its first, and the one after its last.
+static void launch_product(const Coarse *coarse, Field *out, const Product *product,
+                           const Field *ghosts, const int span[2]) {
     const Space space = coarse->space;
     const Subset here = out->subset;
-    const bool hops = product.in && product.dirs[0] != ON_SITE;
-    Field ghosts = hops ? exchange(space, product.in) : (Field){0};
-    const Kernel kernel = stencil_kernel(space, out, "coarse_hop", product.divides);
-    const Range range = {{SLICES * out->sites, 1}, {SLICES * space.cells, 1}};
-    LAUNCH(space.domain->device, kernel, range, ARG_FIELD(out), ARG_IF_ANY(product.in),
-           ARG_FIELD(&ghosts), ARG_BUFFER(coarse->matrices[here]),
-           ARG_BUFFER(coarse->inverses[here]), ARG_BUFFER(coarse->neighbours[here]),
-           ARG_VALUE(product.dirs), ARG_IF_ANY(product.source), ARG_IF_ANY(product.first),
-           ARG_IF_ANY(product.second), ARG_VALUE(product.weights));
+    const Kernel kernel = stencil_kernel(space, out, "coarse_hop", product->divides);
+    const int sites = span[1] - span[0];
+    const Range range = {{SLICES * space.cells * sites, 1},
+                         {SLICES * space.cells, 1},
+                         1 - (double)sites / space_sites(space)};
+    if (sites)
+        LAUNCH(space.domain->device, kernel, range, ARG_FIELD(out), ARG_IF_ANY(product->in),
+               ARG_IF_ANY(ghosts), ARG_BUFFER(coarse->matrices[here]),
+               ARG_BUFFER(coarse->inverses[here]), ARG_BUFFER(coarse->neighbours[here]),
+               ARG_BUFFER(coarse->order[here]), ARG_INT(span[0]), ARG_VALUE(product->dirs),
+               ARG_IF_ANY(product->source), ARG_IF_ANY(product->first), ARG_IF_ANY(product->second),
+               ARG_VALUE(product->weights));
+}
+
+// The interior runs while the ghosts travel.
+static void apply_overlapped(const Coarse *coarse, Field *out, const Product *product) {
+    const Space space = coarse->space;
+    const Field *in = product->in;
+    const Halo *halo = halo_for(space, in->subset);
+    const Layout by_sites = {32, in->layout.columns * space.cells, space.components};
+    Field ghosts = halo_field(halo, by_sites), packed = halo_field(halo, by_sites);
+    const Kernel kernel = stencil_kernel(space, in, "pack_cells", true);
+    const Range range = {{ghosts.sites * space.cells, in->layout.columns}, {GROUP, 1}};
+    LAUNCH(space.domain->device, kernel, range, ARG_FIELD(&packed), ARG_FIELD(in),
+           ARG_BUFFER(halo->sources), ARG_INT(ghosts.sites));
+    device_fork(space.domain->device);
+    const int interior = interior_sites(&space.domain->lattice);
+    launch_product(coarse, out, product, NULL, (int[]){0, interior});
+    if (product->dirs[1] == product->dirs[0] + 1)
+        halo_swap_face(halo, &ghosts, &packed, product->dirs[0]);
+    else
+        halo_swap(halo, &ghosts, &packed);
+    launch_product(coarse, out, product, &ghosts, (int[]){interior, space_sites(space)});
+    field_destroy(&packed);
     field_destroy(&ghosts);
+}
+
+static void apply_product(const Coarse *coarse, Field *out, Product product) {
+    const bool hops = product.in && product.dirs[0] != ON_SITE;
+    if (hops && lattice_is_split(&coarse->space.domain->lattice))
+        apply_overlapped(coarse, out, &product);
+    else
+        launch_product(coarse, out, &product, NULL, (int[]){0, space_sites(coarse->space)});
 }
 
 void coarse_multiply(const Coarse *coarse, Field *out, const Field *in) {

@@ -9,6 +9,7 @@
 typedef struct {
     Space space;
     Buffer *matrices[2], *inverses[2], *neighbours[2];
+    Buffer *order[2]; // on a split lattice, the sites that read no ghosts and then the others
 } Coarse;
 
 Coarse coarse_create(Space space);

@@ -37,6 +37,13 @@ static void solve_coarse(const GridLevel *level, Spinor *vector) {
     field_destroy(&divided);
 }
 
+static void solve_agglomerated(const GridLevel *level, Spinor *vector) {
+    Spinor whole = agglomerate_vector(&level->agglomerate, vector);
+    solve_coarse(level->whole, &whole);
+    agglomerate_take_own(&level->agglomerate, vector, &whole);
+    spinor_destroy(&whole);
+}
+
 // M z = r is D z = r with nothing on the even sites, so only odd ones need transfers. A coarse
 // level's M has X^-1 in front.
 static void restrict_residual(const GridLevel *level, Spinor *coarse, const Field *r) {
@@ -53,7 +60,7 @@ static void cycle(const void *context, Field *z, const Field *r) {
     const GridLevel *level = context;
     Spinor coarse = space_spinor(level->coarser->space, r->layout.columns);
     restrict_residual(level, &coarse, r);
-    solve_coarse(level->coarser, &coarse);
+    (level->coarser->whole ? solve_agglomerated : solve_coarse)(level->coarser, &coarse);
     transfer_prolong(&level->transfer, z, &coarse, (PerChirality){{1, level->flips ? -1 : 1}});
     spinor_destroy(&coarse);
     smoother_apply(level->smoother, &level->matrix.schur, z, r,

@@ -6,9 +6,6 @@
 enum { MOST_ROWS_ON_GPU = 2048, MOST_ROWS_ON_CPU = 300 };
 
 bool dense_is_affordable(const Device *device, const Lattice *lattice, int vectors) {
-    for (int mu = 0; mu < 4; mu++)
-        if (lattice->split[mu])
-            return false;
     return lattice->volume * vectors <=
            (device_info(device)->is_gpu ? MOST_ROWS_ON_GPU : MOST_ROWS_ON_CPU);
 }

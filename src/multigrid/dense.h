@@ -4,7 +4,8 @@
 
 #include "multigrid/coarse.h"
 
-// Whether a level with so many vectors is small enough, and lies on one rank without halos.
+// Whether a level with so many vectors is small enough. It must lie on one rank without halos, or
+// be agglomerated.
 bool dense_is_affordable(const Device *device, const Lattice *lattice, int vectors);
 
 // Room for it, which the caller releases.

@@ -29,20 +29,44 @@ static bool are_alike(const Identity *a, const Identity *b) {
     return quarks_are_alike(&a->quark, &b->quark) && a->shift == b->shift && have_same_phases(a, b);
 }
 
+static void init_coarse(GridLevel *level, const GridLevel *finer, Space space) {
+    *level = (GridLevel){.plan = finer->plan,
+                         .space = space,
+                         .matrix = coarse_matrix(&level->coarse),
+                         .coarse = coarse_create(space),
+                         .bits = 32,
+                         .finer = finer,
+                         .ratio = 1};
+}
+
+static void init_coarsest(GridLevel *level) {
+    const Space space = level->space;
+    const Domain *domain = space.domain;
+    if (agglomerate_pays(domain->device, &domain->lattice, space.cells)) {
+        level->agglomerate = agglomerate_create(space);
+        level->whole = level + 1;
+        init_coarse(level->whole, level->finer, level->agglomerate.whole);
+    }
+    if (dense_is_affordable(domain->device, &domain->lattice, space.cells))
+        level_solving(level)->inverse = dense_create(level_solving(level)->space);
+}
+
+static void destroy_coarse(GridLevel *level) {
+    if (level->whole)
+        coarse_destroy(&level->whole->coarse);
+    coarse_destroy(&level->coarse);
+    buffer_release(level_solving(level)->inverse);
+    agglomerate_destroy(&level->agglomerate);
+    domain_destroy(level->space.domain);
+}
+
 static void add_level(GridLevel *level, const Coarsening *step, bool is_last) {
-    GridLevel *coarser = level->coarser = level + 1;
-    Device *device = level->space.domain->device;
     const Lattice lattice = coarse_lattice(&level->space.domain->lattice, step->block);
-    const Space space = {domain_create(device, &lattice), step->vectors, 2};
-    *coarser = (GridLevel){.plan = level->plan,
-                           .space = space,
-                           .matrix = coarse_matrix(&coarser->coarse),
-                           .coarse = coarse_create(space),
-                           .bits = 32,
-                           .finer = level,
-                           .ratio = 1};
-    if (is_last && dense_is_affordable(device, &lattice, step->vectors))
-        coarser->inverse = dense_create(space);
+    const Space space = {domain_create(level->space.domain->device, &lattice), step->vectors, 2};
+    level->coarser = level + 1;
+    init_coarse(level->coarser, level, space);
+    if (is_last)
+        init_coarsest(level->coarser);
     level->transfer = transfer_create(level->space, space, step->block);
     for (int i = 0; i < step->vectors; i++)
         level->vectors[i] = space_field(level->space, ODD, 32, 1);
@@ -64,20 +88,19 @@ void hierarchy_destroy(Hierarchy *self) {
         for (int k = 0; k < MAX_VECTORS; k++)
             field_destroy(&level->vectors[k]);
         transfer_destroy(&level->transfer);
-        coarse_destroy(&level->coarser->coarse);
-        buffer_release(level->coarser->inverse);
-        domain_destroy(level->coarser->space.domain);
+        destroy_coarse(level->coarser);
     }
     field_destroy(&self->links);
 }
 
 // A twisted mass spreads the coarsest eigenvalues along the imaginary axis, where an iterative
 // solver is slow unless they keep well away from 0.
-static double twist_factor(const Hierarchy *self, const Dirac *dirac, double twist) {
+static double twist_factor(Hierarchy *self, const Dirac *dirac, double twist) {
     if (!isnan(self->plan.twist_factor))
         return self->plan.twist_factor;
     const double mu = fabs(twist) / dirac->kind->twist(dirac).unit;
-    return self->levels[self->plan.coarse_levels].inverse ? 1 : fmax(1, fmin(5, 0.02 / mu));
+    const GridLevel *coarsest = level_solving(&self->levels[self->plan.coarse_levels]);
+    return coarsest->inverse ? 1 : fmax(1, fmin(5, 0.02 / mu));
 }
 
 // D = s (D_built + 1 / s - 1 + a twist), and D^+ is gamma5 D gamma5 at the opposite twist. A shift

@@ -18,7 +18,7 @@ Identity identity_of(const Dirac *dirac);
 // Its levels refer to it, so it must not be copied.
 typedef struct {
     MultigridPlan plan;
-    GridLevel levels[1 + MAX_COARSE_LEVELS];
+    GridLevel levels[2 + MAX_COARSE_LEVELS]; // with room for the coarsest as a whole
     FineOperator fine;
     RandomStream stream;
     Identity origin;                       // what the vectors were found for

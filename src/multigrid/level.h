@@ -2,7 +2,7 @@
 #pragma once
 
 #include "field/random.h"
-#include "multigrid/coarse.h"
+#include "multigrid/agglomerate.h"
 #include "multigrid/settings.h"
 #include "multigrid/smoother.h"
 #include "solver/fgmres.h"
@@ -16,6 +16,9 @@ struct GridLevel {
     Coarse coarse;   // behind the matrix, on all but the finest
     Buffer *inverse; // of src/multigrid/dense.h, on a coarsest level that can afford it
     int bits;        // of its smoother
+    // A coarsest level may leave its solves to a copy on every rank.
+    GridLevel *whole;
+    Agglomerate agglomerate;
     // The rest is only on levels that have a coarser one.
     const GridLevel *finer;
     GridLevel *coarser;
@@ -27,6 +30,11 @@ struct GridLevel {
     float ratio;
     bool flips;
 };
+
+// The level on which a coarsest one is solved.
+static inline GridLevel *level_solving(GridLevel *level) {
+    return level->whole ? level->whole : level;
+}
 
 // What the coarse levels add to the matrices that they were built with: mass + i twist gamma5.
 typedef struct {

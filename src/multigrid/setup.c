@@ -74,7 +74,7 @@ static void orthonormalise(GridLevel *level) {
 }
 
 static void shift_coarser(GridLevel *level, MassShift shift) {
-    GridLevel *coarser = level->coarser;
+    GridLevel *coarser = level_solving(level->coarser);
     coarse_invert_sites(&coarser->coarse, shift.mass,
                         coarser->coarser ? shift.twist : shift.coarsest_twist);
     if (coarser->inverse)
@@ -82,7 +82,10 @@ static void shift_coarser(GridLevel *level, MassShift shift) {
 }
 
 static void build_coarser(GridLevel *level, MassShift shift) {
-    coarse_build(&level->coarser->coarse, &level->transfer, &level->matrix, level->plan->width);
+    GridLevel *coarser = level->coarser;
+    coarse_build(&coarser->coarse, &level->transfer, &level->matrix, level->plan->width);
+    if (coarser->whole)
+        agglomerate_matrices(&coarser->agglomerate, &coarser->whole->coarse, &coarser->coarse);
     shift_coarser(level, shift);
 }
 

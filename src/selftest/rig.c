@@ -1,6 +1,7 @@
 #include "selftest/rig.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "field/transfer.h"
@@ -49,17 +50,30 @@ void rig_set_links(Rig *rig, HostField links) {
     rig->links = links;
 }
 
-static void copy_block(const Lattice *lattice, HostField *block, const HostField *whole,
+static void copy_block(const int origin[4], HostField *block, const HostField *whole,
                        bool to_whole) {
     const size_t bytes = sizeof(double complex) * block->columns * block->components;
     for (int site = 0; site < block->volume; site++) {
         const Point local = host_point(block, site);
         Point global = local;
         for (int mu = 0; mu < 4; mu++)
-            global.x[mu] += lattice->origin[mu];
+            global.x[mu] += origin[mu];
         double complex *ends[2] = {host_at(block, local, 0), host_at(whole, global, 0)};
         memcpy(ends[to_whole], ends[!to_whole], bytes);
     }
+}
+
+static void gather_blocks(const Domain *domain, const HostField *own, const HostField *whole) {
+    const size_t count = (size_t)host_count(own);
+    double complex *blocks = comm_gather(domain->comm, own->data, count * sizeof *blocks);
+    int(*origins)[4] = comm_gather(domain->comm, domain->lattice.origin, sizeof *origins);
+    for (int rank = 0; rank < comm_size(domain->comm); rank++) {
+        HostField block = *own;
+        block.data = blocks + rank * count;
+        copy_block(origins[rank], &block, whole, true);
+    }
+    free(origins);
+    free(blocks);
 }
 
 HostField gathered(const Field *field) {
@@ -69,8 +83,7 @@ HostField gathered(const Field *field) {
     Field wide = field_in_precision(field, 64);
     field_copy(&wide, field);
     field_download(&wide, block.data);
-    copy_block(lattice, &block, &whole, true);
-    comm_sum(field->domain->comm, (double *)whole.data, 2 * host_count(&whole));
+    gather_blocks(field->domain, &block, &whole);
     field_destroy(&wide);
     host_destroy(&block);
     return whole;
@@ -86,7 +99,7 @@ HostField gathered_spinor(const Spinor *psi) {
 
 void scatter(Field *field, const HostField *whole) {
     HostField block = host_create(field->domain->lattice.local, whole->columns, whole->components);
-    copy_block(&field->domain->lattice, &block, whole, false);
+    copy_block(field->domain->lattice.origin, &block, whole, false);
     Field wide = field_in_precision(field, 64);
     field_upload(&wide, block.data);
     field_copy(field, &wide);

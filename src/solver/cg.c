@@ -2,8 +2,9 @@
 // kernels/solver/cg.cl has the formulas.
 #include "solver/krylov.h"
 
-// Up to so many sites and columns on a rank, launches take longer than the work in them.
-enum { MOST_SITES_FOR_FEW_LAUNCHES = 1 << 13 };
+// Up to so many sites and columns on a rank, launches take longer than the work in them. Up to the
+// second, a second global sum takes longer than the pass over a vector that would avoid it.
+enum { MOST_SITES_FOR_FEW_LAUNCHES = 1 << 13, MOST_SITES_FOR_ONE_SUM = 1 << 20 };
 
 static void resume(Krylov *k) {
     VECTOR_STEP(k, "cg_compare", ARG_BUFFER(k->sums.partials), ARG_FIELD(&k->vectors[0]),
@@ -31,11 +32,17 @@ static void iterate_in_few_launches(Krylov *k) {
     field_destroy(&image);
 }
 
+static bool is_limited_by_latency(const Field *r) {
+    const bool is_split_on_gpus =
+        lattice_is_split(&r->domain->lattice) && device_info(r->domain->device)->is_gpu;
+    return (int64_t)r->sites * r->layout.columns <=
+           (is_split_on_gpus ? MOST_SITES_FOR_ONE_SUM : MOST_SITES_FOR_FEW_LAUNCHES);
+}
+
 // Least squares keeps the usual way, whose |r| is exact enough to show that M is singular.
 static void iterate(Krylov *k) {
     const bool adjoint_first = k->method->system == SYSTEM_NORMAL;
-    if (adjoint_first && !k->shifts &&
-        k->r.sites * k->r.layout.columns <= MOST_SITES_FOR_FEW_LAUNCHES) {
+    if (adjoint_first && !k->shifts && is_limited_by_latency(&k->r)) {
         iterate_in_few_launches(k);
         return;
     }

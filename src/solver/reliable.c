@@ -17,6 +17,9 @@ enum { MAX_FUTILE_RESTARTS = 3, MAX_NEAR_MISSES = 2 };
 
 enum { MAX_BETWEEN_LOOKS = 12, MAX_FORESEEN = 32, MOST_TINY_SITES = 4096 };
 
+// Asking whether to pause costs a global sum.
+enum { LOOKS_BETWEEN_PAUSES = 8 };
+
 // CG's residual can rise by the root of its matrix's condition number, and BiCGStab's has spikes,
 // but neither comes back from this height.
 static const double DIVERGED = 1e8;
@@ -43,7 +46,7 @@ typedef struct {
 typedef struct {
     Attempt attempt;
     Krylov krylov;
-    int columns;
+    int columns, looks;
     ColumnState states[MAX_COLUMNS];
     Watch watches[MAX_COLUMNS];
     PerColumn scale, unscale;
@@ -153,7 +156,7 @@ static int foresee_iterations(const Solve *solve) {
 // empty it anyway. With several columns the interval affects rounding, so it is never tuned.
 static int iterations_between_looks(const Solve *solve) {
     const Domain *domain = solve->krylov.r.domain;
-    if (!device_info(domain->device)->is_gpu || comm_size(domain->comm) > 1)
+    if (!device_info(domain->device)->is_gpu || !comm_is_alone(domain->comm))
         return 1;
     const int64_t work = domain->lattice.volume * solve->columns;
     const int usual = (int)MAX(1, MIN(MAX_BETWEEN_LOOKS, (1 << 22) / work));
@@ -162,8 +165,9 @@ static int iterations_between_looks(const Solve *solve) {
 }
 
 static bool must_pause(Solve *solve) {
-    Error ignored;
-    if (pause_allows_more(solve->krylov.r.domain->pause, &ignored))
+    const Domain *domain = solve->krylov.r.domain;
+    const bool is_due = comm_is_alone(domain->comm) || solve->looks++ % LOOKS_BETWEEN_PAUSES == 0;
+    if (!is_due || pause_allows_more(domain->pause, &(Error){0}))
         return false;
     for (int column = 0; column < solve->columns; column++)
         finish_column(solve, column, OUTCOME_PAUSED);

@@ -151,20 +151,46 @@ static void coarse_operators_are_galerkin_products(void **state) {
     }
 }
 
+static Spinor agglomerated(const GridLevel *level, Spinor own) {
+    if (!level->whole)
+        return own;
+    const Spinor whole = agglomerate_vector(&level->agglomerate, &own);
+    spinor_destroy(&own);
+    return whole;
+}
+
 static void the_coarsest_level_is_inverted_outright(void **state) {
     Rig *rig = *state;
     rig_smooth_links(rig);
     Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
-    const GridLevel *level = hierarchy.level->coarser->coarser;
-    assert_int_equal(level->inverse != NULL, comm_size(rig->domain->comm) == 1);
+    GridLevel *own = hierarchy.level->coarser->coarser;
+    const GridLevel *level = level_solving(own);
+    assert_int_equal(level->inverse != NULL, comm_size(rig->domain->comm) <= 3);
     if (level->inverse) {
-        Spinor expected = random_vector(level), found = random_vector(level);
+        Spinor expected = agglomerated(own, random_vector(own)),
+               found = agglomerated(own, random_vector(own));
         Field image = field_like(&found.parity[ODD]);
         operator_apply(&level->matrix.schur, &image, &expected.parity[ODD], PLAIN);
         dense_solve(level->inverse, level->space, &found.parity[ODD], &image);
         assert_at_most(distance(found, expected), 1e-5);
         field_destroy(&image);
     }
+    hierarchy_destroy(&hierarchy);
+}
+
+static void an_agglomerated_level_has_the_matrix_of_the_split_one(void **state) {
+    Rig *rig = *state;
+    if (!lattice_is_split(&rig->domain->lattice))
+        skip();
+    rig_smooth_links(rig);
+    Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
+    const GridLevel *level = hierarchy.level->coarser->coarser;
+    assert_non_null(level->whole);
+    Spinor whole = matrix_times(rig, NULL, level->whole, agglomerated(level, random_vector(level)));
+    Spinor found = space_spinor(level->space, WIDTH);
+    agglomerate_take_own(&level->agglomerate, &found, &whole);
+    assert_at_most(distance(found, matrix_times(rig, NULL, level, random_vector(level))), 1e-6);
+    spinor_destroy(&whole);
     hierarchy_destroy(&hierarchy);
 }
 
@@ -352,6 +378,7 @@ Suite MULTIGRID_TESTS = {
     TEST(the_prolongator_keeps_chirality),
     TEST(coarse_operators_are_galerkin_products),
     TEST(the_coarsest_level_is_inverted_outright),
+    TEST(an_agglomerated_level_has_the_matrix_of_the_split_one),
     TEST(another_mass_only_shifts_the_coarse_operator),
     TEST(one_setup_solves_other_quarks_and_adjoints),
     {0},
