@@ -67,7 +67,8 @@ static void rehearse(Device *device, const Lattice *lattice, const Case *own) {
             apply_schur(&dirac, bits, columns);
         prepare_source(&dirac, columns);
     }
-    compute_forces(&dirac);
+    for (int trial = 0; trial < 2; trial++) // a force tries one candidate in each launch
+        compute_forces(&dirac);
     dirac_destroy(&dirac);
     hopping_destroy(hopping);
     gauge_destroy(gauge);
