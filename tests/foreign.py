@@ -95,6 +95,16 @@ def write_ddalphaamg(path, links, plaquette=None):
     Path(path).write_bytes(header + links[..., ::-1, :, :].tobytes())
 
 
+def write_fermiqcd(path, links, bits=32, order="<", mark=0x87654321, ending="ii"):
+    """`ending` has the types of the header's last two numbers, with any padding."""
+    data = links.transpose(0, 3, 2, 1, 4, 5, 6)[..., [3, 0, 1, 2], :, :]
+    extents = data.shape[:4]
+    sites, data = int(np.prod(extents)), data.astype(f"{order}c{bits // 4}").tobytes()
+    texts = b"File Type: MDP FIELD\n", b"a program", b"Mon Dec 21 12:00:00 2009\n"
+    numbers = mark, len(extents), *extents, *[0] * (10 - len(extents)), len(data) // sites, sites
+    Path(path).write_bytes(struct.pack(f"{order}60s60s60sI11i{ending}", *texts, *numbers) + data)
+
+
 def lime_records(path):
     content, records = Path(path).read_bytes(), {}
     while content:

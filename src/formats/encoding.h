@@ -1,4 +1,4 @@
-// How other codes store links as bytes. Their formats hold only SU(3).
+// How other codes store links as bytes. All their formats but FermiQCD's hold only SU(3).
 #pragma once
 
 #include <complex.h>

@@ -11,9 +11,9 @@
 #include "formats/link.h"
 #include "formats/private.h"
 
-const GaugeFormat *const GAUGE_FORMATS[] = {
-    &HDF5_GAUGE,       &ILDG_GAUGE,    &NERSC_GAUGE, &MILC_GAUGE,
-    &DDALPHAAMG_GAUGE, &OPENQCD_GAUGE, &TEXT_GAUGE,  NULL};
+const GaugeFormat *const GAUGE_FORMATS[] = {&HDF5_GAUGE,    &ILDG_GAUGE,     &NERSC_GAUGE,
+                                            &MILC_GAUGE,    &FERMIQCD_GAUGE, &DDALPHAAMG_GAUGE,
+                                            &OPENQCD_GAUGE, &TEXT_GAUGE,     NULL};
 
 const char *gauge_format_name(const GaugeHeader *header) {
     return GAUGE_FORMATS[header->format]->name;
@@ -88,7 +88,7 @@ static bool recognise(const Specimen *specimen, int *format, Error *error) {
     }
     return FAIL(error, STATUS_FILE,
                 "not a gauge file in a known format (HDF5, ILDG, SciDAC, NERSC, MILC, openQCD, "
-                "DDalphaAMG or Bridge++ text)");
+                "DDalphaAMG, FermiQCD or Bridge++ text)");
 }
 
 static bool check_extents(const int size[4], Error *error) {
@@ -179,5 +179,6 @@ bool gauge_file_read(Links *links, const char *path, const GaugeHeader *header,
 void gauge_file_complete(Links *links, const GaugeHeader *header, GaugeFindings *findings) {
     const GaugeFormat *format = GAUGE_FORMATS[header->format];
     checksum_combine(links->comm, format->sum, &findings->checksum);
-    findings->had_boundary_sign = format != &HDF5_GAUGE && remove_boundary_sign(links);
+    findings->had_boundary_sign =
+        format != &HDF5_GAUGE && links->colours == FOREIGN_COLOURS && remove_boundary_sign(links);
 }

@@ -61,13 +61,13 @@ struct GaugeFormat {
                   Checksum *checksum, Error *error);
 };
 
-extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, DDALPHAAMG_GAUGE,
-    OPENQCD_GAUGE, TEXT_GAUGE;
+extern const GaugeFormat HDF5_GAUGE, ILDG_GAUGE, NERSC_GAUGE, MILC_GAUGE, FERMIQCD_GAUGE,
+    DDALPHAAMG_GAUGE, OPENQCD_GAUGE, TEXT_GAUGE;
 
 // In the order in which they are tried, and ending in NULL.
 extern const GaugeFormat *const GAUGE_FORMATS[];
 
-// The links of a foreign format, site by site.
+// The links of a foreign format in SU(3), site by site.
 static inline SiteLinks *foreign_sites(const Links *links) {
     return (SiteLinks *)links->values;
 }
