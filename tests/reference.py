@@ -96,17 +96,25 @@ def flow_step(links, step):
     return exponential(3 / 4 * z(w2) - 8 / 9 * z1 + 17 / 36 * z0) @ w2
 
 
-def flow_observables(links):
-    """E from plaquettes, E from clovers, and Q."""
+def densities(links):
+    """E from clovers, and Q, on each site."""
 
     def f(m, n):
         corners = [(m, 1), (n, 1), (m, -1), (n, -1)] * 2
         return traceless_antihermitian(sum(walk(links, *corners[i : i + 4]) for i in range(4))) / 4
 
-    squares = sum(np.vdot(f(m, n), f(m, n)).real for m in range(4) for n in range(m))
-    dual = sum(np.vdot(f(3, k), f((k + 1) % 3, (k + 2) % 3)).real for k in range(3))
-    energy = 12 * links.shape[-1] * (1 - plaquette(links))
-    return energy, squares / np.prod(links.shape[:4]), dual / (4 * np.pi**2)
+    def overlap(a, b):
+        return (a.conj() * b).real.sum((-2, -1))
+
+    squares = sum(overlap(f(m, n), f(m, n)) for m in range(4) for n in range(m))
+    dual = sum(overlap(f(3, k), f((k + 1) % 3, (k + 2) % 3)) for k in range(3))
+    return squares, dual / (4 * np.pi**2)
+
+
+def flow_observables(links):
+    """E from plaquettes, E from clovers, and Q."""
+    energy, charge = densities(links)
+    return 12 * links.shape[-1] * (1 - plaquette(links)), energy.mean(), charge.sum()
 
 
 def plaquette(links):

@@ -18,6 +18,7 @@ from . import (
     potential,
     ratios,
     scale,
+    slices,
     topology,
 )
 from .correlators import Choice
@@ -128,18 +129,29 @@ def run(options: argparse.Namespace) -> Findings:
     return {"ensemble": ensemble_name(results.origins), **found}
 
 
+def run_on_ensemble(options: argparse.Namespace) -> None:
+    findings = {"command": options.command, **run(options)}
+    if options.json:
+        write_json(findings, options.json)
+    if options.pyerrors:
+        write_pyerrors(findings, options.pyerrors)
+
+
+def run_on_field(options: argparse.Namespace) -> None:
+    field = slices.load(options.file, options.field)
+    slices.report(field, options.plane, dict(options.at), options.plot, options.vtk)
+
+
 def main() -> None:
     parser = make_parser()
     options = parser.parse_args()
-    if options.no_reweighting and (options.factors or options.reweight):
+    if vars(options).get("no_reweighting") and (options.factors or options.reweight):
         parser.error(f"{WITHOUT} cannot be combined with --factors or --reweight")
     try:
-        findings = {"command": options.command, **run(options)}
-        if options.json:
-            write_json(findings, options.json)
-        if options.pyerrors:
-            write_pyerrors(findings, options.pyerrors)
+        (run_on_field if options.command == "slice" else run_on_ensemble)(options)
     except AnalysisError as error:
         sys.exit(str(error))
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}; install it with pip")
     except OSError as error:
         sys.exit(in_words(error))

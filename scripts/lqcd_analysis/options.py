@@ -2,10 +2,12 @@
 
 import argparse
 import math
+import re
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from . import names, potential, ratios, scale
+from . import names, potential, ratios, scale, slices
 from .reweighting import WITHOUT
 from .thermalisation import KEEP
 
@@ -39,6 +41,18 @@ def archive(text: str) -> Path:
     if not text.endswith(".json.gz"):
         raise argparse.ArgumentTypeError("must end in .json.gz")
     return Path(text)
+
+
+def image_data(text: str) -> Path:
+    if Path(text).suffix != ".vti":
+        raise argparse.ArgumentTypeError("must end in .vti")
+    return Path(text)
+
+
+def coordinate(text: str) -> tuple[str, int]:
+    if not re.fullmatch(r"[xyzt]=[0-9]+", text):
+        raise argparse.ArgumentTypeError("must be x, y, z or t with its value, as in t=3")
+    return text[0], int(text[2:])
 
 
 def positive(text: str) -> float:
@@ -158,6 +172,18 @@ def add_gauge(topology: argparse.ArgumentParser, static: argparse.ArgumentParser
     add_length(static, "--r0", potential.R0_FM)
 
 
+def add_slice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a gauge.*.h5 with densities, or a prop.*.h5")
+    parser.add_argument("--field", choices=slices.ARRAYS, help="the first that the file has")
+    planes = ["".join(pair) for pair in permutations(slices.AXES, 2)]
+    parser.add_argument("--plane", choices=planes, metavar="AXES", help="to draw; xy by default")
+    text = "coordinates, as in z=0 t=3; those of the largest value by default"
+    parser.add_argument("--at", type=coordinate, nargs="+", default=[], metavar="X=N", help=text)
+    parser.add_argument("--plot", type=picture, metavar="FILE", help="a .png or .pdf of the plane")
+    text = "a .vti of the time slice, for ParaView"
+    parser.add_argument("--vtk", type=image_data, metavar="FILE", help=text)
+
+
 def make_parser() -> argparse.ArgumentParser:
     purpose = "Tables and plots, with errors, from the outputs of lqcd."
     parser = argparse.ArgumentParser(description=purpose)
@@ -173,4 +199,6 @@ def make_parser() -> argparse.ArgumentParser:
         "--flow", **DIRECTORIES, help="in place of the runs' own; repeatable"
     )
     of["decay"].add_argument("--za", type=positive, help="renormalises the axial current")
+    job = "a slice of one file's action density, charge density or propagator"
+    add_slice(commands.add_parser("slice", help=job, description=job))
     return parser

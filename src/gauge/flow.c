@@ -18,6 +18,8 @@ const Key FLOW_KEYS[] = {
      .physics = true, .help = "of the flow time"},
     {KEY(FlowSettings, time, KEY_REAL), .max = 1e3, .fallback = "4.0", .physics = true,
      .help = "the flow time to reach"},
+    {KEY(FlowSettings, densities, KEY_BOOL), .optional = true, .physics = true,
+     .help = "true also stores the action and topological charge of each site, at that time"},
     {0},
 };
 
@@ -102,11 +104,14 @@ bool flow_measure(Flow *flow, const Gauge *gauge, const FlowSettings *settings, 
         progress_heartbeat(device_log(gauge->domain->device), "flowing, at t = %g of %g",
                            flow->t[i], settings->time);
     }
+    if (ok && settings->densities)
+        flow->densities = gauge_densities(flowed);
     gauge_destroy(flowed);
     return ok;
 }
 
 void flow_destroy(Flow *flow) {
     free(flow->t);
+    free(flow->densities.energy);
     free(flow->slices.plaquette_energy);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     int action; // an index into the choices of its key
     double step, time;
+    bool densities;
     int given;
 } FlowSettings;
 
@@ -17,7 +18,8 @@ typedef struct {
     const char *action;
     int count;
     double *t, *plaquette_energy, *clover_energy, *charge;
-    SliceSums slices; // as [flow time][t] on an open lattice, and else NULL
+    SliceSums slices;    // as [flow time][t] on an open lattice, and else NULL
+    Densities densities; // at the last flow time, if they are wanted
 } Flow;
 
 // The count that a flow will have.

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "field/sums.h"
 #include "field/sweep.h"
+#include "field/transfer.h"
 
 enum { PLANES = 6 };
 
@@ -36,6 +37,34 @@ CloverSums gauge_clover_sums(Gauge *gauge) {
     return (CloverSums){(parts[0].energy + parts[1].energy + parts[2].energy) /
                             (double)domain->lattice.volume,
                         (parts[0].charge + parts[1].charge + parts[2].charge) / (4 * M_PI * M_PI)};
+}
+
+static Densities download_densities(const Field *both) {
+    const size_t sites = (size_t)both->sites;
+    double complex *pairs = allocate(sites, sizeof *pairs);
+    field_download(both, pairs);
+    double *values = allocate(2 * sites, sizeof *values);
+    for (size_t site = 0; site < sites; site++) {
+        values[site] = creal(pairs[site]);
+        values[sites + site] = cimag(pairs[site]);
+    }
+    free(pairs);
+    return (Densities){values, values + sites};
+}
+
+Densities gauge_densities(Gauge *gauge) {
+    Domain *domain = gauge->domain;
+    Field strength = plane_field(gauge), both = field_create(domain, ALL_SITES, (Layout){64, 1, 1});
+    gauge_field_strength(gauge, &strength);
+    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/densities.cl", "densities");
+    LAUNCH(domain->device, kernel, field_range(&both), ARG_FIELD(&both), ARG_FIELD(&strength),
+           ARG_INT(both.sites), ARG_INT(lattice_slice_sites(&domain->lattice) / 2),
+           ARG_EDGES(gauge));
+    const Densities densities =
+        device_is_rehearsing(domain->device) ? (Densities){0} : download_densities(&both);
+    field_destroy(&both);
+    field_destroy(&strength);
+    return densities;
 }
 
 // What kernels/gauge/slices.cl sums.

@@ -19,6 +19,14 @@ typedef struct {
 // Collective.
 CloverSums gauge_clover_sums(Gauge *gauge);
 
+// The terms of those sums on this rank's sites, in file order. They are zero on an open boundary.
+typedef struct {
+    double *energy, *charge;
+} Densities;
+
+// Collective. A rehearsal gives NULLs. The caller frees `energy`, which holds both.
+Densities gauge_densities(Gauge *gauge);
+
 // For each time slice of an open lattice, its spatial means of the energy density and its sum of
 // the charge. A temporal plaquette is shared between its two slices, and a spatial one in a
 // boundary counts half. The clover quantities are zero on the boundaries.

@@ -193,9 +193,12 @@ void writer_put_label(Writer *writer, const char *owner, const char *name, const
     put_attribute(writer, owner, name, type, text, 1);
 }
 
-// A field is contiguous, and has its place in the file at once. Other arrays are one chunk.
+// A field is contiguous, and has its place in the file at once. Other arrays are one chunk, or have
+// one for each entry of their first axis.
+typedef enum { AS_FIELD, AS_ONE_CHUNK, AS_SLICES } Storage;
+
 static hid_t create_array(Writer *writer, const char *name, const Shape *shape, hid_t type,
-                          bool is_field) {
+                          Storage storage) {
     hsize_t extents[MAX_AXES];
     const char *labels[MAX_AXES];
     const int rank = shape_rank(shape);
@@ -205,10 +208,11 @@ static hid_t create_array(Writer *writer, const char *name, const Shape *shape, 
     }
     const hid_t space = H5Screate_simple(rank, extents, NULL);
     const hid_t link = with_parents(), creation = H5Pcreate(H5P_DATASET_CREATE);
-    if (is_field) {
+    if (storage == AS_FIELD) {
         H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     } else {
+        extents[0] = storage == AS_SLICES ? 1 : extents[0];
         H5Pset_chunk(creation, rank, extents);
         H5Pset_fletcher32(creation);
     }
@@ -225,16 +229,57 @@ void writer_put_array(Writer *writer, const char *name, const Shape *shape, cons
     if (!is_writing(writer))
         return;
     const hid_t type = hdf5_type(shape->type);
-    const hid_t array = create_array(writer, name, shape, type, false);
+    const hid_t array = create_array(writer, name, shape, type, AS_ONE_CHUNK);
     check(writer, H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     check(writer, H5Dclose(array));
     H5Tclose(type);
 }
 
+static void put_slice(Writer *writer, hid_t array, const int size[4], int t, const double *slice) {
+    const hsize_t start[4] = {t}, count[4] = {1, size[2], size[1], size[0]};
+    const hid_t memory = H5Screate_simple(4, count, NULL), place = H5Dget_space(array);
+    check(writer, H5Sselect_hyperslab(place, H5S_SELECT_SET, start, NULL, count, NULL));
+    check(writer, H5Dwrite(array, H5T_NATIVE_DOUBLE, memory, place, H5P_DEFAULT, slice));
+    H5Sclose(place);
+    H5Sclose(memory);
+}
+
+// The whole slice at the global time t, which the caller frees. Each site has one owner, and the
+// other ranks give zeros.
+static double *gather_slice(const Comm *comm, const Lattice *lattice, const double *values, int t) {
+    const int64_t whole = lattice->volume / lattice->size[3];
+    const int own = t - lattice->origin[3], sites = lattice_slice_sites(lattice);
+    double *slice = allocate((size_t)whole, sizeof *slice);
+    for (int place = 0; own >= 0 && own < lattice->local[3] && place < sites; place++)
+        slice[site_number(lattice, own, place) % whole] = values[own * sites + place];
+    comm_xor(comm, (uint32_t *)slice, (int)(2 * whole));
+    return slice;
+}
+
+void writer_put_density(Writer *writer, const char *name, const Lattice *lattice,
+                        const double *values) {
+    if (!writer)
+        return;
+    const int *size = lattice->size;
+    const Shape shape = {VALUE_REAL,
+                         {{"t", size[3]}, {"z", size[2]}, {"y", size[1]}, {"x", size[0]}}};
+    const hid_t array = is_writing(writer)
+                            ? create_array(writer, name, &shape, H5T_NATIVE_DOUBLE, AS_SLICES)
+                            : H5I_INVALID_HID;
+    for (int t = 0; t < size[3]; t++) {
+        double *slice = gather_slice(writer->comm, lattice, values, t);
+        if (is_writing(writer))
+            put_slice(writer, array, size, t, slice);
+        free(slice);
+    }
+    if (array >= 0)
+        check(writer, H5Dclose(array));
+}
+
 void writer_reserve_field(Writer *writer, const char *name, const Shape *shape) {
     if (is_writing(writer)) {
         const hid_t type = hdf5_type(VALUE_COMPLEX);
-        const hid_t array = create_array(writer, name, shape, type, true);
+        const hid_t array = create_array(writer, name, shape, type, AS_FIELD);
         writer->field_offset = H5Dget_offset(array);
         check(writer, H5Dclose(array));
         H5Tclose(type);

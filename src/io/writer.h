@@ -45,6 +45,11 @@ void writer_put_label(Writer *writer, const char *owner, const char *name, const
 // An array, with the groups that lead to it. It has a checksum that HDF5 checks on every read.
 void writer_put_array(Writer *writer, const char *name, const Shape *shape, const void *values);
 
+// An array [t, z, y, x] like that, of which each rank gives the real numbers on its own sites, in
+// file order. They pass through the root, one time slice after another.
+void writer_put_density(Writer *writer, const char *name, const Lattice *lattice,
+                        const double *values);
+
 // Makes room for a complex array whose axes include t, z, y and x. Nothing can be put after it.
 void writer_reserve_field(Writer *writer, const char *name, const Shape *shape);
 

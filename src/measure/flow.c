@@ -12,7 +12,14 @@ static const Key KEYS[] = {
 };
 
 static double bytes(const void *settings, const Subject *subject) {
-    return (4.0 + 3 * subject->is_open * subject->size[3]) * sizeof(double) * flow_count(settings);
+    const FlowSettings *own = settings;
+    return (4.0 + 3 * subject->is_open * subject->size[3]) * sizeof(double) * flow_count(own) +
+           own->densities * field_file_bytes(subject->size, 1);
+}
+
+static void put_densities(Densities densities, const Lattice *lattice, Writer *file) {
+    writer_put_density(file, "flow/density/E", lattice, densities.energy);
+    writer_put_density(file, "flow/density/Q", lattice, densities.charge);
 }
 
 static void put_flow(const Flow *flow, int times, Writer *file) {
@@ -39,6 +46,8 @@ static bool measure(Task *task, Error *error) {
         task_log(task, "flow", " to t = %g: t^2 E %.6f, Q %.4f", t,
                  t * t * flow.clover_energy[last], flow.charge[last]);
         put_flow(&flow, task->gauge->domain->lattice.size[3], task_file(task));
+        if (flow.densities.energy)
+            put_densities(flow.densities, &task->gauge->domain->lattice, task_file(task));
     }
     flow_destroy(&flow);
     return ok;
