@@ -97,8 +97,9 @@ def write_ddalphaamg(path, links, plaquette=None):
 
 def write_fermiqcd(path, links, bits=32, order="<", mark=0x87654321, ending="ii"):
     """`ending` has the types of the header's last two numbers, with any padding."""
-    data = links.transpose(0, 3, 2, 1, 4, 5, 6)[..., [3, 0, 1, 2], :, :]
-    extents = data.shape[:4]
+    data = links.transpose(0, 3, 2, 1, 4, 5, 6)
+    extents = [extent for extent in data.shape[:4] if extent > 1]
+    data = data[..., [3, 0, 1, 2][: len(extents)], :, :]
     sites, data = int(np.prod(extents)), data.astype(f"{order}c{bits // 4}").tobytes()
     texts = b"File Type: MDP FIELD\n", b"a program", b"Mon Dec 21 12:00:00 2009\n"
     numbers = mark, len(extents), *extents, *[0] * (10 - len(extents)), len(data) // sites, sites

@@ -20,6 +20,13 @@ def random_links(size, seed, spread=0.4, colours=3):
     return q / np.linalg.det(q)[..., None, None] ** (1 / colours)
 
 
+def lower_links(size, seed, colours=3):
+    """For two or three extents. The other directions have the extent 1, and zeros as links."""
+    links = random_links([*size[:-1], *[1] * (4 - len(size)), size[-1]], seed, colours=colours)
+    links[..., len(size) - 1 : 3, :, :] = 0
+    return links
+
+
 def unit_links(size):
     return np.broadcast_to(np.eye(3, dtype=complex), (*size[::-1], 4, 3, 3)).copy()
 

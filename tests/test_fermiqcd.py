@@ -30,6 +30,14 @@ def test_every_form_gives_its_links(colours, ranks, form):
     assert abs(array("ours.h5", "links") - links).max() <= (0 if "bits" in form else 1e-6)
 
 
+@pytest.mark.parametrize(("size", "ranks"), [([6, 4], 3), ([4, 6, 2], 2)])
+def test_two_and_three_dimensions(size, ranks):
+    links = reference.lower_links(size, 5, colours=2)
+    foreign.write_fermiqcd("theirs", links, bits=64)
+    lqcd("convert", "theirs", "ours.h5", environment=NO_DEVICE, ranks=ranks)
+    assert (array("ours.h5", "links") == links).all()
+
+
 def test_measure_and_info_read_it():
     links = reference.random_links(SIZE, 5)
     foreign.write_fermiqcd("gauge.7.mdp", links, bits=64)

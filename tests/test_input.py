@@ -62,7 +62,7 @@ def changed(old, new):
         ),
         ("seed = 11", "seed = 99999999999999999999", r":4: .*does not fit"),
         ("kappa = 0.12", "kappa = 0", r":3: quarks\[0\].kappa: must be greater than 0"),
-        ("4, 6, 4, 8", "4, 6, 4", r":1: lattice.size: needs 4 values"),
+        ("4, 6, 4, 8", "4, 6, 4, 8, 2", r":1: lattice.size: needs 4 values"),
         ("4, 6, 4, 8", "4, 6, 5, 8", r":1: lattice.size: all extents must be even"),
         ("4, 6, 4, 8", "4096, 4096, 4096, 4096", r":1: lattice.size: .*limit"),
         ("output", "boundary = [0, 0, 0, 1.0]; output", r":5: .*all numbers a decimal point"),

@@ -7,6 +7,11 @@
 #define HALF_VOLUME (VOLUME / 2)
 #define EXTENTS ((int4)(LX, LY, LZ, LT))
 
+// A direction that the lattice lacks has the extent 1, and zeros as its links. In four dimensions
+// the test is a constant, and leaves no code.
+#define DIMENSIONS (2 + (LY > 1) + (LZ > 1))
+#define LACKS(mu) (DIMENSIONS < 4 && (mu) >= DIMENSIONS - 1 && (mu) < 3)
+
 INLINE int component(int4 x, int mu) {
     return mu == 0 ? x.x : mu == 1 ? x.y : mu == 2 ? x.z : x.w;
 }

@@ -16,6 +16,8 @@ INLINE bool is_ghost(int4 x) {
 }
 
 INLINE int wrap(int position, int extent) {
+    if (DIMENSIONS < 4 && extent == 1)
+        return 0;
     return position < 0 ? position + extent : position >= extent ? position - extent : position;
 }
 

@@ -35,8 +35,10 @@ INLINE void hopping_sums(Vector *sums, global const void *in, global const void 
                          global const void *links, global const void *long_links, Phases phases,
                          Standpoint here) {
     add_direction(sums, in, ghosts, links, long_links, phases, here, 3);
-    add_direction(sums, in, ghosts, links, long_links, phases, here, 2);
-    add_direction(sums, in, ghosts, links, long_links, phases, here, 1);
+    if (!LACKS(2))
+        add_direction(sums, in, ghosts, links, long_links, phases, here, 2);
+    if (!LACKS(1))
+        add_direction(sums, in, ghosts, links, long_links, phases, here, 1);
     add_direction(sums, in, ghosts, links, long_links, phases, here, 0);
 }
 

@@ -45,6 +45,8 @@ INLINE void hopping_sums(Vector *sums, global const void *in, global const void 
                          Standpoint here) {
     UNROLL_UNLESS_TINY
     for (int mu = 3; mu >= 0; mu--) {
+        if (LACKS(mu))
+            continue;
         UNROLL
         for (int k = 0; mu < 3 && k < OWN_COLUMNS * COLOURS; k++) {
             Complex *z = &sums[k / COLOURS].c[k % COLOURS];

@@ -14,6 +14,8 @@ SUMMING_KERNEL void loop_traces(global double *partials, Input owned, Input ghos
         const int4 x = point_of_any(site);
         for (int turn = 1; turn < 4; turn++) {
             const Step b = step_of((a.mu + turn) % 4, 1);
+            if (LACKS(a.mu) || LACKS(b.mu))
+                continue;
             const Matrix behind = staple(links, after(after(x, a), b), reversed(b), reversed(a));
             const double weight = a.mu < 3 && b.mu < 3 ? spatial_loop_weight(edges, x.w, cg) : 1;
             sums[0] += weight * real_trace(link_along(links, after(x, a), b), behind);

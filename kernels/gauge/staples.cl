@@ -37,6 +37,8 @@ INLINE Matrix staples(Links links, int4 x, int mu, ACTION_PARAMETERS) {
 #pragma unroll 1
     for (int side = 0; side < 6; side++) {
         const Step b = side_step(mu, side);
+        if (LACKS(mu) || LACKS(b.mu))
+            continue;
         sum = matrix_add_scaled(sum, b.mu < 3 ? spatial : 1,
                                 staples_on_side(links, x, step_of(mu, 1), b, c0, c1));
     }

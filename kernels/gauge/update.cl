@@ -27,6 +27,11 @@ kernel void drift(Tiles tiles, Output links, int sites, Input momenta, double st
     store_link(links, site, mu, product(exponential(x), u));
 }
 
+// The other kernels do not depend on the directions that the lattice has.
+#ifndef DIRECTION_MASK
+#define DIRECTION_MASK 15
+#endif
+
 // See gauge_distance_from_group. A time slice has `slice_sites` of each parity.
 SUMMING_KERNEL void distance_from_group(global double *partials, Input links, int sites,
                                         int slice_sites, Edges edges) {
@@ -35,7 +40,8 @@ SUMMING_KERNEL void distance_from_group(global double *partials, Input links, in
     FOR_SITES_OF_ITEM (site, sites) {
         const Matrix u = load_link(links, site, own_direction());
         const bool is_missing =
-            own_direction() == 3 && site % (sites / 2) / slice_sites == edges.last;
+            (DIRECTION_MASK != 15 && !(DIRECTION_MASK >> own_direction() & 1)) ||
+            (own_direction() == 3 && site % (sites / 2) / slice_sites == edges.last);
         const Matrix excess = matrix_add_product(matrix_diagonal(complex_of(-1, 0)), u, dagger(u));
         const double squares[2] = {is_missing ? matrix_norm2(u) : matrix_norm2(excess),
                                    is_missing ? 0 : norm2(add(determinant(u), complex_of(-1, 0)))};

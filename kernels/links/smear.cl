@@ -16,8 +16,8 @@ INLINE Matrix spatial_staples(Links links, int4 x, int mu) {
 
 INLINE Matrix smeared(Matrix u, Matrix staples, real weight) {
     if (SMEARING == SMEARING_APE)
-        return unitarised_to_group(
-            matrix_add_scaled(matrix_scale(1 - weight, u), weight / 4, staples));
+        return unitarised_to_group(matrix_add_scaled(matrix_scale(1 - weight, u),
+                                                     weight / (2 * (DIMENSIONS - 2)), staples));
     // matrix_of(force_of(w)) is half the traceless anti-Hermitian part of w.
     return product(
         exponential(matrix_scale(2 * weight, matrix_of(force_of(product(staples, dagger(u)))))), u);
@@ -33,7 +33,7 @@ kernel void smear_links(Tiles tiles, Output out, Input owned, Input ghosts, doub
     Matrix u = load_link(owned, site, mu);
     if (mu < 3 && SMEARING == SMEARING_PATHS)
         u = unitarised_to_group(path_sum(links, x, mu, table, count));
-    else if (mu < 3)
+    else if (mu < DIMENSIONS - 1)
         u = smeared(u, spatial_staples(links, x, mu), weight);
     store_link(out, site, mu, u);
 }

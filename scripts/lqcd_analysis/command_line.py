@@ -30,6 +30,11 @@ from .results import Results, Selection
 from .reweighting import WITHOUT, Request
 
 OF_GAUGE_FILES = "flow", "topology", "potential", "condensate", "eigenvalues"
+NEEDS_FOUR_DIMENSIONS = {
+    "flow": "the scales t0 and w0 are defined",
+    "topology": "there is a topological charge",
+    "potential": "r0 and the Coulomb term of the potential are defined",
+}
 
 
 def request_of(options: argparse.Namespace, directories: list[Path]) -> Request:
@@ -57,9 +62,18 @@ def directories_and_selection(options: argparse.Namespace) -> tuple[list[Path], 
     return directories, Selection(skip, options.keep_thermalising, margin, request)
 
 
+def check_dimensions(command: str, results: Results) -> None:
+    if command in NEEDS_FOUR_DIMENSIONS and results.dimensions() < 4:
+        raise AnalysisError(
+            f"{results.name}: the lattice has {results.dimensions()} dimensions, "
+            f"and {NEEDS_FOUR_DIMENSIONS[command]} only in four"
+        )
+
+
 def spacing_of(options: argparse.Namespace, correlators: Results) -> scale.Spacing | None:
     if options.flow:
         flows = Results(options.flow, "gauge", correlators.selection)
+        check_dimensions("flow", flows)
         return scale.spacing_from_flow(flows, correlators, options.sqrt_t0)
     return scale.Spacing(options.spacing, "as given") if options.spacing else None
 
@@ -69,6 +83,7 @@ def range_of(ends: list[int] | None) -> Times | None:
 
 
 def run_on_gauge_files(options: argparse.Namespace, results: Results) -> Findings:
+    check_dimensions(options.command, results)
     match options.command:
         case "flow":
             return scale.report(results, options.sqrt_t0, options.plot)

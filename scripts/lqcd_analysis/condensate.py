@@ -28,11 +28,11 @@ GROUP = "quark_loops"
 
 
 def traces(group: h5py.Group, quark: Facts) -> Series:
-    """[noise, t] of tr (dM/dm) M^-1. M is D / (2 kappa), and a staggered D has four tastes. The
+    """[noise, t] of tr (dM/dm) M^-1. M is D / (2 kappa), and a staggered D has several tastes. The
     mass of a twisted quark is |mu|, and the imaginary part cancels against its partner's."""
     loops = group["loops"][:]
     if is_staggered(quark):
-        return np.asarray(loops[:, 0].real / 4)
+        return np.asarray(loops[:, 0].real / quark["tastes"])
     gammas = group["loops"].attrs["gammas"].split()
     if loops.ndim == 5:  # half of the trace with tau3
         loops = (loops[:, 0, 0] - loops[:, 1, 1]) / 2
@@ -47,15 +47,17 @@ def connected(group: h5py.Group, quark: Facts) -> float | None:
     name, sign = ("squared_gamma5", 1) if quark.get("mu") else ("squared", -1)
     if name not in group or "epsilon" in quark:
         return None
-    norm = 1 / 4 if is_staggered(quark) else (2 * quark["kappa"]) ** 2
+    norm = 1 / quark["tastes"] if is_staggered(quark) else (2 * quark["kappa"]) ** 2
     return float(sign * norm * group[name][:].real.mean())
 
 
-def read(file: h5py.File, name: str, margin: int | None, space: int) -> tuple[Series, Facts] | None:
+def read(
+    file: h5py.File, name: str, margin: int | None, space: int, tastes: int
+) -> tuple[Series, Facts] | None:
     """sigma, the variance of its noise, and chi_conn."""
     if name not in member(file, GROUP, []):
         return None
-    group, quark = file[GROUP][name], parameters_of(file, name)
+    group, quark = file[GROUP][name], parameters_of(file, name) | {"tastes": tastes}
     if "epsilon" in quark and not quark["mu"]:
         raise AnalysisError(f"{file.filename}: the condensate of the doublet {name} needs mu")
     each = traces(group, quark)
@@ -94,9 +96,11 @@ def means_of(results: Results, name: str, sample: Sample) -> dict[str, pe.Obs]:
 
 def report(results: Results, wanted: list[str] | None, plot: Path | None) -> Findings:
     space, margin = math.prod(results.extents()[:3]), results.selection.margin
+    tastes = 4 if results.dimensions() == 4 else 2
     samples = {
         name: results.read(
-            f"the loops of {name}", partial(read, name=name, margin=margin, space=space)
+            f"the loops of {name}",
+            partial(read, name=name, margin=margin, space=space, tastes=tastes),
         )
         for name in quarks_with(results, GROUP, wanted)
     }

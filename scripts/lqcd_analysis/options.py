@@ -176,7 +176,9 @@ def add_slice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="a gauge.*.h5 with densities, or a prop.*.h5")
     parser.add_argument("--field", choices=slices.ARRAYS, help="the first that the file has")
     planes = ["".join(pair) for pair in permutations(slices.AXES, 2)]
-    parser.add_argument("--plane", choices=planes, metavar="AXES", help="to draw; xy by default")
+    parser.add_argument(
+        "--plane", choices=planes, metavar="AXES", help="to draw; the first two by default"
+    )
     text = "coordinates, as in z=0 t=3; those of the largest value by default"
     parser.add_argument("--at", type=coordinate, nargs="+", default=[], metavar="X=N", help=text)
     parser.add_argument("--plot", type=picture, metavar="FILE", help="a .png or .pdf of the plane")

@@ -44,12 +44,19 @@ def colours_of(file: h5py.File) -> int:
     return int(dict(file.attrs).get("colours", 3))
 
 
+def in_four_directions(size: list[str]) -> list[str]:
+    """A lattice of two or three dimensions has the extent 1 in the directions that it lacks."""
+    return [*size[:-1], *["1"] * (4 - len(size)), size[-1]]
+
+
 def extents_in(attributes: dict[str, Any]) -> str | None:
     if "extents" in attributes:
         return "x".join(map(str, attributes["extents"]))
     size = re.search(r"^lattice = .*\bsize = \[(.*?)\]", attributes.get("settings", ""), re.M)
     stamp = re.match(r"\d+x\d+x\d+x\d+", attributes.get("configuration_stamp", ""))
-    return size[1].replace(", ", "x") if size else stamp[0] if stamp else None
+    return (
+        "x".join(in_four_directions(size[1].split(", "))) if size else stamp[0] if stamp else None
+    )
 
 
 def ensemble_of(file: h5py.File) -> Facts:

@@ -175,6 +175,10 @@ class Results:
             raise AnalysisError(f"{self.name}: no file gives the extents of the lattice")
         return list(map(int, known[0].split("x")))
 
+    def dimensions(self) -> int:
+        known = (o.ensemble["extents"] for o in self.origins if "extents" in o.ensemble)
+        return 4 - str(next(known, "")).split("x").count("1")
+
     def couplings(self) -> str:
         """Empty for the ensembles of other codes."""
         return next((origin.couplings for origin in self.origins if origin.couplings), "")

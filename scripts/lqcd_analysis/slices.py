@@ -23,6 +23,10 @@ class Field(NamedTuple):
     values: Series  # [x, y, z, t]
     remark: str
 
+    def axes(self) -> str:
+        """A lattice of two or three dimensions has the extent 1 along the others."""
+        return "".join(a for a, extent in zip(AXES, self.values.shape, strict=True) if extent > 1)
+
 
 def size_of(propagator: h5py.Dataset) -> Series:
     """The root of the sum of |S|^2 over all spins and colours. It is read in small pieces."""
@@ -72,6 +76,8 @@ def colours_of(name: str, values: Series) -> tuple[str, Normalize]:
 
 
 def draw(field: Field, plane: str, site: dict[str, int], path: Path) -> None:
+    if not set(plane) <= set(field.axes()):
+        raise AnalysisError(f"--plane {plane}: the lattice has only {', '.join(field.axes())}")
     values = field.values[tuple(slice(None) if axis in plane else site[axis] for axis in AXES)]
     rows = values.T if AXES.index(plane[0]) < AXES.index(plane[1]) else values
     figure = Figure(figsize=(6, 4.8), layout="constrained")
@@ -81,7 +87,7 @@ def draw(field: Field, plane: str, site: dict[str, int], path: Path) -> None:
     for ruler in (axes.xaxis, axes.yaxis):
         ruler.set_major_locator(MaxNLocator(integer=True))
     figure.colorbar(image, ax=axes)
-    fixed = [f"{axis} = {place}" for axis, place in site.items() if axis not in plane]
+    fixed = [f"{axis} = {site[axis]}" for axis in field.axes() if axis not in plane]
     title = ", ".join([f"{TITLES[field.name]} {field.remark}", *fixed])
     axes.set_title(title, fontsize="medium", parse_math=False)
     figure.savefig(path, dpi=130)
@@ -100,9 +106,9 @@ def report(
     site, values = site_of(field, given), field.values
     print(f"{TITLES[field.name]} {field.remark}")
     print(f"from {values.min():.6g} to {values.max():.6g}, with the sum {values.sum():.6g}")
-    where = ", ".join(f"{axis} = {place}" for axis, place in site.items())
+    where = ", ".join(f"{axis} = {site[axis]}" for axis in field.axes())
     print(f"the slices pass through {where}, where it is {values[tuple(site.values())]:.6g}")
     if plot:
-        draw(field, plane or "xy", site, plot)
+        draw(field, plane or field.axes()[:2], site, plot)
     if vtk:
         export(field, site["t"], vtk)

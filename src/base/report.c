@@ -46,7 +46,7 @@ void report_flag(Report *report, const char *name, bool value) {
 
 void report_extents(Report *report, const char *name, const int size[4]) {
     if (begin_value(report, name, size[0]))
-        fprintf(report->stream, "[%d, %d, %d, %d]", size[0], size[1], size[2], size[3]);
+        fprintf(report->stream, "[%s]", text_directions(size, size, ", ").text);
 }
 
 void report_estimate(Report *report, const char *name, double mean, double error) {

@@ -76,6 +76,15 @@ SizeText text_size(double bytes) {
     return size;
 }
 
+DirectionsText text_directions(const int values[4], const int size[4], const char *separator) {
+    DirectionsText out = {0};
+    for (size_t mu = 0, used = 0; mu < 4; mu++)
+        if (size[mu] != 1)
+            used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%d",
+                                     used ? separator : "", values[mu]);
+    return out;
+}
+
 size_t text_mark_length(const char *text) {
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }

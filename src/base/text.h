@@ -42,6 +42,14 @@ typedef struct {
 
 SizeText text_size(double bytes);
 
+// A number for each direction that a lattice of this size has, as "8x8x16" or "8, 8, 16". It lacks
+// the directions whose extent is 1.
+typedef struct {
+    char text[64];
+} DirectionsText;
+
+DirectionsText text_directions(const int values[4], const int size[4], const char *separator);
+
 // The length of the UTF-8 byte-order mark that `text` begins with; 0 without one.
 size_t text_mark_length(const char *text);
 

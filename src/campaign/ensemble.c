@@ -4,14 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "config/format.h"
 #include "dslash/boundary.h"
 
-static const Key SIZE_KEYS[] = {
-    {KEY(LatticeSettings, size, KEY_INT), .length = 4, .physics = true, .help = "the extents"},
-    {KEY(LatticeSettings, time_boundary, KEY_CHOICE), .choices = TIME_BOUNDARIES,
-     .fallback = "\"periodic\"", .physics = true},
-    {0}};
+static const Key SIZE_KEYS[] = {{LATTICE_SIZE_KEY, .physics = true, .help = "the extents"},
+                                {KEY(LatticeSettings, time_boundary, KEY_CHOICE),
+                                 .choices = TIME_BOUNDARIES, .fallback = "\"periodic\"",
+                                 .physics = true},
+                                {0}};
 
 static const Key COUPLING_KEYS[] = {
     {KEY(Couplings, lattice, KEY_GROUP), .members = SIZE_KEYS},
@@ -74,8 +75,8 @@ void couplings_destroy(Couplings *couplings) {
 
 static void name_ensemble(Lineage *lineage, const Couplings *couplings) {
     const int *size = couplings->lattice.size;
-    snprintf(lineage->ensemble, sizeof lineage->ensemble, "%dx%dx%dx%d-beta%g-%08x", size[0],
-             size[1], size[2], size[3], couplings->gauge.beta,
+    snprintf(lineage->ensemble, sizeof lineage->ensemble, "%s-beta%g-%08x",
+             text_directions(size, size, "x").text, couplings->gauge.beta,
              (unsigned)(settings_physics_hash(COUPLING_KEYS, couplings) >> 32));
 }
 

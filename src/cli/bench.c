@@ -284,6 +284,9 @@ static bool run(Invocation *invocation, Error *error) {
     Bench bench = {invocation};
     if (!read_settings(&bench.settings, invocation->input, error))
         return false;
+    if (dimensions_of(bench.settings.lattice.size) < 4)
+        return REFUSE(invocation->input, "lattice.size", error,
+                      "the benchmarks need four dimensions");
     const bool has_echo = bench.settings.echo || bench.settings.only == PROBLEM_MPI_HALO;
     return (has_echo ? run_with_echo : run_on_device)(&bench, error);
 }

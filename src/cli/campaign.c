@@ -16,9 +16,8 @@ static bool plan_one(Invocation *invocation, const Campaign *campaign, Configura
     const int *size = item->header.size;
     LatticeSettings wanted = campaign->settings->lattice;
     if (wanted.size[0] && memcmp(wanted.size, size, sizeof wanted.size) != 0)
-        return REFUSE(invocation->input, "lattice.size", error,
-                      "%s has the extents [%d, %d, %d, %d]", item->path, size[0], size[1], size[2],
-                      size[3]);
+        return REFUSE(invocation->input, "lattice.size", error, "%s has the extents [%s]",
+                      item->path, text_directions(size, size, ", ").text);
     const int colours = campaign->settings->gauge.colours;
     if (colours && colours != item->header.colours)
         return REFUSE(invocation->input, "gauge.colours", error, "%s has %d colours", item->path,

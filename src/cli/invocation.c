@@ -51,6 +51,8 @@ static int ranks_to_plan(const Invocation *invocation, const LatticeSettings *se
 
 bool invocation_plan(const Invocation *invocation, const LatticeSettings *settings,
                      Lattice *lattice, Error *error) {
+    if (!input_fits_dimensions(invocation->input, dimensions_of(settings->size), error))
+        return false;
     Error cause;
     return lattice_plan(lattice, settings, ranks_to_plan(invocation, settings),
                         comm_rank(invocation->comm), &cause) ||
@@ -60,9 +62,9 @@ bool invocation_plan(const Invocation *invocation, const LatticeSettings *settin
 
 void invocation_log_lattice(Invocation *invocation, const Lattice *lattice) {
     const int *size = lattice->size, *shape = lattice->grid.shape;
-    log_line(&invocation->log, "%slattice %dx%dx%dx%d%s on the process grid [%d, %d, %d, %d]",
-             invocation->arguments.dry_run ? "# " : "", size[0], size[1], size[2], size[3],
-             lattice->is_open ? ", open in time," : "", shape[0], shape[1], shape[2], shape[3]);
+    log_line(&invocation->log, "%slattice %s%s on the process grid [%s]",
+             invocation->arguments.dry_run ? "# " : "", text_directions(size, size, "x").text,
+             lattice->is_open ? ", open in time," : "", text_directions(shape, size, ", ").text);
 }
 
 Device *invocation_open_device(Invocation *invocation, const DeviceSettings *settings,

@@ -20,7 +20,10 @@ typedef struct {
 } Candidates;
 
 bool grid_exists(const int size[4], int ranks) {
-    return (int64_t)size[0] * size[1] * size[2] * size[3] / 16 % ranks == 0;
+    int64_t smallest_blocks = 1;
+    for (int mu = 0; mu < 4; mu++)
+        smallest_blocks *= (size[mu] + 1) / 2;
+    return smallest_blocks % ranks == 0;
 }
 
 static void collect(Candidates *found, Division division, Candidate partial, int mu, int ranks) {
@@ -32,8 +35,9 @@ static void collect(Candidates *found, Division division, Candidate partial, int
         }
         return;
     }
-    for (int n = 1; n <= ranks && 2 * n <= size[mu]; n++) {
-        if (ranks % n || size[mu] % (2 * n) || size[mu] / n < division.least_extent)
+    for (int n = 1; n <= ranks && n <= (size[mu] + 1) / 2; n++) {
+        if (ranks % n ||
+            (size[mu] > 1 && (size[mu] % (2 * n) || size[mu] / n < division.least_extent)))
             continue;
         Candidate next = partial;
         next.shape[mu] = n;
@@ -61,12 +65,10 @@ static Candidates find_shapes(Division division, int ranks) {
     return found;
 }
 
-static void print_shapes(FILE *stream, Candidates found) {
-    for (int i = 0; i < found.count && i < SUGGESTIONS; i++) {
-        const int *shape = found.items[i].shape;
-        fprintf(stream, "%s[%d, %d, %d, %d]", i ? " or " : "", shape[0], shape[1], shape[2],
-                shape[3]);
-    }
+static void print_shapes(FILE *stream, Candidates found, const int size[4]) {
+    for (int i = 0; i < found.count && i < SUGGESTIONS; i++)
+        fprintf(stream, "%s[%s]", i ? " or " : "",
+                text_directions(found.items[i].shape, size, ", ").text);
 }
 
 // One rank always works.
@@ -83,11 +85,11 @@ static bool refuse(Division division, int ranks, bool shape_was_given, Error *er
     if (division.least_extent > 2)
         fprintf(builder.stream, " of at least %d, which the paths span", division.least_extent);
     fprintf(builder.stream, "; on %d ranks, use the grid ", workable);
-    print_shapes(builder.stream, found);
+    print_shapes(builder.stream, found, size);
     char *advice = text_end(&builder);
-    error_set(error, STATUS_INPUT, "%s %dx%dx%dx%d into %d parts with even extents%s",
-              shape_was_given ? "this grid does not divide" : "no grid divides", size[0], size[1],
-              size[2], size[3], ranks, advice);
+    error_set(error, STATUS_INPUT, "%s %s into %d parts with even extents%s",
+              shape_was_given ? "this grid does not divide" : "no grid divides",
+              text_directions(size, size, "x").text, ranks, advice);
     free(advice);
     free(found.items);
     return false;
@@ -96,7 +98,7 @@ static bool refuse(Division division, int ranks, bool shape_was_given, Error *er
 bool grid_plan(Grid *grid, Division division, const int wanted[4], int ranks, int rank,
                Error *error) {
     for (int mu = 0; mu < 4; mu++)
-        if (division.size[mu] < division.least_extent)
+        if (division.size[mu] > 1 && division.size[mu] < division.least_extent)
             return FAIL(error, STATUS_INPUT,
                         "the paths of the action or of a measurement span %d sites, but the extent "
                         "in %c is only %d",

@@ -8,7 +8,7 @@ typedef struct {
     int position[4]; // of this rank
 } Grid;
 
-// Whether so many ranks can divide even extents into even local ones.
+// Whether so many ranks can divide even extents into even local ones. An extent of 1 stays whole.
 bool grid_exists(const int size[4], int ranks);
 
 typedef struct {

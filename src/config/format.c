@@ -86,14 +86,23 @@ static void print_value(FILE *stream, const Key *key, const char *value) {
     }
 }
 
+// An entry for a direction that the lattice lacks, which could not be read back.
+static bool is_unwritable(const Key *key, const char *value) {
+    return key->by_direction && key->type == KEY_INT && *(const int *)value == key->lacking &&
+           key->lacking < key->min;
+}
+
 static void print_entry(FILE *stream, const Key *key, const char *entry) {
     if (!key->length) {
         print_value(stream, key, entry);
         return;
     }
     for (int i = 0; i < key->length; i++) {
+        const char *value = entry + (size_t)i * key_value_size(key);
+        if (is_unwritable(key, value))
+            continue;
         fputs(i ? ", " : "[", stream);
-        print_value(stream, key, entry + (size_t)i * key_value_size(key));
+        print_value(stream, key, value);
     }
     fputc(']', stream);
 }

@@ -36,6 +36,9 @@ bool input_read(Input *input, const Key *schema, void *settings, Error *error);
 // The same for a schema of only some of its keys. It gives no notices.
 bool input_read_part(Input *input, const Key *schema, void *settings, Error *error);
 
+// Checks the arrays by direction that input_read has met against the dimensions of a lattice.
+bool input_fits_dimensions(const Input *input, int dimensions, Error *error);
+
 // The text of the key at `path`; NULL if it is absent or no text.
 const char *input_word(const Input *input, const char *path);
 

@@ -186,17 +186,60 @@ static bool is_sequence(const config_setting_t *setting) {
     return config_setting_is_array(setting) || config_setting_is_list(setting);
 }
 
+// Of an array that is written for so many dimensions. One for four also fits fewer, if it has
+// nothing to say about the other directions.
+static void note_misfit(Reader *reader, const Key *key, const config_setting_t *setting,
+                        int written, int dimensions) {
+    Error *misfit = &reader->input->misfits[dimensions];
+    if (reader->is_quiet || misfit->status != STATUS_OK || written == dimensions)
+        return;
+    bool fits = written == 4;
+    for (int mu = dimensions - 1; fits && mu < 3; mu++)
+        fits = number_of(config_setting_get_elem(setting, (unsigned)mu)) == key->lacking;
+    if (!fits)
+        tree_fault(reader->input, setting, misfit,
+                   "needs %d values in [...], not %d, since the lattice has %d dimensions",
+                   dimensions + key->length - 4, written + key->length - 4, dimensions);
+}
+
+// Moves t to the last place, and fills those before it.
+static void spread_directions(Reader *reader, const Key *key, const config_setting_t *setting,
+                              char *values) {
+    const int written = config_setting_length(setting) + 4 - key->length;
+    const size_t bytes = key_value_size(key);
+    if (key->length == 4)
+        memmove(values + 3 * bytes, values + (written - 1) * bytes, bytes);
+    for (int mu = written - 1; mu < 3; mu++) {
+        if (key->type == KEY_REAL)
+            ((double *)values)[mu] = key->lacking;
+        else
+            ((int *)values)[mu] = key->lacking;
+    }
+    for (int dimensions = 2; dimensions <= 4; dimensions++)
+        note_misfit(reader, key, setting, written, dimensions);
+}
+
+bool input_fits_dimensions(const Input *input, int dimensions, Error *error) {
+    if (input->misfits[dimensions].status == STATUS_OK)
+        return true;
+    *error = input->misfits[dimensions];
+    return false;
+}
+
 // One value, or the array of a key with a length.
 static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting, char *values) {
     if (!key->length)
         return read_value(reader, key, setting, values);
     const int count = is_sequence(setting) ? config_setting_length(setting) : 1;
-    if (count != key->length)
-        return FAULT(reader, setting, "needs %d values in [...], not %d", key->length, count);
+    if (!is_sequence(setting) || count > key->length || count < key->length - 2 * key->by_direction)
+        return FAULT(reader, setting, "needs %d values in [...], not %d%s", key->length, count,
+                     key->by_direction ? "; two or three dimensions need fewer" : "");
     for (int i = 0; i < count; i++)
         if (!read_value(reader, key, config_setting_get_elem(setting, (unsigned)i),
                         values + (size_t)i * key_value_size(key)))
             return false;
+    if (key->by_direction)
+        spread_directions(reader, key, setting, values);
     notice(reader, setting, key->doubt ? key->doubt(values) : NULL);
     return true;
 }

@@ -42,6 +42,11 @@ typedef struct Key {
     unsigned hidden_choices; // a bit for each that is read only to be refused with the reason
     const struct Key *members;
 
+    // An array for x, y, z and perhaps t, from which a lattice of fewer dimensions leaves out z, or
+    // y and z. Those entries then have the value `lacking`. See input_fits_dimensions.
+    bool by_direction;
+    int lacking;
+
     int length;          // if set, the member, or each entry of its list, is an array of this many
     int capacity;        // if set, the member points to a list of at most this many entries
     size_t count_offset; // of the int that holds the list's length, or an optional group's presence

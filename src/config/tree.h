@@ -13,6 +13,7 @@ struct Input {
     int owned_count;
     Log *log;                    // may be NULL
     const CommandKeys *commands; // the same
+    Error misfits[5]; // for each number of dimensions, an array by direction that does not fit it
 };
 
 // Parses text into an initialised config. On failure `*line` says where.

@@ -10,7 +10,9 @@
 const char *boundary_doubt(const void *phases);
 
 // These complete the table entry of a key whose member is a double[4].
-#define PHASE_RULES .length = 4, .min = -1e3, .max = 1e3, .physics = true, .doubt = boundary_doubt
+#define PHASE_RULES                                                              \
+    .length = 4, .by_direction = true, .min = -1e3, .max = 1e3, .physics = true, \
+    .doubt = boundary_doubt
 #define BOUNDARY_RULES                       \
     PHASE_RULES, .fallback = "[0, 0, 0, 1]", \
                  .help = "quarks pick up exp(i pi boundary) across each boundary"

@@ -25,8 +25,9 @@ typedef struct {
 
     // These are only for sea quarks.
     int flavours;
-    double regulator;   // the twisted mass mu0 of twisted-mass reweighting; 0 for none
-    double *hasenbusch; // rising shifts, in the units of mu or of a staggered mass
+    bool has_two_tastes; // as a staggered one has in two or three dimensions, and not four
+    double regulator;    // the twisted mass mu0 of twisted-mass reweighting; 0 for none
+    double *hasenbusch;  // rising shifts, in the units of mu or of a staggered mass
     int hasenbusch_count;
     double *pole_splits; // the same, between the groups of an odd flavour's poles
     int pole_split_count;

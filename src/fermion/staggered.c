@@ -1,6 +1,7 @@
 // Staggered quarks (Kogut and Susskind, Phys. Rev. D11 (1975) 395): D = mass + H / 2, on thin,
 // stout or improved links. H is anti-Hermitian, so M = mass - H^2 / (4 mass) is positive, and det M
-// stands for four flavours. A shift adds to the mass on the odd sites.
+// stands for four flavours, or for two in two or three dimensions. A shift adds to the mass on the
+// odd sites.
 #include <math.h>
 #include <sys/param.h>
 
@@ -69,11 +70,13 @@ static Factor rooted_factor(const QuarkSettings *quark, int flavours, int index)
                     .typical = range_above(lowest, 16)};
 }
 
-// For every four flavours and for the rest: the ratios from the lightest up, and what they leave.
+// For every whole determinant and for the rest: the ratios from the lightest up, and what they
+// leave.
 static void factorise(const QuarkSettings *quark, Factors *factors) {
-    for (int done = 0; done < quark->flavours; done += 4)
+    const int quarters = quark->flavours * (quark->has_two_tastes ? 2 : 1);
+    for (int done = 0; done < quarters; done += 4)
         for (int i = 0; i <= quark->hasenbusch_count; i++)
-            factors_add(factors, rooted_factor(quark, MIN(4, quark->flavours - done), i));
+            factors_add(factors, rooted_factor(quark, MIN(4, quarters - done), i));
 }
 
 // The Schur source is larger than b by 1 / mass, so rounding may keep one pass from the tolerance.

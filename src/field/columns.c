@@ -26,16 +26,25 @@ void field_copy_column(Field *y, int to, const Field *x, int from) {
     copy_columns(y, to, x, from, 1);
 }
 
+// With an entry of `kept` for each of so many equal runs of sites.
+static void keep_in_runs(Field *y, const uint32_t *kept, int runs) {
+    const size_t bytes = sizeof *kept * (size_t)runs;
+    Buffer *own = buffer_acquire(y->domain->device, bytes);
+    buffer_write(own, 0, bytes, kept);
+    const Kernel kernel = {"field/columns.cl", "clear_slices"};
+    LAUNCH(y->domain->device, kernel, field_range(y), ARG_FIELD(y), ARG_BUFFER(own),
+           ARG_INT(y->sites / runs), ARG_INT(words_of(y)), ARG_INT(y->sites));
+    buffer_release(own);
+}
+
 void field_keep_slices(Field *y, const uint32_t *kept) {
     assert(y->subset != ALL_SITES);
     const Lattice *lattice = &y->domain->lattice;
-    const size_t bytes = sizeof *kept * (size_t)lattice->local[3];
-    Buffer *own = buffer_acquire(y->domain->device, bytes);
-    buffer_write(own, 0, bytes, kept + lattice->origin[3]);
-    const Kernel kernel = {"field/columns.cl", "clear_slices"};
-    LAUNCH(y->domain->device, kernel, field_range(y), ARG_FIELD(y), ARG_BUFFER(own),
-           ARG_INT(y->sites / lattice->local[3]), ARG_INT(words_of(y)), ARG_INT(y->sites));
-    buffer_release(own);
+    keep_in_runs(y, kept + lattice->origin[3], lattice->local[3]);
+}
+
+void field_keep_columns(Field *y, uint32_t kept) {
+    keep_in_runs(y, &kept, 1);
 }
 
 // All ranks launch, since the first launch builds the kernel.

@@ -15,6 +15,8 @@ Domain *domain_create(Device *device, const Lattice *lattice) {
     domain->spares_builds = !device_info(device)->is_gpu && lattice->local_volume < FEW_SITES;
     // Without a pass of its own over the interior, a split block's hop can have no lanes.
     domain->lanes = domain->spares_builds && lattice_is_split(lattice) ? 1 : device_lanes(device);
+    if (lattice_sites(lattice, EVEN) % domain->lanes) // only in two or three dimensions
+        domain->lanes = 1;
     return domain;
 }
 

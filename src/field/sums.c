@@ -21,9 +21,9 @@ Sums sums_create(Domain *domain, int sites, int columns) {
     return (Sums){domain, room_for(domain, groups, columns), groups, columns};
 }
 
-// The sites of a parity are a multiple of 8. Several columns may share a warp.
+// In four dimensions the sites of a parity are a multiple of 8. Several columns may share a warp.
 int sites_per_partial(const Field *field) {
-    if (device_info(field->domain->device)->vendor != VENDOR_NVIDIA)
+    if (device_info(field->domain->device)->vendor != VENDOR_NVIDIA || field->sites % 8)
         return 1;
     return field->layout.columns == 1 && field->sites % TILE == 0 ? TILE : 8;
 }

@@ -100,6 +100,11 @@ bool gauge_file_export(const GaugeFormat *format, Target target, GaugeRecord rec
                     "%s: the %s format exists only for SU(3), and these links are SU(%d); only .h5 "
                     "holds them",
                     path, format->name, links->colours);
+    if (lattice_dimensions(links->lattice) < 4)
+        return FAIL(error, STATUS_INPUT,
+                    "%s: the %s format exists only for four dimensions, and these links have %d; "
+                    "only .h5 holds them",
+                    path, format->name, lattice_dimensions(links->lattice));
     char date[32];
     strftime(date, sizeof date, "%a %b %e %H:%M:%S %Y UTC",
              gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));

@@ -1,6 +1,6 @@
 // FermiQCD's fields (.mdp), in the byte order of the machine that wrote them. Extents, sites and
-// directions are all in the order t, x, y, z, so z runs fastest. Only the bytes of a site tell the
-// precision and the group.
+// directions are all in the order t, x, y, z, so the last of them runs fastest. Only the bytes of a
+// site tell the precision and the group.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,13 +38,15 @@ static bool find_byte_order(const Specimen *specimen, Encoding *encoding, Error 
 
 static bool read_extents(const Specimen *specimen, GaugeHeader *header, Error *error) {
     const uint32_t dimensions = decode_word(header->encoding, specimen->start + DIMENSIONS);
-    if (dimensions != 4)
-        return FAIL(error, STATUS_FILE, "a FermiQCD field in %" PRIu32 " dimensions, and not 4",
-                    dimensions);
+    if (dimensions < 2 || dimensions > 4)
+        return FAIL(error, STATUS_FILE,
+                    "a FermiQCD field in %" PRIu32 " dimensions, and not 2, 3 or 4", dimensions);
+    header->size[1] = header->size[2] = 1;
     for (size_t axis = 0; axis < dimensions; axis++)
         header->size[(axis + 3) % 4] =
             (int)decode_word(header->encoding, specimen->start + EXTENTS + 4 * axis);
-    return true;
+    return dimensions_of(header->size) == (int)dimensions ||
+           FAIL(error, STATUS_FILE, "it has an extent of 1, and all must be even");
 }
 
 // Finds the form of the header that accounts for the file's length.
@@ -65,15 +67,17 @@ static bool find_links(const Specimen *specimen, GaugeHeader *header, uint32_t *
                 specimen->length, sites);
 }
 
-static size_t link_bytes(const GaugeHeader *header) {
-    return (size_t)header->colours * header->colours * 2 * header->encoding.bits / 8;
+static size_t bytes_of_links(const GaugeHeader *header) {
+    const size_t reals =
+        (size_t)dimensions_of(header->size) * header->colours * header->colours * 2;
+    return reals * header->encoding.bits / 8;
 }
 
 // No square is twice another, so at most one group and precision fit.
 static bool find_group(GaugeHeader *header, uint32_t site_bytes, Error *error) {
     for (header->colours = 2; header->colours <= MAX_COLOURS; header->colours++)
         for (header->encoding.bits = 32; header->encoding.bits <= 64; header->encoding.bits *= 2)
-            if (4 * link_bytes(header) == site_bytes)
+            if (bytes_of_links(header) == site_bytes)
                 return true;
     return FAIL(error, STATUS_FILE,
                 "it holds a FermiQCD field of %" PRIu32
@@ -102,7 +106,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
 static void take_site(Links *links, const GaugeHeader *header, const int x[4], const char *bytes) {
     const size_t entries = (size_t)links->colours * links->colours;
     double complex *site = links->values + 4 * entries * lattice_lexicographic(links->lattice, x);
-    for (int axis = 0; axis < 4; axis++) {
+    for (int axis = 0; axis < lattice_dimensions(links->lattice); axis++) {
         double *reals = (double *)(site + (axis + 3) % 4 * entries);
         for (size_t i = 0; i < 2 * entries; i++, bytes += header->encoding.bits / 8)
             reals[i] = decode_real(header->encoding, bytes);
@@ -117,7 +121,7 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
     const FileBlock block = {{size[2], size[1], size[0], size[3]},
                              {local[2], local[1], local[0], local[3]},
                              {origin[2], origin[1], origin[0], origin[3]},
-                             4 * link_bytes(header),
+                             bytes_of_links(header),
                              header->offset};
     BlockFile *file = blocks_open(links->comm, path, &block, FOR_READING);
     char *slice = allocate(block_slice_bytes(&block), 1);
@@ -132,5 +136,8 @@ static bool read_links(const GaugeFormat *format, Links *links, const char *path
     return blocks_close(file, error);
 }
 
-const GaugeFormat FERMIQCD_GAUGE = {
-    .name = "FermiQCD", .recognise = recognise, .inspect = inspect, .read = read_links};
+const GaugeFormat FERMIQCD_GAUGE = {.name = "FermiQCD",
+                                    .has_any_dimensions = true,
+                                    .recognise = recognise,
+                                    .inspect = inspect,
+                                    .read = read_links};

@@ -91,9 +91,11 @@ static bool recognise(const Specimen *specimen, int *format, Error *error) {
                 "DDalphaAMG, FermiQCD or Bridge++ text)");
 }
 
-static bool check_extents(const int size[4], Error *error) {
+static bool check_extents(const GaugeFormat *format, const int size[4], Error *error) {
+    const bool lacks_z = format->has_any_dimensions && size[2] == 1;
+    const bool lacks[4] = {false, lacks_z && size[1] == 1, lacks_z, false};
     for (int mu = 0; mu < 4; mu++)
-        if (size[mu] < 2 || size[mu] > MAX_EXTENT || size[mu] % 2)
+        if (!lacks[mu] && (size[mu] < 2 || size[mu] > MAX_EXTENT || size[mu] % 2))
             return FAIL(error, STATUS_FILE,
                         "its extent in %c is %d, and must be even and between 2 and %d", "xyzt"[mu],
                         size[mu], MAX_EXTENT);
@@ -120,7 +122,7 @@ static bool inspect(const Specimen *specimen, void *result, Error *error) {
     if (!recognise(specimen, &header->format, error))
         return false;
     const GaugeFormat *format = GAUGE_FORMATS[header->format];
-    if (!format->inspect(specimen, header, error) || !check_extents(header->size, error))
+    if (!format->inspect(specimen, header, error) || !check_extents(format, header->size, error))
         return false;
     if (format->last_time_link)
         header->is_open = has_open_end(specimen, header, format->last_time_link(header));

@@ -66,7 +66,7 @@ static bool inspect(const Specimen *specimen, GaugeHeader *header, Error *error)
     get_label(reader, "gauge_condition", header->condition, sizeof header->condition);
     const bool has_shape = rank == LINK_AXES && extents[4] == 4 && extents[5] == extents[6];
     header->is_open = has_shape && extents[0] && last_link_is_zero(reader, extents, 3) &&
-                      !last_link_is_zero(reader, extents, 2);
+                      !last_link_is_zero(reader, extents, extents[1] > 1 ? 2 : 0);
     if (!reader_close(reader, error))
         return false;
     for (int mu = 0; mu < 4; mu++)
@@ -111,6 +111,7 @@ static void take_slice(const GaugeFormat *format, Links *links, const GaugeHeade
 
 const GaugeFormat HDF5_GAUGE = {"HDF5",
                                 SUM_SCIDAC,
+                                .has_any_dimensions = true,
                                 .recognise = recognise,
                                 .inspect = inspect,
                                 .read = read_links,

@@ -99,7 +99,7 @@ static double weighted_plaquette(const Links *links, double cg) {
         sum += plaquettes_at(links, site, above, cg);
     for (int mu = 0; mu < 4; mu++)
         free(above[mu]);
-    return mean_over_lattice(links, sum, 6);
+    return mean_over_lattice(links, sum, lattice_planes(links->lattice));
 }
 
 double links_plaquette(const Links *links) {
@@ -116,12 +116,13 @@ double links_trace(const Links *links) {
     for (int site = 0; site < links->lattice->local_volume; site++)
         for (int mu = 0; mu < 4; mu++)
             sum += creal(link_trace(links->colours, links->values + place_of(links, site, mu)));
-    return mean_over_lattice(links, sum, 4);
+    return mean_over_lattice(links, sum, lattice_dimensions(links->lattice));
 }
 
 static bool is_missing(const Links *links, int site, int mu) {
     const Lattice *lattice = links->lattice;
-    return mu == 3 && site / lattice_slice_sites(lattice) == lattice_edges(lattice).last;
+    return lattice_lacks(lattice, mu) ||
+           (mu == 3 && site / lattice_slice_sites(lattice) == lattice_edges(lattice).last);
 }
 
 static double distance_of(const Links *links, int site, int mu) {

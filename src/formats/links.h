@@ -10,6 +10,7 @@ typedef struct {
     double complex *values; // [site, x fastest][direction][row][column]
 } Links;
 
+// They begin as zeros.
 Links links_create(const Comm *comm, const Lattice *lattice, int colours);
 void links_destroy(Links *links);
 

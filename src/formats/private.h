@@ -36,6 +36,7 @@ struct GaugeFormat {
     const char *name;
     SumKind sum;
     double plaquette_tolerance; // 0 if a stated plaquette is only advice
+    bool has_any_dimensions;    // two or three as well as four
 
     bool (*recognise)(const Specimen *specimen);
     bool (*inspect)(const Specimen *specimen, GaugeHeader *header, Error *error);

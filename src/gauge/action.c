@@ -4,12 +4,15 @@
 #include "field/sums.h"
 #include "field/sweep.h"
 
-// The sums of their weights, for each site.
+// The sums of their weights, for each site. A spatial direction has one plane with time, and shares
+// each of its others.
 static Loops loops_per_site(const Lattice *lattice, double cg) {
     const double flat = lattice_loop_times(lattice, 0, cg),
                  low = lattice_loop_times(lattice, 1, cg),
                  high = lattice_loop_times(lattice, 2, cg), times = lattice->size[3];
-    return (Loops){3 * (flat + low) / times, 3 * (2 * flat + low + high) / times};
+    const int space = lattice_dimensions(lattice) - 1;
+    const double shared = (space - 1) * flat;
+    return (Loops){space * (shared / 2 + low) / times, space * (shared + low + high) / times};
 }
 
 static Loops weighted_loops(Gauge *gauge, double cg) {
@@ -37,8 +40,9 @@ Loops gauge_loops(Gauge *gauge) {
 }
 
 double gauge_plain_plaquette(Gauge *gauge) {
-    return weighted_loops(gauge, 2).plaquette *
-           loops_per_site(&gauge->domain->lattice, 2).plaquette / 6;
+    const Lattice *lattice = &gauge->domain->lattice;
+    return weighted_loops(gauge, 2).plaquette * loops_per_site(lattice, 2).plaquette /
+           lattice_planes(lattice);
 }
 
 double gauge_action(Gauge *gauge, const GaugeSettings *settings) {

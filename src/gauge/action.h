@@ -29,6 +29,10 @@ extern const Key GAUGE_KEYS[];
 bool gauge_settings_resolve(GaugeSettings *settings, int hisq_flavours, const Input *input,
                             Error *error);
 
+// Checks that the action exists in so many dimensions.
+bool gauge_settings_fit(const GaugeSettings *settings, int dimensions, const Input *input,
+                        Error *error);
+
 // Those that the action is made of, or none for plaquettes and rectangles. It refers to `settings`.
 PathList gauge_paths(const GaugeSettings *settings);
 

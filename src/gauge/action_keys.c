@@ -83,6 +83,18 @@ bool gauge_settings_resolve(GaugeSettings *settings, int hisq_flavours, const In
     return true;
 }
 
+bool gauge_settings_fit(const GaugeSettings *settings, int dimensions, const Input *input,
+                        Error *error) {
+    if (settings->action == ONE_LOOP && dimensions < 4)
+        return REFUSE(input, "gauge.action", error,
+                      "its weights are only those of four dimensions");
+    const int axes = paths_reach(settings->paths).axes;
+    return axes <= dimensions ||
+           REFUSE(input, "gauge.paths", error,
+                  "a path runs along %d axes, and the lattice has only %d dimensions", axes,
+                  dimensions);
+}
+
 PathList gauge_paths(const GaugeSettings *settings) {
     return settings->action == ONE_LOOP
                ? (PathList){settings->one_loop, COUNT_OF(settings->one_loop)}

@@ -84,7 +84,8 @@ static void assess(const Fixing *fixing, FixedGauge *fixed) {
     sums_destroy(&sums);
     const double traces = (double)lattice->volume * fixing->gauge->colours;
     const double missing = lattice->is_open && fixing->directions == 4 ? 1.0 / lattice->size[3] : 0;
-    fixed->functional = totals[0] / (2 * (fixing->directions - missing) * traces);
+    const int directions = fixing->directions - (4 - lattice_dimensions(lattice));
+    fixed->functional = totals[0] / (2 * (directions - missing) * traces);
     fixed->divergence = totals[1] / traces;
 }
 

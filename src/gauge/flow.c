@@ -71,7 +71,8 @@ static void observe(Flow *flow, int i, Gauge *gauge) {
         return;
     }
     const CloverSums clover = gauge_clover_sums(gauge);
-    flow->plaquette_energy[i] = 12 * gauge->colours * (1 - gauge_loops(gauge).plaquette);
+    const int planes = lattice_planes(&gauge->domain->lattice);
+    flow->plaquette_energy[i] = 2 * planes * gauge->colours * (1 - gauge_loops(gauge).plaquette);
     flow->clover_energy[i] = clover.energy;
     flow->charge[i] = clover.charge;
 }

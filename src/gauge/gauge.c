@@ -45,6 +45,8 @@ static void clear_missing_links(Field *field) {
     const Lattice *lattice = &field->domain->lattice;
     if (lattice->is_open)
         field_scale_links(field, lattice->size[3] - 1, 1, 0);
+    if (lattice_dimensions(lattice) < 4)
+        field_keep_columns(field, lattice_directions(lattice));
 }
 
 static void update_links(Gauge *gauge, const char *name) {
@@ -84,9 +86,11 @@ void gauge_drift(Gauge *gauge, const Field *momenta, double step) {
 }
 
 double gauge_distance_from_group(const Gauge *gauge) {
-    const Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "distance_from_group");
+    Kernel kernel = gauge_kernel(gauge, NULL, "gauge/update.cl", "distance_from_group");
     const int sites = gauge->links.sites;
     const Lattice *lattice = &gauge->domain->lattice;
+    if (lattice_dimensions(lattice) < 4)
+        kernel_define(&kernel, "DIRECTION_MASK", (int)lattice_directions(lattice));
     Sums sums = sums_create(gauge->domain, sites, 4);
     LAUNCH(gauge->domain->device, kernel, summing_range(sites, 4), ARG_BUFFER(sums.partials),
            ARG_FIELD(&gauge->links), ARG_INT(sites), ARG_INT(lattice_slice_sites(lattice) / 2),

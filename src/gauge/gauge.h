@@ -23,8 +23,8 @@ typedef struct {
 
 #define ARG_EDGES(gauge) ARG_VALUE((gauge)->edges)
 
-// The links are undefined until they are set. On an open lattice, all that sets them leaves the
-// missing ones zero.
+// The links are undefined until they are set. All that sets them leaves the missing ones zero:
+// those that would leave an open lattice, and those of the directions that a lattice lacks.
 Gauge *gauge_create(Domain *domain, int colours);
 
 // Collective.

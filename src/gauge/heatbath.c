@@ -50,6 +50,8 @@ Heatbath *heatbath_create(Gauge *gauge, const GaugeSettings *settings) {
     Heatbath *heatbath = allocate(1, sizeof *heatbath);
     *heatbath = (Heatbath){gauge, *settings};
     for (int mu = 0; mu < 4; mu++) {
+        if (lattice_lacks(&gauge->domain->lattice, mu))
+            continue;
         heatbath->schedules[mu] = schedule_create(gauge->domain, settings, mu);
         heatbath->most_classes = MAX(heatbath->most_classes, heatbath->schedules[mu].classes);
     }

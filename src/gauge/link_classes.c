@@ -39,9 +39,10 @@ static Rivals rivals_of(PathList loops, int mu) {
     return rivals;
 }
 
+// No loop goes along a direction whose extent is 1.
 static bool is_whole_turns(const int offset[4], const int *size) {
     for (int nu = 0; nu < 4; nu++)
-        if (size ? offset[nu] % size[nu] : offset[nu])
+        if (size && size[nu] > 1 ? offset[nu] % size[nu] : offset[nu])
             return false;
     return true;
 }

@@ -73,6 +73,16 @@ typedef struct {
     CloverSums clover;
 } RawSlice;
 
+// The kernel takes the plaquettes that the lattice lacks for ones whose trace is zero.
+static void drop_lacking_planes(const Lattice *lattice, RawSlice *raw) {
+    for (int i = 0; i < 3 * lattice->size[3]; i++) {
+        if (lattice_lacks(lattice, (i + 1) % 3) || lattice_lacks(lattice, (i + 2) % 3))
+            raw[i].spatial = 0;
+        if (lattice_lacks(lattice, i % 3))
+            raw[i].temporal = 0;
+    }
+}
+
 // Three for each global time. The caller frees them.
 static RawSlice *sum_slices(Gauge *gauge) {
     Domain *domain = gauge->domain;
@@ -85,6 +95,7 @@ static RawSlice *sum_slices(Gauge *gauge) {
            ARG_FIELD(&gauge->links), ARG_FIELD(&ghosts->links), ARG_FIELD(&strength));
     RawSlice *raw = allocate(3 * (size_t)domain->lattice.size[3], sizeof *raw);
     sums_of_slices(&sums, 4, (double *)raw);
+    drop_lacking_planes(&domain->lattice, raw);
     sums_destroy(&sums);
     field_destroy(&strength);
     return raw;

@@ -52,7 +52,8 @@ static double heighten(const Frame *frame, Field *arch, int height) {
     const Lattice *lattice = &domain->lattice;
     const double share = lattice_loop_times(lattice, height, 1) / lattice->size[3];
     return (traces[0] + traces[1] + traces[2]) /
-           (3.0 * frame->gauge->colours * share * (double)lattice->volume);
+           ((lattice_dimensions(lattice) - 1) * frame->gauge->colours * share *
+            (double)lattice->volume);
 }
 
 bool gauge_wilson_loops(const Gauge *gauge, int most_r, int most_t, double *loops, Error *error) {

@@ -29,8 +29,8 @@ bool kick(Field *momenta, const Field *force, double step, TermUsage *usage, Err
            ARG_INT(force->sites));
     double sums[4];
     sums_global(&sizes, 1, sums);
-    const double mean =
-        (sums[0] + sums[1] + sums[2] + sums[3]) / 4 / (double)domain->lattice.volume;
+    const double mean = (sums[0] + sums[1] + sums[2] + sums[3]) /
+                        lattice_dimensions(&domain->lattice) / (double)domain->lattice.volume;
     usage->force_mean += (mean - usage->force_mean) / ++usage->sized_forces;
     usage->force_max = fmax(usage->force_max, sums_maximum(&maxima));
     sums_destroy(&sizes);

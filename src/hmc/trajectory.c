@@ -76,7 +76,9 @@ static bool check_reversibility(Proposal *proposal, RandomStream stream, Irrever
     field_scale(&proposal->momenta, -1);
     const bool ok = move(proposal, NULL, &result->dH, error);
     field_axpy(links, -1, &proposal->old_links);
-    const double entries = 4.0 * links->layout.components * (double)links->domain->lattice.volume;
+    const Lattice *lattice = &links->domain->lattice;
+    const double entries =
+        lattice_dimensions(lattice) * links->layout.components * (double)lattice->volume;
     result->links = sqrt(field_total_norm2(links) / entries);
     gauge_set_copy(action->gauge, &new_links);
     for (int i = 0; i < action->term_count; i++)

@@ -7,22 +7,22 @@
 #include "base/text.h"
 #include "comm/comm.h"
 
-#define SIZE_KEY KEY(LatticeSettings, size, KEY_INT), .length = 4, .min = 2, .max = MAX_EXTENT
 #define TIME_BOUNDARY_KEY \
     KEY(LatticeSettings, time_boundary, KEY_CHOICE), .choices = TIME_BOUNDARIES
-#define GRID_KEY                                                                   \
-    KEY(LatticeSettings, grid, KEY_INT), .length = 4, .min = 1, .max = MAX_EXTENT, \
-                                         .optional = true,                         \
+#define GRID_KEY                                                                          \
+    KEY(LatticeSettings, grid, KEY_INT), .length = 4, .by_direction = true, .lacking = 1, \
+                                         .min = 1, .max = MAX_EXTENT, .optional = true,   \
                                          .help = "ranks along x, y, z, t; chosen if absent"
-#define SELF_EXCHANGE_KEY                                  \
-    KEY(LatticeSettings, self_exchange, KEY_INT),          \
-        .length = 4, .max = 1, .fallback = "[0, 0, 0, 0]", \
+#define SELF_EXCHANGE_KEY                                                        \
+    KEY(LatticeSettings, self_exchange, KEY_INT),                                \
+        .length = 4, .by_direction = true, .max = 1, .fallback = "[0, 0, 0, 0]", \
         .help = "1 exchanges halos even along an undivided direction"
 
 const char *const TIME_BOUNDARIES[] = {"periodic", "open", NULL};
 
 const Key LATTICE_KEYS[] = {
-    {SIZE_KEY, .physics = true, .help = "even extents in x, y, z, t"},
+    {LATTICE_SIZE_KEY, .physics = true,
+     .help = "even extents in x, y, z, t; or in x, y, t; or in x, t"},
     {TIME_BOUNDARY_KEY, .fallback = "\"periodic\"", .physics = true, .help = "of the gauge field"},
     {GRID_KEY},
     {SELF_EXCHANGE_KEY},
@@ -30,7 +30,7 @@ const Key LATTICE_KEYS[] = {
 };
 
 const Key LATTICE_KEYS_SIZE_OPTIONAL[] = {
-    {SIZE_KEY, .optional = true,
+    {LATTICE_SIZE_KEY, .optional = true,
      .help = "extents in x, y, z, t, in place of the default or to check files against"},
     {TIME_BOUNDARY_KEY, .optional = true, .help = "the same for the boundary in time"},
     {GRID_KEY},
@@ -47,7 +47,7 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
     if (lattice->is_open && size[3] < 4)
         return FAIL(error, STATUS_INPUT, "open boundaries need at least 4 time slices");
     for (int mu = 0; mu < 4; mu++) {
-        if (size[mu] % 2)
+        if (size[mu] % 2 && size[mu] > 1)
             return FAIL(error, STATUS_INPUT, "all extents must be even, but that in %c is %d",
                         "xyzt"[mu], size[mu]);
         lattice->volume *= size[mu];
@@ -93,6 +93,13 @@ Lattice lattice_undivided(const Lattice *lattice) {
     for (int mu = 0; mu < 4; mu++)
         whole.size[mu] = whole.local[mu] = lattice->size[mu];
     return whole;
+}
+
+unsigned lattice_directions(const Lattice *lattice) {
+    unsigned directions = 0;
+    for (int mu = 0; mu < 4; mu++)
+        directions |= (unsigned)!lattice_lacks(lattice, mu) << mu;
+    return directions;
 }
 
 int lattice_sites(const Lattice *lattice, Subset subset) {

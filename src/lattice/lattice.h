@@ -3,6 +3,9 @@
 // Sites of one parity are numbered by their lexicographic index (x fastest) divided by two. Over
 // both parities, the even sites come first. Local extents are even, so local and global parity
 // agree.
+//
+// A lattice of three dimensions lacks z, and one of two lacks y too. Such a direction has the
+// extent 1, and its links are zero.
 #pragma once
 
 #include <stdint.h>
@@ -27,6 +30,14 @@ typedef struct {
     int reach;            // the depth of the job's stencils, where it may exceed 2; no key sets it
 } LatticeSettings;
 
+#define LATTICE_SIZE_KEY                                                                  \
+    KEY(LatticeSettings, size, KEY_INT), .length = 4, .by_direction = true, .lacking = 1, \
+                                         .min = 2, .max = MAX_EXTENT
+
+static inline int dimensions_of(const int size[4]) {
+    return 2 + (size[1] != 1) + (size[2] != 1);
+}
+
 // With the physics required, and with that optional, as when it comes from a file.
 extern const Key LATTICE_KEYS[], LATTICE_KEYS_SIZE_OPTIONAL[];
 
@@ -50,6 +61,22 @@ bool lattice_plan(Lattice *lattice, const LatticeSettings *settings, int ranks, 
 // The fewest ranks, from `at_least` on, among which these extents can be divided for stencils of
 // this reach; 0 if there are none.
 int lattice_fewest_ranks(const int size[4], int reach, double at_least);
+
+static inline int lattice_dimensions(const Lattice *lattice) {
+    return dimensions_of(lattice->size);
+}
+
+static inline bool lattice_lacks(const Lattice *lattice, int mu) {
+    return lattice->size[mu] == 1;
+}
+
+// The plaquettes of a site.
+static inline int lattice_planes(const Lattice *lattice) {
+    return lattice_dimensions(lattice) * (lattice_dimensions(lattice) - 1) / 2;
+}
+
+// A bit for each direction that it has.
+unsigned lattice_directions(const Lattice *lattice);
 
 // The number of local sites in a subset.
 int lattice_sites(const Lattice *lattice, Subset subset);

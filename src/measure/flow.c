@@ -19,7 +19,8 @@ static double bytes(const void *settings, const Subject *subject) {
 
 static void put_densities(Densities densities, const Lattice *lattice, Writer *file) {
     writer_put_density(file, "flow/density/E", lattice, densities.energy);
-    writer_put_density(file, "flow/density/Q", lattice, densities.charge);
+    if (lattice_dimensions(lattice) == 4)
+        writer_put_density(file, "flow/density/Q", lattice, densities.charge);
 }
 
 static void put_flow(const Flow *flow, int times, Writer *file) {

@@ -102,9 +102,27 @@ static Subject with_quarks(const Measurements *set, const Subject *subject) {
     return whole;
 }
 
+static bool quarks_fit_dimensions(const Quarks *quarks, const Subject *subject, const Input *input,
+                                  Error *error) {
+    const int dimensions = dimensions_of(subject->size);
+    for (int i = 0; dimensions < 4 && i < quarks->count; i++) {
+        const QuarkSettings *quark = &quarks->items[i];
+        const bool is_staggered = quark->action == QUARK_STAGGERED;
+        char key[32];
+        snprintf(key, sizeof key, "quarks.[%d].%s", i, is_staggered ? "links" : "action");
+        if (!is_staggered || quark->links.scheme != LINKS_PLAIN)
+            return REFUSE(
+                input, key, error, "%s has %d dimensions, and %s", subject->name, dimensions,
+                is_staggered ? "improved links are only built for four; use plain or stout ones"
+                             : "quarks with four spin components need four; use staggered ones");
+    }
+    return true;
+}
+
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,
                         Error *error) {
-    if (!quarks_fit(set->quarks.items, set->quarks.count, subject->is_open, subject->name, input,
+    if (!quarks_fit_dimensions(&set->quarks, subject, input, error) ||
+        !quarks_fit(set->quarks.items, set->quarks.count, subject->is_open, subject->name, input,
                     error))
         return false;
     const Subject whole = with_quarks(set, subject);

@@ -21,6 +21,14 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
     return paths_check(paths_of(settings), PATHS_CLOSED, "paths", input, error);
 }
 
+static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {
+    (void)settings;
+    return dimensions_of(subject->size) == 4 ||
+           REFUSE(input, "paths", error,
+                  "are only measured in four dimensions, and %s has %d; use wilson_loops",
+                  subject->name, dimensions_of(subject->size));
+}
+
 static int reach(const void *settings) {
     return paths_reach(paths_of(settings)).depth;
 }
@@ -53,6 +61,7 @@ const Measurement PATH_LOOPS = {
     .keys = KEYS,
     .settings_size = sizeof(PathLoopSettings),
     .resolve = resolve,
+    .check = check,
     .reach = reach,
     .measure = measure,
 };

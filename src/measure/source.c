@@ -12,10 +12,10 @@ const char *const SOURCE_NAMES[] = {"point", "gaussian", "wall",     "z2",
 #define TYPE_KEY                                                                             \
     KEY(SourceSettings, type, KEY_CHOICE), .choices = SOURCE_NAMES, .fallback = "\"point\"", \
                                            .physics = true, .help = "the kind of source"
-#define POSITION_KEY                                                                     \
-    KEY(SourceSettings, position, KEY_INT), .length = 4, .max = MAX_EXTENT - 1,          \
-                                            .fallback = "[0, 0, 0, 0]", .physics = true, \
-                                            .help = "x, y, z, t, counted from 0"
+#define POSITION_KEY                                                                           \
+    KEY(SourceSettings, position, KEY_INT), .length = 4, .by_direction = true,                 \
+                                            .max = MAX_EXTENT - 1, .fallback = "[0, 0, 0, 0]", \
+                                            .physics = true, .help = "x, y, z, t, counted from 0"
 #define COUNT_KEY                                                       \
     KEY(SourceSettings, count, KEY_INT),                                \
         .min = 1, .max = MAX_SOURCES, .fallback = "1", .physics = true, \

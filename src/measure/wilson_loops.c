@@ -32,7 +32,10 @@ static const Key KEYS[] = {
 
 // The shortest spatial extent for side 0, and the temporal one for side 1.
 static int extent_along(const int size[4], int side) {
-    return side ? size[3] : MIN(size[0], MIN(size[1], size[2]));
+    int shortest = size[0];
+    for (int mu = 1; mu < dimensions_of(size) - 1; mu++)
+        shortest = MIN(shortest, size[mu]);
+    return side ? size[3] : shortest;
 }
 
 static int largest_side(const WilsonLoopSettings *settings, const int size[4], int side) {
@@ -47,6 +50,14 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
 
 static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {
     const WilsonLoopSettings *own = settings;
+    const int dimensions = dimensions_of(subject->size);
+    if (own->smearing.given && dimensions == 2)
+        return REFUSE(input, "wilson_loops.smearing", error,
+                      "%s has 2 dimensions, and so no spatial staples", subject->name);
+    if (own->smearing.paths.count && dimensions < 4)
+        return REFUSE(input, "wilson_loops.smearing.paths", error,
+                      "are only built for four dimensions, and %s has %d", subject->name,
+                      dimensions);
     for (int side = 0; side < 2; side++) {
         const int most = extent_along(subject->size, side) - (side && subject->is_open);
         if (own->size[side] > most)

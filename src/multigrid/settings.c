@@ -130,6 +130,8 @@ bool multigrid_plan(MultigridPlan *plan, const MultigridSettings *settings, cons
                             settings->coarse_tolerance,
                             settings->twist_factor,
                             .width = 12};
+    if (lattice_dimensions(lattice) < 4)
+        return FAIL(error, STATUS_INPUT, "the multigrid needs four dimensions");
     const int listed = MAX(settings->block_count, settings->vector_count);
     if (settings->levels && listed >= settings->levels)
         return FAIL(error, STATUS_INPUT, "%s of blocks and vectors",

@@ -202,6 +202,14 @@ static bool resolve_gauge(ActionSettings *action, const Input *input, Error *err
     return true;
 }
 
+static bool resolve_dimensions(RunSettings *settings, const Input *input, Error *error) {
+    const int dimensions = dimensions_of(settings->lattice.size);
+    for (int i = 0; i < settings->action.quark_count; i++)
+        settings->action.quarks[i].has_two_tastes = dimensions < 4;
+    return input_fits_dimensions(input, dimensions, error) &&
+           gauge_settings_fit(&settings->action.gauge, dimensions, input, error);
+}
+
 static int action_reach(const ActionSettings *action) {
     int reach = paths_reach(gauge_paths(&action->gauge)).depth;
     for (int i = 0; i < action->quark_count; i++)
@@ -220,6 +228,8 @@ bool run_settings_read(RunSettings *settings, Algorithm algorithm, Input *input,
         return false;
     if (action->gauge.cG != 1 && settings->lattice.time_boundary != TIME_OPEN)
         return REFUSE(input, "gauge.cG", error, "is only for lattice.time_boundary = \"open\"");
+    if (!resolve_dimensions(settings, input, error))
+        return false;
     if (settings->chain.tune)
         tuning_resolve(settings, input);
     doubt_reversibility(settings, input);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "campaign/ensemble.h"
 #include "formats/host.h"
 #include "gauge/files.h"
@@ -31,7 +32,7 @@ static GaugeOptions options_of(const RunSettings *settings) {
 static bool check_extents(const RunSettings *settings, const int size[4], const Input *input,
                           Error *error) {
     const int *wanted = settings->lattice.size;
-    bool divides = true;
+    bool divides = dimensions_of(size) == dimensions_of(wanted);
     for (int mu = 0; mu < 4; mu++)
         divides &= wanted[mu] % size[mu] == 0;
     if (memcmp(size, wanted, 4 * sizeof *size) == 0 || (divides && settings->chain.tile))
@@ -41,8 +42,8 @@ static bool check_extents(const RunSettings *settings, const int size[4], const 
                          : settings->chain.tile ? ", and they do not divide it"
                                                 : "";
     return REFUSE(input, start_key(settings), error,
-                  "%s has the extents [%d, %d, %d, %d], unlike lattice.size%s",
-                  settings->chain.start, size[0], size[1], size[2], size[3], advice);
+                  "%s has the extents [%s], unlike lattice.size%s", settings->chain.start,
+                  text_directions(size, size, ", ").text, advice);
 }
 
 static bool inspect_file(const Comm *comm, const RunSettings *settings, const Input *input,

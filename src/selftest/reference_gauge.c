@@ -170,7 +170,8 @@ double reference_loop(const HostField *links, int length) {
         const Point p = host_point(links, i / 16);
         const int loops[2][7] = {{m, n, -m, -n}, {m, m, n, -m, -m, -n}};
         const int top = p.x[3] + (m == 4 ? length : n == 4);
-        if (m == n || (host_is_open(links) && top >= links->size[3]))
+        if (m == n || links->size[m - 1] == 1 || links->size[n - 1] == 1 ||
+            (host_is_open(links) && top >= links->size[3]))
             continue;
         const double weight = loop_weight(links, p, m, n, 1);
         sum += weight * creal(matrix_trace(path_product(links, p, loops[length - 1])));

@@ -113,6 +113,8 @@ static void check_measurements(Selftest *test, const QuarkSettings *wilson) {
     Rig *rig = &test->rig;
     report(test, "gauge fixing", "keeps the loops, and ends at a maximum",
            gauge_fixing_deviation(rig), 1e-12);
+    if (lattice_dimensions(&rig->domain->lattice) < 4)
+        return;
     report(test, "eigenvalues", "agree with a solve", eigenvalue_deviation(rig, wilson), 1e-9);
     report(test, "quark loops", "match those of a static quark", quark_loop_deviation(rig), 1e-8);
     report(test, "three-point", "functions conserve the charge", charge_deviation(rig, wilson),
@@ -139,6 +141,11 @@ static bool fits_long_links(const Lattice *lattice) {
     return n[0] >= 4 && n[1] >= 4 && n[2] >= 4 && n[3] >= 4;
 }
 
+typedef struct {
+    QuarkSettings *quarks;
+    int count;
+} Sea;
+
 bool selftest_run(Device *device, Lattice lattice, int time_boundary, int colours, Log *log,
                   Error *error) {
     QuarkSettings periodic[] = {
@@ -157,14 +164,26 @@ bool selftest_run(Device *device, Lattice lattice, int time_boundary, int colour
         {"exp-doublet", .action = QUARK_DOUBLET, .kappa = 0.1, .mu = 0.6, .epsilon = 0.4,
          .csw = 1.5, .cF = 0.8, .clover = CLOVER_EXPONENTIAL},
     };
+    QuarkSettings in_fewer_dimensions[] = {
+        {"staggered", .flavours = 1, .has_two_tastes = true, .action = QUARK_STAGGERED,
+         .mass = 0.4},
+        {"stout", .flavours = 2, .has_two_tastes = true, .action = QUARK_STAGGERED, .mass = 0.4,
+         .links.stout = {0.1, 2, true, .given = 1}},
+    };
+    Sea seas[] = {[TIME_PERIODIC] = {periodic, COUNT_OF(periodic) - !fits_long_links(&lattice)},
+                  [TIME_OPEN] = {open, COUNT_OF(open)}};
+    if (lattice_dimensions(&lattice) < 4) {
+        seas[TIME_PERIODIC] = (Sea){in_fewer_dimensions, COUNT_OF(in_fewer_dimensions)};
+        seas[TIME_OPEN].count = 0;
+    }
     Selftest test = {.log = log};
     lattice.is_open = false;
     if (time_boundary != TIME_OPEN)
-        check_all(&test, device, &lattice, colours, periodic,
-                  COUNT_OF(periodic) - !fits_long_links(&lattice));
+        check_all(&test, device, &lattice, colours, seas[TIME_PERIODIC].quarks,
+                  seas[TIME_PERIODIC].count);
     lattice.is_open = true;
     if (time_boundary != TIME_PERIODIC && lattice.size[3] >= 4)
-        check_all(&test, device, &lattice, colours, open, COUNT_OF(open));
+        check_all(&test, device, &lattice, colours, seas[TIME_OPEN].quarks, seas[TIME_OPEN].count);
     log_line(log, "%d of %d checks hold", test.checks - test.failures, test.checks);
     return !test.failures ||
            FAIL(error, STATUS_NUMERICAL,
