@@ -32,6 +32,7 @@ from .reweighting import WITHOUT, Request
 OF_GAUGE_FILES = "flow", "topology", "potential", "condensate", "eigenvalues"
 NEEDS_FOUR_DIMENSIONS = {
     "flow": "the scales t0 and w0 are defined",
+    "decay": "the decay constant is normalised",
     "topology": "there is a topological charge",
     "potential": "r0 and the Coulomb term of the potential are defined",
 }
@@ -83,7 +84,6 @@ def range_of(ends: list[int] | None) -> Times | None:
 
 
 def run_on_gauge_files(options: argparse.Namespace, results: Results) -> Findings:
-    check_dimensions(options.command, results)
     match options.command:
         case "flow":
             return scale.report(results, options.sqrt_t0, options.plot)
@@ -140,6 +140,7 @@ def run(options: argparse.Namespace) -> Findings:
         return polyakov.report(directories, selection, options.plot)
     is_gauge = options.command in OF_GAUGE_FILES
     results = Results(directories, "gauge" if is_gauge else "corr", selection)
+    check_dimensions(options.command, results)
     found = (run_on_gauge_files if is_gauge else run_on_correlators)(options, results)
     return {"ensemble": ensemble_name(results.origins), **found}
 

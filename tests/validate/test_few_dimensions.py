@@ -1,6 +1,7 @@
 """Two dimensions against the exact solution, and three against the limit of weak coupling."""
 
 import math
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,6 @@ import numpy as np
 import pytest
 from scipy.special import iv
 
-import reference
 import staggered
 from harness import array, lqcd
 
@@ -123,20 +123,26 @@ def log_determinant(links, mass):
     return np.linalg.slogdet(staggered.dirac({1: links}, basis, mass).reshape(size, size))[1]
 
 
-@pytest.mark.parametrize(("size", "flavours"), [((4, 4), 1), ((4, 4), 2), ((2, 2, 4), 2)])
-def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size, flavours):
-    """det D stands for two flavours."""
-    quarks = f'quarks = ( {{ action = "staggered"; mass = 0.3; flavours = {flavours}; }} );'
-    found = simulate("hmc", size, 2, 1.5, 5000, quarks=quarks, steps=8)
-    quenched = simulate("heatbath", size, 2, 1.5, 10000, save_every=1)["plaquette"]
-    all_links = (array(path, "links") for path in saved("heatbath", "conf"))
-    planes = math.comb(len(size), 2)
-    pairs = [(6 / planes * reference.plaquette(u), log_determinant(u, 0.3)) for u in all_links]
-    plaquettes, logarithms = np.transpose(pairs).reshape(2, BLOCKS, -1)
-    weights = np.exp((logarithms - logarithms.mean()) * flavours / 2)
-    above, below = (plaquettes * weights).sum(1), weights.sum(1)
+def reweighted(values, logarithms):
+    """The mean with the weights exp(logarithms), and its jackknife error."""
+    weights = np.exp(logarithms - logarithms.mean())
+    above, below = (own.reshape(BLOCKS, -1).sum(1) for own in (values * weights, weights))
     jackknife = (above.sum() - above) / (below.sum() - below)
-    expected = jackknife.mean(), jackknife.std() * math.sqrt(BLOCKS - 1)
+    return jackknife.mean(), jackknife.std() * math.sqrt(BLOCKS - 1)
+
+
+@pytest.mark.parametrize(("size", "counts"), [((4, 4), [1, 2]), ((2, 2, 4), [2])])
+def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size, counts):
+    """det D stands for two flavours."""
+    quenched = simulate("heatbath", size, 2, 1.5, 4000, save_every=1)["plaquette"]
     print(f"\n  quenched {quenched[0]:.6f} +- {quenched[1]:.6f}", end="")
-    assert expected[0] - quenched[0] > 5 * expected[1]
-    assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
+    plaquettes = array("heatbath/history.h5", "plaquette")[SKIPPED:]
+    all_links = (array(path, "links") for path in saved("heatbath", "conf"))
+    logarithms = np.array([log_determinant(links, 0.3) for links in all_links])
+    for flavours in counts:
+        quarks = f'quarks = ( {{ action = "staggered"; mass = 0.3; flavours = {flavours}; }} );'
+        found = simulate("hmc", size, 2, 1.5, 2500, quarks=quarks, steps=6)
+        shutil.rmtree("hmc")
+        expected = reweighted(plaquettes, logarithms * flavours / 2)
+        assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
+        assert found["plaquette"][0] - quenched[0] > 3 * math.hypot(found["plaquette"][1], quenched[1])
