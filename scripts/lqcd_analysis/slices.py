@@ -1,7 +1,7 @@
 """Slices of a field that one file holds: a plane as a picture, and a time slice for ParaView."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -26,6 +26,11 @@ class Field(NamedTuple):
     def axes(self) -> str:
         """A lattice of two or three dimensions has the extent 1 along the others."""
         return "".join(a for a, extent in zip(AXES, self.values.shape, strict=True) if extent > 1)
+
+    def where(self, fixed: dict[str, int]) -> Series:
+        """The values along the other axes."""
+        index: tuple[Any, ...] = tuple(fixed.get(axis, slice(None)) for axis in AXES)
+        return np.asarray(self.values[index])
 
 
 def size_of(propagator: h5py.Dataset) -> Series:
@@ -63,7 +68,7 @@ def site_of(field: Field, given: dict[str, int]) -> dict[str, int]:
     for axis, place in given.items():
         if place >= extents[axis]:
             raise AnalysisError(f"--at {axis}={place}: {axis} runs from 0 to {extents[axis] - 1}")
-    rest = abs(field.values[tuple(given.get(axis, slice(None)) for axis in AXES)])
+    rest = abs(field.where(given))
     peak = iter(np.unravel_index(rest.argmax(), rest.shape))
     return {axis: given[axis] if axis in given else int(next(peak)) for axis in AXES}
 
@@ -78,7 +83,7 @@ def colours_of(name: str, values: Series) -> tuple[str, Normalize]:
 def draw(field: Field, plane: str, site: dict[str, int], path: Path) -> None:
     if not set(plane) <= set(field.axes()):
         raise AnalysisError(f"--plane {plane}: the lattice has only {', '.join(field.axes())}")
-    values = field.values[tuple(slice(None) if axis in plane else site[axis] for axis in AXES)]
+    values = field.where({axis: site[axis] for axis in AXES if axis not in plane})
     rows = values.T if AXES.index(plane[0]) < AXES.index(plane[1]) else values
     figure = Figure(figsize=(6, 4.8), layout="constrained")
     axes = figure.add_subplot(xlabel=plane[0], ylabel=plane[1])

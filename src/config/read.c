@@ -244,6 +244,17 @@ static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting
     return true;
 }
 
+// The arrays of one list are for the same lattice.
+static bool matches_first_entry(Reader *reader, const Key *key, const config_setting_t *list,
+                                const config_setting_t *entry) {
+    if (!key->by_direction || entry == list)
+        return true;
+    const int count = config_setting_length(entry),
+              first = config_setting_length(config_setting_get_elem(list, 0));
+    return count == first ||
+           FAULT(reader, entry, "needs %d values in [...] as the first has, not %d", first, count);
+}
+
 // A lone entry stands for a list of one.
 static bool read_list(Reader *reader, const Key *key, config_setting_t *setting, char *settings) {
     const bool lone = !is_sequence(setting) || (key->length && config_setting_is_array(setting));
@@ -258,7 +269,8 @@ static bool read_list(Reader *reader, const Key *key, config_setting_t *setting,
     *(int *)(settings + key->count_offset) = count;
     for (int i = 0; i < count; i++) {
         config_setting_t *entry = lone ? setting : config_setting_get_elem(setting, (unsigned)i);
-        if (!read_entry(reader, key, entry, entries + (size_t)i * bytes))
+        if (!read_entry(reader, key, entry, entries + (size_t)i * bytes) ||
+            !matches_first_entry(reader, key, setting, entry))
             return false;
     }
     return true;

@@ -131,7 +131,7 @@ def reweighted(values, logarithms):
     return jackknife.mean(), jackknife.std() * math.sqrt(BLOCKS - 1)
 
 
-@pytest.mark.parametrize(("size", "counts"), [((4, 4), [1, 2]), ((2, 2, 4), [2])])
+@pytest.mark.parametrize(("size", "counts"), [((4, 4), [1, 2]), ((2, 2, 4), [1, 2])])
 def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size, counts):
     """det D stands for two flavours."""
     quenched = simulate("heatbath", size, 2, 1.5, 4000, save_every=1)["plaquette"]
@@ -145,4 +145,6 @@ def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size, cou
         shutil.rmtree("hmc")
         expected = reweighted(plaquettes, logarithms * flavours / 2)
         assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
-        assert found["plaquette"][0] - quenched[0] > 3 * math.hypot(found["plaquette"][1], quenched[1])
+        assert found["plaquette"][0] - quenched[0] > 3 * math.hypot(
+            found["plaquette"][1], quenched[1]
+        )
