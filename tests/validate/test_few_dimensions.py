@@ -110,7 +110,7 @@ def test_three_dimensions_at_weak_coupling(colours):
 
 
 def test_three_dimensions_against_the_series_of_su3():
-    """The coefficients are from hep-lat/0412008, for an infinite volume."""
+    """The series is for an infinite volume, from which the constant modes make this one differ."""
     beta, volume = 60.0, 12**3
     deficit = 8 / (3 * beta) + 1.9513 / beta**2 + 6.86 / beta**3
     expected = {"plaquette": (1 - deficit, 0.5 * deficit / volume)}
@@ -131,20 +131,23 @@ def reweighted(values, logarithms):
     return jackknife.mean(), jackknife.std() * math.sqrt(BLOCKS - 1)
 
 
-@pytest.mark.parametrize(("size", "counts"), [((4, 4), [1, 2]), ((2, 2, 4), [1, 2])])
-def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size, counts):
-    """det D stands for two flavours."""
-    quenched = simulate("heatbath", size, 2, 1.5, 4000, save_every=1)["plaquette"]
-    print(f"\n  quenched {quenched[0]:.6f} +- {quenched[1]:.6f}", end="")
-    plaquettes = array("heatbath/history.h5", "plaquette")[SKIPPED:]
-    all_links = (array(path, "links") for path in saved("heatbath", "conf"))
+def with_another_flavour(directory):
+    """The plaquette of a run, reweighted. det D stands for two flavours, and a higher power than
+    its root would leave all the weight to a few configurations."""
+    plaquettes = array(f"{directory}/history.h5", "plaquette")[SKIPPED:]
+    all_links = (array(path, "links") for path in saved(directory, "conf"))
     logarithms = np.array([log_determinant(links, 0.3) for links in all_links])
-    for flavours in counts:
+    shutil.rmtree(directory)
+    return reweighted(plaquettes, logarithms / 2)
+
+
+@pytest.mark.parametrize("size", [(4, 4), (2, 2, 4)])
+def test_staggered_quarks_against_reweighting_by_the_dense_determinant(size):
+    fewer = simulate("heatbath", size, 2, 1.5, 4000, save_every=1)["plaquette"]
+    for flavours, directory, save_every in ((1, "heatbath", 1), (2, "hmc", 10**6)):
+        expected = with_another_flavour(directory)
+        assert expected[0] - fewer[0] > 5 * expected[1]
         quarks = f'quarks = ( {{ action = "staggered"; mass = 0.3; flavours = {flavours}; }} );'
-        found = simulate("hmc", size, 2, 1.5, 2500, quarks=quarks, steps=6)
-        shutil.rmtree("hmc")
-        expected = reweighted(plaquettes, logarithms * flavours / 2)
+        found = simulate("hmc", size, 2, 1.5, 2500, save_every, quarks, steps=6)
         assert_agree(found, {"plaquette": expected, "exp(-dH)": (1, 0)})
-        assert found["plaquette"][0] - quenched[0] > 3 * math.hypot(
-            found["plaquette"][1], quenched[1]
-        )
+        fewer = found["plaquette"]
