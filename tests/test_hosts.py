@@ -26,7 +26,7 @@ from harness import (
 
 TWO_HOSTS = ROOT / "tests" / "two-hosts"
 
-# On 16 x 16 x 16 x 6, a face in t of twelve columns is one large piece in 16 bit, and two in 64 bit.
+# A face of 16^3 sites and twelve columns is one large piece in 16 bit, and two in 64 bit.
 QUICK = {"quarks[0].kappa": 0.02, "output.propagators": False, "device.lanes": False}
 
 
