@@ -13,7 +13,8 @@ typedef struct {
     const Spinor *other;
 } Recurrence;
 
-// Collective. The same for the product with a matrix or its adjoint. `out` is neither input.
+// Collective. Such a sum, where the product is of `in` with a matrix or its adjoint. `out` is
+// neither input.
 typedef void VectorStep(const void *context, Spinor *out, const Spinor *in, Adjoint adjoint,
                         Recurrence recurrence);
 

@@ -29,7 +29,7 @@ static void apply_factor(const EigenProblem *problem, Spinor *out, const Spinor 
 
 // With y = y0 - c D^+ D and g_n = T_(n + 1)(y0) / T_n(y0), T_(n + 1) = 2 y T_n - T_(n - 1) becomes
 //   q_n = q_(n - 1) / g_(n - 1) - 2 c D T_n,   T_(n + 1) = g_n T_n + D^+ q_n.
-// Each line is one pass, and rounding disturbs the low modes less than in the first form.
+// Each of the two takes one pass over the vectors.
 static void recur(const EigenProblem *problem, Filter filter, Spinor *out, const Spinor *in) {
     const int bits = in->parity[ODD].layout.bits;
     const double c = 2 / (filter.top - filter.cut), y0 = c * (filter.top + filter.cut) / 2;
