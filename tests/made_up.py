@@ -182,6 +182,7 @@ def add_quarks(file, quarks):
 def add_sources(file, time):
     """Gives each correlator of an open lattice one source at that time."""
     file["sources/position"] = [[0, 0, 0, time]]
-    for group in (group for kind in ("meson", "baryon") for group in file.get(kind, {}).values()):
+    kinds = "meson", "baryon", "midpoint"
+    for group in (group for kind in kinds for group in file.get(kind, {}).values()):
         group["per_source"] = [group["corr"]]
         group["per_source"].attrs["sources"] = [0]

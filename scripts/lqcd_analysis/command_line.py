@@ -17,6 +17,7 @@ from . import (
     polyakov,
     potential,
     ratios,
+    residual,
     scale,
     slices,
     topology,
@@ -111,7 +112,7 @@ def labels_of_ratio(options: argparse.Namespace, choice: Choice) -> dict[str, st
 
 
 def run_on_correlators(options: argparse.Namespace, results: Results) -> Findings:
-    choice = Choice(options.quarks, vars(options).get("smearing"), options.momentum)
+    choice = Choice(options.quarks, vars(options).get("smearing"), vars(options).get("momentum"))
     plot = options.plot
     if options.command == "pion":
         return pion.report(results, choice, plot)
@@ -121,6 +122,8 @@ def run_on_correlators(options: argparse.Namespace, results: Results) -> Finding
     match options.command:
         case "pcac":
             return pcac.report(results, choice, options.ca, range_of(options.fit), spacing, plot)
+        case "residual-mass":
+            return residual.report(results, choice, range_of(options.fit), spacing, plot)
         case "decay":
             current = decay.Current(options.ca, options.za)
             return decay.report(results, choice, current, range_of(options.fit), spacing, plot)

@@ -14,6 +14,7 @@ import pyerrors as pe
 
 from . import estimates
 from .boundaries import bulk, is_open
+from .chiral import refuse_chiral
 from .estimates import Series, observable
 from .files import member
 from .findings import Findings
@@ -58,6 +59,7 @@ def read(
     if name not in member(file, GROUP, []):
         return None
     group, quark = file[GROUP][name], parameters_of(file, name) | {"tastes": tastes}
+    refuse_chiral([quark], f"{file.filename}: the condensate of {name}")
     if "epsilon" in quark and not quark["mu"]:
         raise AnalysisError(f"{file.filename}: the condensate of the doublet {name} needs mu")
     each = traces(group, quark)

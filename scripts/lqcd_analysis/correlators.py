@@ -23,6 +23,7 @@ from .results import Results
 Flags = NDArray[np.bool_]
 
 FEW_SEPARATIONS = 4
+UNLESS_STORED = {"action": "wilson", "stout_steps": 0, "clover": "linear"}  # of a quark
 
 
 class AbsentError(Exception):
@@ -121,6 +122,12 @@ class Hadron:
                 )
         return other
 
+    def of_kind(self, kind: str) -> "Hadron":
+        """The correlators with the same labels in another group. Their flags count for both."""
+        other = copy.copy(self)
+        other.groups = Groups(self.file, kind)
+        return other.relabelled()
+
     def moves(self) -> bool:
         return self.labels["momentum"] != "0 0 0" or bool(self.boundary[:3].any())
 
@@ -158,7 +165,7 @@ class Hadron:
         facts["twist"] = " ".join(f"{turns:g}" for turns in self.boundary[:3])
         facts["the sources' distances from a boundary"] = self.sources and self.sources.depths
         for name, quark in zip(self.labels["quarks"].split(), self.quarks, strict=False):
-            full = {"stout_steps": 0, "clover": "linear"} | quark if quark else {}
+            full = UNLESS_STORED | quark if quark else {}
             facts |= {f"{key} of {name}": np.asarray(own).tolist() for key, own in full.items()}
         settings = dict(self.file.attrs).get("settings", "")
         if "gaussian" in self.labels["smearing"]:

@@ -5,9 +5,12 @@ On the lattice, the symmetric derivative turns m^2 into m sinh m. The quark mass
 
 - for Wilson quarks, the PCAC mass, which makes f the matrix element of the local axial current;
 - at maximal twist, the twisted masses; Frezzotti et al., hep-lat/0101001;
+- for domain-wall quarks, the bare ones plus the residual ones; Blum et al., hep-lat/0007038;
+- for overlap quarks, the bare ones, with G from the improved propagators;
 - for staggered quarks, the bare ones, with m^2 as in Aubin et al., hep-lat/0407028.
 """
 
+import math
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
@@ -17,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 import pyerrors as pe
 
-from . import estimates, masses, pcac, plateaus
+from . import chiral, estimates, masses, pcac, plateaus, residual
 from .boundaries import bulk
 from .channels import meson
 from .correlators import AbsentError, Channel, Choice, Correlator, Hadron, load
@@ -35,12 +38,15 @@ from .scale import Spacing, scale_findings
 LOCAL_ON_AVERAGE = "local", "gaussian0", "z2", "z4"
 MOST_UNTWISTED = 0.1  # of the twisted mass; it changes f by 0.5% at most
 TO_LOCAL, TO_SMEARED, DIVERGENCE = range(3)  # the rows of the correlator
+MIDPOINTS = 2, 4  # for domain-wall quarks, the row of each one's J, which that of its P follows
 
 
 class Kind(Enum):
     WILSON = "from the local axial current"
     TWISTED = "from the twisted masses at maximal twist, and needs no renormalisation"
     STAGGERED = "from the bare masses, and needs no renormalisation"
+    DOMAIN_WALL = "from the bare plus the residual masses, and needs no renormalisation"
+    OVERLAP = "from the bare masses and the improved propagators, and needs no renormalisation"
 
 
 class Current(NamedTuple):
@@ -53,6 +59,9 @@ def kind_of(quarks: list[Facts]) -> Kind:
         raise AnalysisError("a decay constant needs the quarks' parameters, which the files lack")
     if any("epsilon" in quark for quark in quarks):
         raise AnalysisError("the decay constants of a doublet need Z_P / Z_S, and are not computed")
+    if any(map(chiral.is_chiral, quarks)):
+        chiral.require_one_operator(*quarks)
+        return Kind.OVERLAP if quarks[0]["action"] == chiral.OVERLAP else Kind.DOMAIN_WALL
     if quarks[0].get("action") == "staggered":
         return Kind.STAGGERED
     first, second = (quark["mu"] for quark in quarks)
@@ -76,20 +85,29 @@ def require_known_source(hadron: Hadron, margin: int | None) -> None:
         )
 
 
+def rows_of_masses(hadron: Hadron, improvement: float) -> list[Series]:
+    """The current's divergence, or the midpoint correlator and the pion of each quark."""
+    kind = kind_of(hadron.quarks)
+    if kind is Kind.DOMAIN_WALL:
+        pions = [hadron.relabelled(quarks=f"{q} {q}") for q in hadron.labels["quarks"].split()]
+        return [row for pion in pions for row in residual.midpoint_and_pion(pion)]
+    try:
+        return [pcac.divergence_and_density(hadron, improvement)[0]]
+    except AbsentError:
+        if kind is Kind.WILSON:
+            raise
+        return [np.zeros(len(hadron.reliable))]
+
+
 def rows_of(hadron: Hadron, improvement: float, margin: int | None) -> Series:
-    """The density at a local sink and at one like the source, and the current's divergence."""
+    """The density at a local sink and at one like the source, and what gives the masses."""
     require_known_source(hadron, margin)
     source = hadron.labels["smearing"].split()[0]
     both = (
         hadron if source in LOCAL_ON_AVERAGE else hadron.relabelled(smearing=f"{source} {source}")
     )
-    try:
-        divergence = pcac.divergence_and_density(hadron, improvement)[0]
-    except AbsentError:
-        if kind_of(hadron.quarks) is Kind.WILSON:
-            raise
-        divergence = np.zeros(len(hadron.reliable))
-    return np.array([meson(hadron, "Gamma5"), meson(both, "Gamma5"), divergence])
+    others = rows_of_masses(hadron, improvement)
+    return np.array([meson(hadron, "Gamma5"), meson(both, "Gamma5"), *others])
 
 
 def doubt_twist(untwisted: Points, times: Times, mu: float) -> None:
@@ -104,8 +122,15 @@ def doubt_twist(untwisted: Points, times: Times, mu: float) -> None:
 
 def mass_sums(rows: Correlator, kind: Kind, times: Times) -> Callable[[int], pe.Obs | float | None]:
     """m1 + m2 at each time."""
-    if kind is Kind.STAGGERED:
-        return lambda _: sum(quark["mass"] for quark in rows.quarks)
+    bare = sum(quark.get("mass", 0) for quark in rows.quarks)
+    if kind in (Kind.STAGGERED, Kind.OVERLAP):
+        return lambda _: bare
+    if kind is Kind.DOMAIN_WALL:
+        first, second = (
+            residual.local_masses(rows.with_errors(row), rows.with_errors(row + 1), rows.last)
+            for row in MIDPOINTS
+        )
+        return lambda t: bare + first[t] + second[t] if t in first and t in second else None
     local = pcac.local_masses(rows.with_errors(DIVERGENCE), rows.with_errors(TO_LOCAL), rows.last)
     if kind is Kind.WILSON:
         return lambda t: 2 * local[t] if t in local else None
@@ -114,13 +139,22 @@ def mass_sums(rows: Correlator, kind: Kind, times: Times) -> Callable[[int], pe.
     return lambda _: twisted
 
 
+def norm_of(quarks: list[Facts], kind: Kind) -> float:
+    """Of the correlator. Each Wilson field brings sqrt(2 kappa), and four tastes count as one."""
+    if kind is Kind.STAGGERED:
+        return 1 / 4
+    return math.prod(
+        chiral.propagator_factor(q) if chiral.is_chiral(q) else float(2 * q["kappa"])
+        for q in quarks
+    )
+
+
 def effective_constants(mass: Mass, kind: Kind) -> Points:
     """C = G^2 / (2 m) (exp(-m t) + ...) between local densities, and a smeared source cancels in
-    C_SL^2 / C_SS. Each Wilson field brings sqrt(2 kappa), and four tastes count as one."""
+    C_SL^2 / C_SS."""
     rows, fit, m = mass.correlator, mass.fit, mass.value
-    is_staggered = kind is Kind.STAGGERED
-    norm = 1 / 4 if is_staggered else np.prod([2 * quark["kappa"] for quark in rows.quarks])
-    square = m * (m if is_staggered else np.sinh(m))
+    norm = norm_of(rows.quarks, kind)
+    square = m * (m if kind is Kind.STAGGERED else np.sinh(m))
     local, smeared = rows.with_errors(TO_LOCAL), rows.with_errors(TO_SMEARED)
     quark_masses = mass_sums(rows, kind, fit.times)
 
@@ -177,7 +211,10 @@ def report(
     plot: Path | None,
 ) -> Findings:
     combine = partial(rows_of, improvement=current.improvement, margin=results.selection.margin)
-    what = "correlators of a decay constant (the PCAC pair, and a sink like the source)"
+    what = (
+        "correlators of a decay constant (a sink like the source, and the PCAC pair of Wilson "
+        "quarks or the midpoint correlator and pion of each domain-wall quark)"
+    )
     rows = load(results, what, Channel("meson", combine), choice)
     kind, name, numbers = kind_of(rows.quarks), rows.name("pion"), rows.numbers
     convention = f"f_pi = 130 MeV in this normalisation. It comes {normalisation(kind, current)}"

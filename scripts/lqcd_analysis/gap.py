@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 
 from . import estimates
+from .chiral import refuse_chiral
 from .estimates import Series
 from .files import member
 from .findings import Findings, entry_of_mean
@@ -25,6 +26,7 @@ def read(file: h5py.File, name: str) -> tuple[Series, Facts] | None:
     if name not in member(file, GROUP, []):
         return None
     quark = parameters_of(file, name)
+    refuse_chiral([quark], f"{file.filename}: the gap of {name}")
     lowest = abs(file[GROUP][name][:]).min()
     return lowest / (1 if is_staggered(quark) else 2 * quark["kappa"]), quark
 

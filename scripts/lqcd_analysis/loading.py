@@ -22,6 +22,8 @@ Place = str | os.PathLike[str]
 Label = str | int | Sequence[str] | Sequence[int]
 Complex = NDArray[np.complex128]
 
+KINDS = "meson", "baryon", "three_point", "midpoint"
+
 
 class StoredCorrelator(NamedTuple):
     labels: dict[str, str]
@@ -59,10 +61,11 @@ def words_of(label: Label) -> list[str]:
 
 
 def load_correlators(path: Place, kind: str = "", **wanted: Label) -> list[StoredCorrelator]:
-    """The mesons, baryons and three-point functions of one file that have all these labels."""
+    """The mesons, baryons and three-point functions of one file that have all these labels.
+    Midpoint correlators have the labels of pions, and so come only if `kind` asks for them."""
     labels = {name: " ".join(words_of(value)) for name, value in wanted.items()}
     with opened(Path(path)) as file:
-        kinds = [k for k in ("meson", "baryon", "three_point") if k in file and kind in ("", k)]
+        kinds = [k for k in KINDS if k in file and (kind == k if kind else k != "midpoint")]
         groups = [file[f"{own}/{own}_{k}"] for own in kinds for k in range(len(file[own]))]
         every = ((group, labels_of(group)) for group in groups)
         found = [stored(group, own) for group, own in every if labels.items() <= own.items()]

@@ -33,7 +33,9 @@ def flavour_of(name: str, attributes: Facts) -> str:
 
 
 def mass_of(attributes: Facts) -> tuple[object, ...]:
-    return attributes.get("kappa"), attributes.get("mass"), abs(attributes.get("mu", 0))
+    """The bare masses of chiral quarks compare only at the same action and height."""
+    keys = "action", "kappa", "mass", "height"
+    return *map(attributes.get, keys), abs(attributes.get("mu", 0))
 
 
 def flavours_of(quarks: Sequence[str], attributes: Sequence[Facts]) -> str:

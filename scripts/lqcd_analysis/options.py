@@ -18,6 +18,7 @@ JOBS = {
     "masses": "hadron masses from fits, and their effective masses",
     "gevp": "ground and excited states, from a matrix of smearings",
     "pcac": "the PCAC quark mass",
+    "residual-mass": "the residual mass of each domain-wall quark",
     "decay": "the decay constant of a pseudoscalar",
     "ratio": "ratios of three- to two-point functions",
     "flow": "t0, w0 and the topological charge",
@@ -28,6 +29,7 @@ JOBS = {
 }
 RANGE: dict[str, Any] = {"nargs": 2, "type": int, "metavar": ("FIRST", "LAST")}
 FIRST = "the file's first by default"
+SMEARING: dict[str, Any] = {"nargs": 2, "metavar": ("SOURCE", "SINK"), "help": FIRST}
 DIRECTORIES: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "DIR"}
 
 
@@ -105,7 +107,7 @@ def add_choice(parser: argparse.ArgumentParser, with_smearing: bool) -> None:
     """Which of a file's correlators are meant."""
     parser.add_argument("--quarks", nargs="+", metavar="NAME", help=f"one or two; {FIRST}")
     if with_smearing:
-        parser.add_argument("--smearing", nargs=2, metavar=("SOURCE", "SINK"), help=FIRST)
+        parser.add_argument("--smearing", **SMEARING)
     parser.add_argument("--momentum", nargs=3, type=int, metavar="N", help=FIRST)
 
 
@@ -121,9 +123,11 @@ def add_length(parser: argparse.ArgumentParser, option: str, default: float) -> 
 
 
 def add_shared(of: dict[str, argparse.ArgumentParser]) -> None:
-    fitted = "masses", "gevp", "pcac", "decay"
+    fitted = ["masses", "gevp", "pcac", "decay"]
     for name in (*fitted, "pion", "ratio"):
         add_choice(of[name], with_smearing=name != "gevp")
+    of["residual-mass"].add_argument("--smearing", **SMEARING)
+    fitted.append("residual-mass")
     for name in fitted:
         add_scale(of[name])
     for name in (*fitted, "flow", "topology"):
@@ -131,11 +135,11 @@ def add_shared(of: dict[str, argparse.ArgumentParser]) -> None:
     for name in (*fitted, "flow", "topology", "ratio", "condensate"):
         text = "to leave out at each open boundary; a quarter of T by default"
         of[name].add_argument("--margin", type=distance, metavar="SLICES", help=text)
-    for name in ("pcac", "decay", "potential"):
+    for name in ("pcac", "residual-mass", "decay", "potential"):
         of[name].add_argument("--fit", **RANGE, help="the times to fit")
     for name in ("pcac", "decay"):
         of[name].add_argument("--ca", type=finite, default=0.0, help="improves the axial current")
-    for name in ("condensate", "eigenvalues"):
+    for name in ("residual-mass", "condensate", "eigenvalues"):
         of[name].add_argument("--quarks", nargs="+", metavar="NAME", help="all by default")
 
 

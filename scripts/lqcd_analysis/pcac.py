@@ -39,7 +39,8 @@ def local_masses(divergence: pe.Corr, density: pe.Corr, last: int) -> Points:
 
 def clear_times(density: pe.Corr, points: Points) -> set[int]:
     """By the noise in the pion's decay. That of the mass is no measure, since it may be zero."""
-    falls = plateaus.usable({t: density[t - 1] / density[t] for t in points})
+    later = [t for t in points if density[t - 1] is not None]
+    falls = plateaus.usable({t: density[t - 1] / density[t] for t in later})
     return {t for t in points if t not in falls or falls[t].dvalue < MOST_NOISE * falls[t].value}
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from . import estimates, masses, plateaus
 from .boundaries import bulk
+from .chiral import refuse_chiral
 from .correlators import AbsentError, Channel, Choice, Correlator, Groups, Hadron, load, reflected
 from .estimates import Series, observable, with_error
 from .findings import Findings, by_time, entry
@@ -114,6 +115,7 @@ def require_bulk(hadron: Hadron, separation: int, margin: int | None) -> None:
 
 
 def rows_of(hadron: Hadron, labels: Labels, margin: int | None) -> Series:
+    refuse_chiral(hadron.quarks, "the current of a three-point function")
     require_bulk(hadron, int(labels["separation"]), margin)
     groups = Groups(hadron.file, KIND)
     terms = [
