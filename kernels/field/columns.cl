@@ -17,11 +17,11 @@ kernel void copy_columns(global ulong2 *to, global const ulong2 *from, int2 to_p
         to[k * TILE] = from[k * TILE];
 }
 
-// Bit c of kept[t] spares column c at the local time t.
-kernel void clear_slices(global ulong2 *field, global const uint *kept, int slice_sites, int words,
-                         int sites) {
+// Bit c of kept[t] spares the columns c modulo `bits` at the local time t.
+kernel void clear_slices(global ulong2 *field, global const uint *kept, int bits, int slice_sites,
+                         int words, int sites) {
     const int site = (int)get_global_id(0), column = (int)get_global_id(1);
-    if (site >= sites || (kept[site / slice_sites] >> column & 1))
+    if (site >= sites || (kept[site / slice_sites] >> column % bits & 1))
         return;
     field += first_word(site, column, (int)get_global_size(1), words);
     for (int k = 0; k < words; k++)

@@ -6,7 +6,8 @@ Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark) {
     Dirac dirac = {.kind = quark_kind(quark),
                    .quark = *quark,
                    .dslash = dslash_create(quark_kind(quark)->hop, hopping, &quark->links)};
-    dirac.kind->create(&dirac);
+    if (dirac.kind->create)
+        dirac.kind->create(&dirac);
     return dirac;
 }
 
@@ -39,7 +40,7 @@ Dirac dirac_rescaled(const Dirac *dirac) {
 
 void dirac_prepare(const Dirac *dirac, int bits) {
     dslash_prepare(&dirac->dslash, bits);
-    if (dirac->cache)
+    if (dirac->cache && dirac->kind->prepare)
         dirac->kind->prepare(dirac, bits);
 }
 
@@ -47,6 +48,16 @@ void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjo
     for (Subset here = EVEN; here <= ODD; here++)
         dirac->kind->apply_rows(dirac, &out->parity[here], &in->parity[here],
                                 &in->parity[other_parity(here)], adjoint, (FusedReduction){0});
+}
+
+void dirac_recur(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint,
+                 Recurrence step) {
+    for (Subset here = EVEN; here <= ODD; here++) {
+        const FusedReduction fused = {FUSED_RECUR, .other = &step.other->parity[here],
+                                      .relaxation = step.weight + step.keep * I};
+        dirac->kind->apply_rows(dirac, &out->parity[here], &in->parity[here],
+                                &in->parity[other_parity(here)], adjoint, fused);
+    }
 }
 
 void dirac_complete_even(const Dirac *dirac, Field *even, const Field *odd, Adjoint adjoint,
@@ -76,7 +87,7 @@ Operator dirac_schur(const Dirac *dirac) {
     return (Operator){.context = dirac,
                       .apply = apply_schur,
                       .apply_fused = kind->can_fuse ? apply_schur_fused : NULL,
-                      .needs_cg = is_twisted || kind->is_positive,
+                      .needs_cg = is_twisted || kind->needs_cg,
                       .is_positive = kind->is_positive};
 }
 

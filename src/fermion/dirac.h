@@ -5,10 +5,12 @@
 #pragma once
 
 #include "dslash/dslash.h"
+#include "eigen/eigenpairs.h"
 #include "fermion/quark.h"
 #include "solver/solver.h"
 
 typedef struct Dirac Dirac;
+typedef struct SignFunction SignFunction; // see src/fermion/sign.h
 
 // A solver that knows more of M than its Operator. It is collective, and fails as `solve` does.
 typedef struct {
@@ -25,11 +27,12 @@ struct Dirac {
     const QuarkKind *kind;
     QuarkSettings quark;
     Dslash dslash;
-    void *cache;            // what its kind derives from the links; may be NULL
-    double least_tolerance; // below this, rounding would stall a full solve's pass through M
-    double shift;           // see dirac_shifted
-    bool is_rescaled;       // see dirac_rescaled
-    SchurSolver solver;     // if set, it takes the place of the Krylov methods
+    void *cache;              // what its kind derives from the links; may be NULL
+    double least_tolerance;   // below this, rounding would stall a full solve's pass through M
+    double shift;             // see dirac_shifted
+    bool is_rescaled;         // see dirac_rescaled
+    SchurSolver solver;       // if set, it takes the place of the Krylov methods
+    const SignFunction *sign; // an overlap quark's, which whoever solves must set
 };
 
 Dirac dirac_create(Hopping *hopping, const QuarkSettings *quark);
@@ -59,6 +62,10 @@ void dirac_prepare(const Dirac *dirac, int bits);
 
 // out = D in, or D^+ in.
 void dirac_apply(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint);
+
+// The same as a step of a recurrence, in one pass. Only for a kind that can fuse.
+void dirac_recur(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint,
+                 Recurrence step);
 
 // M, for fields on odd sites. It refers to `dirac`, which must outlive it.
 Operator dirac_schur(const Dirac *dirac);

@@ -18,7 +18,10 @@ static Fault resolve(QuarkSettings *quark) {
 
 static const char *lacks(const QuarkSettings *quark, Feature feature) {
     (void)quark;
-    return feature == FEATURE_BARYONS ? "is a doublet, whose baryons are not built" : NULL;
+    static const char *const REASONS[FEATURE_COUNT] = {
+        [FEATURE_BARYONS] = "is a doublet, whose baryons are not built",
+        [FEATURE_THREE_POINTS] = "is a doublet, whose three-point functions are not built"};
+    return REASONS[feature];
 }
 
 // The lighter flavour has about the mass |mu| - |epsilon|.

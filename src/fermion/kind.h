@@ -6,6 +6,7 @@
 #include "dslash/clover.h"
 #include "fermion/factors.h"
 #include "fermion/force.h"
+#include "fermion/solve.h"
 
 // A key whose value enters the Dirac operator.
 typedef struct {
@@ -36,6 +37,7 @@ struct QuarkKind {
     int spins;
     const HopKind *hop;
     bool is_positive; // its Schur complement M is Hermitian and positive
+    bool needs_cg;    // BiCGStab does badly on M, even without a twisted mass
     bool can_fuse;    // its methods honour a FusedReduction; else they get only zeroed ones
 
     // Its own keys, each list ending in a zeroed entry. A quark that has those of another kind is
@@ -50,9 +52,10 @@ struct QuarkKind {
     // never changes.
     void (*factorise)(const QuarkSettings *quark, Factors *factors);
 
-    // Completes an operator that has its kind, quark and hopping matrix.
+    // Completes an operator that has its kind, quark and hopping matrix. It may be NULL.
     void (*create)(Dirac *dirac);
-    // These two are only for a kind with a `cache`. The second brings it up to date.
+    // These two are only for a kind with a `cache`. The second brings it up to date, if it depends
+    // on the links.
     void (*destroy)(Dirac *dirac);
     void (*prepare)(const Dirac *dirac, int bits);
     // The rows of D, or of D^+, on one parity: out = A here + B there.
@@ -63,6 +66,10 @@ struct QuarkKind {
                         Adjoint adjoint, FusedReduction fused);
     // source = b_o - B_oe A_ee^-1 b_e. It may overwrite the even field `scratch`.
     void (*schur_source)(const Dirac *dirac, Field *source, const Spinor *b, Field *scratch);
+
+    // For a kind whose propagator is not the inverse of that D: quark_solve for one column. An
+    // overlap quark has this in place of the three above.
+    bool (*solve)(const Dirac *dirac, QuarkSystem system, SolveReport *report, Error *error);
 
     // For sea quarks: adds the force of the action factor Re(y^+ D x), at fixed x and y.
     void (*add_force)(DiracForce *sum, double factor, const Spinor *y, const Spinor *x);
@@ -83,4 +90,5 @@ struct QuarkKind {
     double (*hop_ratio)(const QuarkSettings *a, const QuarkSettings *b);
 };
 
-extern const QuarkKind WILSON_QUARK, STAGGERED_QUARK, DOUBLET_QUARK;
+extern const QuarkKind WILSON_QUARK, STAGGERED_QUARK, DOUBLET_QUARK, DOMAIN_WALL_QUARK,
+    OVERLAP_QUARK;

@@ -25,12 +25,7 @@ double low_modes_dimension(const QuarkSettings *quark, const int size[4], bool i
 static void apply_shifted(const void *context, Spinor *out, const Spinor *in, Adjoint adjoint,
                           Recurrence step) {
     const Shifted *d = context;
-    for (Subset here = EVEN; here <= ODD; here++) {
-        const FusedReduction fused = {FUSED_RECUR, .other = &step.other->parity[here],
-                                      .relaxation = step.weight + step.keep * I};
-        d->dirac.kind->apply_rows(&d->dirac, &out->parity[here], &in->parity[here],
-                                  &in->parity[other_parity(here)], adjoint, fused);
-    }
+    dirac_recur(&d->dirac, out, in, adjoint, step);
     if (d->shift != 0)
         vectors_combine(out, 1, in, 1, &(double complex){step.weight * d->shift});
 }

@@ -8,8 +8,10 @@
 #include "fermion/kind.h"
 
 // Both are in the order of QuarkAction.
-const char *const QUARK_ACTIONS[] = {"wilson", "staggered", "doublet", NULL};
-static const QuarkKind *const KINDS[] = {&WILSON_QUARK, &STAGGERED_QUARK, &DOUBLET_QUARK};
+const char *const QUARK_ACTIONS[] = {"wilson",      "staggered", "doublet",
+                                     "domain-wall", "overlap",   NULL};
+static const QuarkKind *const KINDS[] = {&WILSON_QUARK, &STAGGERED_QUARK, &DOUBLET_QUARK,
+                                         &DOMAIN_WALL_QUARK, &OVERLAP_QUARK};
 
 const char *const CLOVER_TYPES[] = {"linear", "exponential", NULL};
 
@@ -36,7 +38,8 @@ const double *quark_boundary(const QuarkSettings *quark, const double common[4])
 
 static double value_of(const QuarkSettings *quark, const Coupling *coupling) {
     const Key *key = schema_find(VALENCE_QUARK_KEYS, coupling->name);
-    return *(const double *)((const char *)quark + key->offset);
+    const void *value = (const char *)quark + key->offset;
+    return key->type == KEY_INT ? *(const int *)value : *(const double *)value;
 }
 
 bool quarks_share_links(const QuarkSettings *a, const QuarkSettings *b) {
@@ -100,9 +103,11 @@ static void put_stout(const Stout *stout, const char *owner, Writer *file) {
 void quark_put(const QuarkSettings *quark, const double boundary[4], const char *owner,
                Writer *file) {
     writer_put_text(file, owner, "action", QUARK_ACTIONS[quark->action]);
-    for (const Coupling *coupling = quark_kind(quark)->couplings; coupling->name; coupling++)
-        writer_put_numbers(file, owner, coupling->name, VALUE_REAL,
-                           &(double){value_of(quark, coupling)}, 1);
+    for (const Coupling *coupling = quark_kind(quark)->couplings; coupling->name; coupling++) {
+        const Key *key = schema_find(VALENCE_QUARK_KEYS, coupling->name);
+        writer_put_numbers(file, owner, key->name, key->type == KEY_INT ? VALUE_INT : VALUE_REAL,
+                           (const char *)quark + key->offset, 1);
+    }
     if (quark->csw != 0)
         writer_put_text(file, owner, "clover", CLOVER_TYPES[quark->clover]);
     if (quark->links.scheme >= 0)

@@ -6,7 +6,13 @@
 
 enum { MAX_QUARKS = 32, MAX_QUARK_NAME = 32, MAX_HASENBUSCH = 64, MAX_POLE_SPLITS = 8 };
 
-typedef enum { QUARK_WILSON, QUARK_STAGGERED, QUARK_DOUBLET } QuarkAction;
+typedef enum {
+    QUARK_WILSON,
+    QUARK_STAGGERED,
+    QUARK_DOUBLET,
+    QUARK_DOMAIN_WALL,
+    QUARK_OVERLAP
+} QuarkAction;
 typedef enum { CLOVER_LINEAR, CLOVER_EXPONENTIAL } CloverType;
 
 extern const char *const QUARK_ACTIONS[], *const CLOVER_TYPES[];
@@ -22,6 +28,13 @@ typedef struct {
     CloverType clover;
     LinkRecipe links;
     double boundary[4]; // only for valence quarks; NaN for that of the input
+
+    // These are only for chiral quarks, whose kernel is a Wilson operator with the mass -height.
+    double height;
+    int slices;            // of a domain-wall quark's fifth dimension
+    double b, c;           // its Moebius parameters
+    int modes;             // of an overlap quark's kernel, whose signs are taken exactly
+    double sign_tolerance; // the bound on the error of its sign function
 
     // These are only for sea quarks.
     int flavours;
@@ -46,6 +59,15 @@ static inline bool quark_is_doublet(const QuarkSettings *quark) {
     return quark_spins(quark) == DOUBLET_SPINS;
 }
 
+// Whether its solves give the correlator of the midpoint, and whether they need a sign function.
+static inline bool quark_has_midpoint(const QuarkSettings *quark) {
+    return quark->slices > 0;
+}
+
+static inline bool quark_has_sign_function(const QuarkSettings *quark) {
+    return quark->modes > 0;
+}
+
 static inline double kappa_of_mass(double mass) {
     return 1 / (8 + 2 * mass);
 }
@@ -57,7 +79,13 @@ typedef enum {
     FEATURE_SMEARING,
     FEATURE_BARYONS,
     FEATURE_OPEN_BOUNDARIES,
-    FEATURE_REWEIGHTING
+    FEATURE_REWEIGHTING,
+    FEATURE_SEA,
+    FEATURE_THREE_POINTS,
+    FEATURE_LOOPS,
+    FEATURE_EIGENVALUES,
+    FEATURE_BICGSTAB, // and MR
+    FEATURE_COUNT
 } Feature;
 
 // Why it cannot have a feature, as words that follow "quark <name>"; NULL if it can.

@@ -11,7 +11,7 @@
 #define MASS_KEY                                                    \
     KEY(QuarkSettings, mass, KEY_REAL),                             \
         .min = -3.5, .max = 1e3, .optional = true, .physics = true, \
-        .help = "the bare mass: a staggered quark needs it, and for others it replaces kappa"
+        .help = "the bare mass: it may replace kappa, and quarks without that need it"
 #define NAME_KEY                                                 \
     KEY(QuarkSettings, name, KEY_TEXT), .fallback = "\"light\"", \
                                         .help = "letters, digits, _ and -; it labels the outputs"
@@ -48,10 +48,26 @@
     {NAMED_KEY("naik_epsilon", QuarkSettings, links.naik_epsilon, KEY_REAL), .min = -1, .max = 1, \
      .fallback = "0.0", .physics = true, .help = "the correction of HISQ's Naik term"}
 
+#define CHIRAL_KEY(member, type, is_hidden) \
+    KEY(QuarkSettings, member, type), .optional = true, .physics = true, .hidden = (is_hidden)
+#define CHIRAL_KEYS(is_hidden) \
+    {CHIRAL_KEY(height, KEY_REAL, is_hidden), .min = -1e3, .max = 1e3, \
+     .help = "of a domain-wall or overlap quark: minus its kernel's mass, between 0 and 2"}, \
+    {CHIRAL_KEY(slices, KEY_INT, is_hidden), .min = 2, .max = 64, \
+     .help = "the even extent of a domain-wall quark's fifth dimension"}, \
+    {CHIRAL_KEY(b, KEY_REAL, is_hidden), .positive = true, .max = 10, \
+     .help = "its first Moebius parameter; 1 if absent"}, \
+    {CHIRAL_KEY(c, KEY_REAL, is_hidden), .max = 10, .help = "its second; 0 if absent"}, \
+    {CHIRAL_KEY(modes, KEY_INT, is_hidden), .min = 1, .max = 1000, \
+     .help = "the low modes of an overlap quark's kernel that are treated exactly; 16 if absent"}, \
+    {CHIRAL_KEY(sign_tolerance, KEY_REAL, is_hidden), .min = 1e-11, .max = 1e-4, \
+     .help = "the bound on the error of its sign function; 1e-10 if absent"}
+
 #define VALENCE_KEYS \
     {NAME_KEY, .physics = true}, \
     {ACTION_KEY}, \
     OPERATOR_KEYS, \
+    CHIRAL_KEYS(false), \
     {PATHS_KEY(QuarkSettings, links.paths), \
      .help = "open paths over one or three steps, whose sums are its links"}, \
     {KEY(QuarkSettings, boundary, KEY_REAL), PHASE_RULES, .optional = true, \
@@ -69,9 +85,10 @@ const Key MEASURED_QUARK_KEYS[] = {
 
 const Key SEA_QUARK_KEYS[] = {
     {NAME_KEY},
-    {ACTION_KEY},
+    {ACTION_KEY, .hidden_choices = 1U << QUARK_DOMAIN_WALL | 1U << QUARK_OVERLAP},
     {FLAVOURS_KEY, .fallback = "2", .help = "the number of equal flavours; a doublet counts as 2"},
     OPERATOR_KEYS,
+    CHIRAL_KEYS(true),
     {REGULATOR_KEY},
     {KEY(QuarkSettings, hasenbusch, KEY_REAL),
      KEY_LIST(QuarkSettings, hasenbusch_count, MAX_HASENBUSCH), .positive = true, .max = 1e3,
@@ -151,6 +168,9 @@ bool quarks_resolve(QuarkSettings *quarks, int count, const Key *keys, const Inp
                     Error *error) {
     for (int i = 0; i < count; i++) {
         QuarkSettings *quark = &quarks[i];
+        if (keys == SEA_QUARK_KEYS && quark_lacks(quark, FEATURE_SEA))
+            return REFUSE(input, path_of(i, "action").text, error, "this quark %s",
+                          quark_lacks(quark, FEATURE_SEA));
         if (!accept(fault_in_name(quarks, i), i, input, error) ||
             !check_keys(quark, i, keys, input, error) ||
             !accept(quark_kind(quark)->resolve(quark), i, input, error) ||

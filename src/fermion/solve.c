@@ -1,9 +1,9 @@
 #include "fermion/solve.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/memory.h"
+#include "fermion/kind.h"
+#include "fermion/shortfall.h"
 #include "field/columns.h"
 
 // The first pass nearly always suffices; later ones remove rounding at the tightest tolerances.
@@ -26,16 +26,11 @@ typedef struct {
     const Spinor *b;
     const SolverSettings *settings;
     SolveReport *report;
-    int columns, times;
+    int columns;
     PerColumn source_norm2;
     Spinor r;     // b - D x, where it exists
     double worst; // of the relative residuals
 } System;
-
-static double ratio_of_norms(double numerator2, double denominator2) {
-    const double ratio = numerator2 == 0 ? 0 : sqrt(numerator2 / denominator2);
-    return isnan(ratio) ? INFINITY : ratio;
-}
 
 // Solves M x = b to an absolute residual of `allowed` for each column, but no further than the
 // relative one `deepest`.
@@ -95,34 +90,8 @@ static bool refine(System *system, Error *error) {
     return ok;
 }
 
-// The time slices on which |r| > tolerance |x|.
-typedef struct {
-    uint32_t *columns; // a bit for each, at each time
-    PerColumn allowed; // the least |r| that one of them needs
-    PerColumn norm2;   // of r on all of them
-} Shortfall;
-
-// Also reports the largest |r| / |x| of each column.
-static void find_shortfall(const System *system, double tolerance, Shortfall *shortfall) {
-    PerColumn *r2 = spinor_slice_norms(&system->r), *x2 = spinor_slice_norms(system->x);
-    PerColumn *largest = &system->report->slice_residual;
-    *shortfall = (Shortfall){shortfall->columns, all_columns(INFINITY)};
-    *largest = all_columns(0);
-    for (int t = 0; t < system->times; t++) {
-        shortfall->columns[t] = 0;
-        for (int column = 0; column < system->columns; column++) {
-            const double ratio = ratio_of_norms(r2[t].of[column], x2[t].of[column]);
-            largest->of[column] = fmax(largest->of[column], ratio);
-            if (ratio <= tolerance)
-                continue;
-            shortfall->columns[t] |= 1U << column;
-            shortfall->norm2.of[column] += r2[t].of[column];
-            shortfall->allowed.of[column] =
-                fmin(shortfall->allowed.of[column], tolerance * sqrt(x2[t].of[column]) / 2);
-        }
-    }
-    free(r2);
-    free(x2);
+static void find_shortfall(const System *system, Shortfall *shortfall) {
+    shortfall_find(shortfall, &system->r, system->x, system->settings, system->report);
 }
 
 // Near the source, mere rounding exceeds the whole solution of a heavy quark far from it. So this
@@ -152,21 +121,18 @@ static bool has_gained(PerColumn before, PerColumn now) {
 
 // A correction may push another slice just over the bound, so one pass without a gain is forgiven.
 static bool settle_slices(System *system, Error *error) {
-    const double tolerance = solver_slice_tolerance(system->settings);
-    Shortfall shortfall = {allocate((size_t)system->times, sizeof(uint32_t))};
+    Shortfall shortfall = {0};
     bool ok = true;
-    find_shortfall(system, tolerance, &shortfall);
+    find_shortfall(system, &shortfall);
     for (int pass = 0, stalls = 0; ok && pass < MAX_SLICE_PASSES && stalls < 2 &&
                                    has_gained(all_columns(INFINITY), shortfall.norm2);
          pass++) {
         const PerColumn before = shortfall.norm2;
         ok = correct_slices(system, &shortfall, error);
-        find_shortfall(system, tolerance, &shortfall);
+        find_shortfall(system, &shortfall);
         stalls += !has_gained(before, shortfall.norm2);
     }
-    for (int t = 0; system->report->missed_slices && t < system->times; t++)
-        system->report->missed_slices[t] |= shortfall.columns[t] != 0;
-    free(shortfall.columns);
+    shortfall_conclude(&shortfall, system->report);
     return ok;
 }
 
@@ -179,7 +145,6 @@ bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSet
                      .settings = settings,
                      .report = report,
                      .columns = even->layout.columns,
-                     .times = even->domain->lattice.size[3],
                      .source_norm2 = spinor_norm2(b)};
     bool ok = solve_through_schur(&system, x, b, error);
     measure_residual(&system);
@@ -200,4 +165,35 @@ bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSet
         error_set(error, STATUS_NUMERICAL, "rounding limits the solution");
     return FAIL_WITHIN(error, "true residual %.2e, solver.tolerance %.2e", system.worst,
                        settings->tolerance);
+}
+
+static void copy_column(Spinor *y, int to, const Spinor *x, int from) {
+    for (Subset parity = EVEN; parity <= ODD; parity++)
+        field_copy_column(&y->parity[parity], to, &x->parity[parity], from);
+}
+
+static void add_column_report(SolveReport *report, int column, const SolveReport *own) {
+    report->iterations[column] += own->iterations[0];
+    report->residual.of[column] = own->residual.of[0];
+    report->slice_residual.of[column] = own->slice_residual.of[0];
+    report->restarts += own->restarts;
+    report->fallbacks += own->fallbacks;
+}
+
+bool quark_solve(const Dirac *dirac, QuarkSystem system, SolveReport *report, Error *error) {
+    if (!dirac->kind->solve)
+        return dirac_solve(dirac, system.x, system.b, system.settings, report, error);
+    Spinor x = dirac_spinor(dirac, 1), b = dirac_spinor(dirac, 1);
+    const QuarkSystem single = {&x, &b, system.settings, system.midpoint};
+    bool ok = true;
+    for (int column = 0; ok && column < system.b->parity[EVEN].layout.columns; column++) {
+        SolveReport own = {.missed_slices = report->missed_slices};
+        copy_column(&b, 0, system.b, column);
+        ok = dirac->kind->solve(dirac, single, &own, error);
+        copy_column(system.x, column, &x, 0);
+        add_column_report(report, column, &own);
+    }
+    spinor_destroy(&x);
+    spinor_destroy(&b);
+    return ok;
 }

@@ -11,3 +11,14 @@ bool dirac_solve_schur(const Dirac *dirac, LinearSystem system, SolveReport *rep
 // no failure. The report's residuals are those of the full system.
 bool dirac_solve(const Dirac *dirac, Spinor *x, const Spinor *b, const SolverSettings *settings,
                  SolveReport *report, Error *error);
+
+typedef struct {
+    Spinor *x;
+    const Spinor *b;
+    const SolverSettings *settings;
+    double *midpoint; // if set, a domain-wall quark adds its midpoint's |q|^2 at each global time
+} QuarkSystem;
+
+// Collective. x = S b with the four-dimensional propagator S of any kind of quark, in the same way.
+// A domain-wall quark reports the residuals of its five-dimensional system.
+bool quark_solve(const Dirac *dirac, QuarkSystem system, SolveReport *report, Error *error);

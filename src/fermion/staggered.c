@@ -42,12 +42,13 @@ static Fault resolve(QuarkSettings *quark) {
 
 static const char *lacks(const QuarkSettings *quark, Feature feature) {
     (void)quark;
-    static const char *const REASONS[] = {
+    static const char *const REASONS[FEATURE_COUNT] = {
         [FEATURE_SMEARING] =
             "is staggered, and smearing over nearest neighbours would mix its tastes",
         [FEATURE_BARYONS] = "is staggered, and has only its Goldstone pion",
         [FEATURE_OPEN_BOUNDARIES] =
             "is staggered, and open boundaries are only built for Wilson-type quarks",
+        [FEATURE_THREE_POINTS] = "is staggered, and has only its Goldstone pion",
         [FEATURE_REWEIGHTING] = "is staggered, and only Wilson-type quarks are reweighted"};
     return REASONS[feature];
 }
@@ -137,6 +138,7 @@ const QuarkKind STAGGERED_QUARK = {
     .spins = 1,
     .hop = &STAGGERED_HOP,
     .is_positive = true,
+    .needs_cg = true,
     .can_fuse = true,
     .couplings = (const Coupling[]){{"mass"}, {"naik_epsilon"}, {0}},
     .other_keys = (const char *const[]){"links", "paths", "u0", "hasenbusch", NULL},

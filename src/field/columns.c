@@ -32,8 +32,10 @@ static void keep_in_runs(Field *y, const uint32_t *kept, int runs) {
     Buffer *own = buffer_acquire(y->domain->device, bytes);
     buffer_write(own, 0, bytes, kept);
     const Kernel kernel = {"field/columns.cl", "clear_slices"};
-    LAUNCH(y->domain->device, kernel, field_range(y), ARG_FIELD(y), ARG_BUFFER(own),
-           ARG_INT(y->sites / runs), ARG_INT(words_of(y)), ARG_INT(y->sites));
+    const Field unfolded = field_unfolded(y);
+    LAUNCH(y->domain->device, kernel, field_range(&unfolded), ARG_FIELD(y), ARG_BUFFER(own),
+           ARG_INT(y->layout.columns), ARG_INT(unfolded.sites / runs), ARG_INT(words_of(y)),
+           ARG_INT(unfolded.sites));
     buffer_release(own);
 }
 

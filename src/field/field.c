@@ -16,12 +16,39 @@ Field field_like(const Field *model) {
 Field field_in_precision(const Field *model, int bits) {
     Layout layout = model->layout;
     layout.bits = bits;
-    return field_with_sites(model->domain, model->subset, layout, model->sites);
+    Field field = field_with_sites(model->domain, model->subset, layout, model->sites);
+    field.fifth = model->fifth;
+    return field;
 }
 
 Field field_on_other_parity(const Field *model) {
-    return field_with_sites(model->domain, other_parity(model->subset), model->layout,
-                            model->sites);
+    Field field = field_like(model);
+    field.subset = other_parity(model->subset);
+    return field;
+}
+
+// Columns follow one another tile by tile, just as further sites do.
+Field field_with_fifth(const Field *model, int extent) {
+    const Layout layout = {model->layout.bits, 1, model->layout.components};
+    const int tiles = (model->sites + TILE - 1) / TILE;
+    Field field = field_with_sites(model->domain, model->subset, layout, tiles * TILE * extent);
+    field.fifth = extent;
+    return field;
+}
+
+Field field_unfolded(const Field *field) {
+    if (!field->fifth)
+        return *field;
+    const Layout layout = {field->layout.bits, field->fifth, field->layout.components};
+    return (Field){field->domain, field->subset, layout,
+                   lattice_sites(&field->domain->lattice, field->subset), field->buffer};
+}
+
+Field field_unfolded_output(Field *field) {
+    const Field unfolded = field_unfolded(field);
+    if (field->fifth && unfolded.sites % TILE)
+        buffer_zero(field->buffer);
+    return unfolded;
 }
 
 void field_destroy(Field *field) {

@@ -17,6 +17,7 @@ typedef struct {
     Layout layout;
     int sites;
     Buffer *buffer;
+    int fifth; // the extent of a fifth dimension, whose sites count among `sites`; else 0
 } Field;
 
 // Fields come from the device's pool with undefined content, and are cheap to make as work space.
@@ -26,6 +27,15 @@ Field field_with_sites(Domain *domain, Subset subset, Layout layout,
 Field field_like(const Field *model);
 Field field_in_precision(const Field *model, int bits);
 Field field_on_other_parity(const Field *model);
+
+// A field of one column in five dimensions, on which linear algebra and solvers work as on any
+// other. Its sites fill whole tiles, and those that the lattice lacks must be kept at zero.
+Field field_with_fifth(const Field *model, int extent);
+
+// The same memory, with a column for each place in the fifth dimension. Any other field stays as it
+// is. Before a kernel writes to it, the second clears the sites that it would leave undefined.
+Field field_unfolded(const Field *field);
+Field field_unfolded_output(Field *field);
 
 // Accepts a zeroed Field.
 void field_destroy(Field *field);

@@ -87,15 +87,16 @@ double field_total_norm2(const Field *x) {
 
 void field_add_slice_norms(const Field *x, PerColumn *slices) {
     assert(x->subset != ALL_SITES);
-    const int columns = x->layout.columns, times = x->domain->lattice.size[3];
-    const Kernel kernel = layout_kernel(x->layout, "field/dot.cl", "slice_norms");
+    const Field unfolded = field_unfolded(x);
+    const int columns = unfolded.layout.columns, times = x->domain->lattice.size[3];
+    const Kernel kernel = layout_kernel(unfolded.layout, "field/dot.cl", "slice_norms");
     Sums sums = sums_by_slices(x->domain, columns);
     LAUNCH(x->domain->device, kernel, slices_range(&sums), ARG_BUFFER(sums.partials), ARG_FIELD(x),
-           ARG_INT(x->sites / sums.groups));
+           ARG_INT(unfolded.sites / sums.groups));
     double *norms = allocate((size_t)times * columns, sizeof *norms);
     sums_of_slices(&sums, 1, norms);
     for (int i = 0; i < times * columns; i++)
-        slices[i / columns].of[i % columns] += norms[i];
+        slices[i / columns].of[i % x->layout.columns] += norms[i];
     sums_destroy(&sums);
     free(norms);
 }

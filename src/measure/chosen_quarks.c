@@ -18,3 +18,13 @@ bool chosen_quarks_resolve(ChosenQuarks *chosen, const char *group, const Quarks
     }
     return true;
 }
+
+bool chosen_quarks_have(const ChosenQuarks *chosen, Feature feature, const char *group,
+                        const Quarks *quarks, const Input *input, Error *error) {
+    for (int i = 0; i < quarks->count; i++) {
+        const char *reason = quark_lacks(&quarks->items[i], feature);
+        if (chosen->has[i] && reason)
+            return REFUSE(input, group, error, "quark %s %s", quarks->items[i].name, reason);
+    }
+    return true;
+}

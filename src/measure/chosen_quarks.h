@@ -18,3 +18,7 @@ typedef struct {
 // For the group with this name, which is refused if the input has no quarks.
 bool chosen_quarks_resolve(ChosenQuarks *chosen, const char *group, const Quarks *quarks,
                            const Input *input, Error *error);
+
+// Refuses that group if one of the chosen lacks the feature.
+bool chosen_quarks_have(const ChosenQuarks *chosen, Feature feature, const char *group,
+                        const Quarks *quarks, const Input *input, Error *error);

@@ -88,6 +88,20 @@ static void put_three_points(Output *output, int quark, int sequential) {
     }
 }
 
+// It has the labels of the pion that it is divided by.
+static void put_midpoint(Output *output, int quark) {
+    const Correlators *all = output->correlators;
+    const Pair pair = {quark, quark};
+    char *group = text_format("midpoint/midpoint_%d", output->next[3]++);
+    group_put_values(output, midpoints_at(all, 0, quark),
+                     (size_t)all->settings->quarks.count * all->times, group);
+    group_put_reliable(output, pair, group);
+    group_put_meson_labels(output, (Meson){GAMMA_5, GAMMA_5}, pair, group);
+    group_put_smearing(output, (Sink){SINK_LOCAL}, group);
+    group_put_momentum(output->file, group, "momentum", (int[3]){0});
+    free(group);
+}
+
 static void log_unreliable(const Output *output, Log *log) {
     const Correlators *correlators = output->correlators;
     for (int quark = 0; quark < correlators->settings->quarks.count; quark++) {
@@ -128,6 +142,9 @@ static void put_hadrons(Output *output, Log *log) {
         for (int i = 0; i < all->settings->three_point.sequential_count; i++)
             if (has_sequential(all->settings, i, quark, output->type, all->columns / 4))
                 put_three_points(output, quark, i);
+    for (int quark = 0; quark < all->settings->quarks.count; quark++)
+        if (quark_has_midpoint(&all->settings->quarks.items[quark]))
+            put_midpoint(output, quark);
     log_unreliable(output, log);
 }
 

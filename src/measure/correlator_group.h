@@ -8,7 +8,7 @@
 typedef struct {
     const Correlators *correlators;
     Writer *file;
-    int next[3]; // the number of the next meson, baryon and three-point function
+    int next[4]; // the number of the next meson, baryon, three-point function and midpoint
     SourceType type;
     int width;
     int sources[MAX_SOURCES], source_count;

@@ -18,6 +18,20 @@ size_t correlators_per_source(const Correlators *correlators) {
            settings->sources.count;
 }
 
+// That of all quarks if any of them has the property, and else 0.
+static size_t count_if_any(const Quarks *quarks, bool (*has)(const QuarkSettings *)) {
+    for (int i = 0; i < quarks->count; i++)
+        if (has(&quarks->items[i]))
+            return (size_t)quarks->count;
+    return 0;
+}
+
+static size_t midpoint_numbers(const Correlators *correlators) {
+    const HadronSettings *settings = correlators->settings;
+    return count_if_any(&settings->quarks, quark_has_midpoint) * settings->sources.count *
+           correlators->times;
+}
+
 Correlators correlators_create(const HadronSettings *settings, Channels channels,
                                const Gauge *gauge, RandomStream stream) {
     const Lattice *lattice = &gauge->domain->lattice;
@@ -33,6 +47,8 @@ Correlators correlators_create(const HadronSettings *settings, Channels channels
     all.three_points =
         allocate((size_t)all_three_point_numbers(settings, all.times), sizeof *all.values);
     all.vertices = allocate((size_t)vertex_numbers(settings, gauge->colours), sizeof *all.values);
+    all.midpoints = allocate(midpoint_numbers(&all), sizeof *all.midpoints);
+    all.sign_errors = allocate(propagators, sizeof *all.sign_errors);
     all.reliable = allocate(propagators * all.times, sizeof *all.reliable);
     all.residuals = allocate(propagators * all.columns, sizeof *all.residuals);
     all.slice_residuals = allocate(propagators * all.columns, sizeof *all.slice_residuals);
@@ -44,6 +60,8 @@ void correlators_destroy(Correlators *correlators) {
     free(correlators->values);
     free(correlators->three_points);
     free(correlators->vertices);
+    free(correlators->midpoints);
+    free(correlators->sign_errors);
     free(correlators->reliable);
     free(correlators->residuals);
     free(correlators->slice_residuals);
@@ -77,10 +95,16 @@ double complex *vertices_at(const Correlators *correlators, int source, int quar
            propagator * VERTEX_MATRICES * correlators->columns * correlators->columns;
 }
 
+double complex *midpoints_at(const Correlators *correlators, int source, int quark) {
+    return correlators->midpoints +
+           ((size_t)source * correlators->settings->quarks.count + quark) * correlators->times;
+}
+
 // Without a bound for each slice, a relative residual r leaves an error of about r sqrt(sum_t C).
 void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
                              const PropagatorResult *result, const double *pion) {
     const size_t propagator = (size_t)quark * correlators->settings->sources.count + source;
+    correlators->sign_errors[propagator] = result->sign_error;
     double residual = 0, slice_residual = 0, total = 0;
     for (int column = 0; column < correlators->columns; column++) {
         const size_t solve = propagator * correlators->columns + column;
@@ -118,7 +142,7 @@ typedef struct {
     void *values;
 } Array;
 
-enum { SOLVE_ARRAYS = 3, STATE_ARRAYS = 7 };
+enum { SOLVE_ARRAYS = 4, STATE_ARRAYS = 9 };
 
 // Those of the solves come first. An empty one is not stored.
 static Array array_of(const Correlators *correlators, int index) {
@@ -131,6 +155,14 @@ static Array array_of(const Correlators *correlators, int index) {
          {VALUE_REAL, {quark, source, column}},
          correlators->slice_residuals},
         {"solves/iterations", {VALUE_INT, {quark, source, column}}, correlators->iterations},
+        {"solves/sign_error",
+         {VALUE_REAL,
+          {{"quark", count_if_any(&correlators->settings->quarks, quark_has_sign_function)},
+           source}},
+         correlators->sign_errors},
+        {"midpoints",
+         {VALUE_COMPLEX, {{"value", midpoint_numbers(correlators)}}},
+         correlators->midpoints},
         {"reliable", {VALUE_FLAG, {quark, source, t}}, correlators->reliable},
         {"values",
          {VALUE_COMPLEX,

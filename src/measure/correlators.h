@@ -14,6 +14,8 @@ typedef struct {
     double complex *values;              // [source][sink][pair][channel][momentum][t]
     double complex *three_points;        // [source][quark][sequential][current][transfer][t]
     double complex *vertices;            // [momentum source][quark][matrix][row][column]
+    double complex *midpoints;           // [source][quark][t], if there is a domain-wall quark
+    double *sign_errors;                 // [quark][source]
     int8_t *reliable;                    // [quark][source][t]
     double *residuals, *slice_residuals; // [quark][source][column]
     int *iterations;                     // the same
@@ -36,6 +38,9 @@ double complex *three_points_at(const Correlators *correlators, int source, int 
 
 // The VERTEX_MATRICES of a momentum source.
 double complex *vertices_at(const Correlators *correlators, int source, int quark);
+
+// The values [t] of a domain-wall quark's midpoint.
+double complex *midpoints_at(const Correlators *correlators, int source, int quark);
 
 // Records a propagator's solves, and at which times they are precise enough, given
 // its pion.

@@ -47,7 +47,8 @@ bool eigenvalues_have_sign(const void *settings, const Quarks *quarks, int index
 
 static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *error) {
     EigenvalueSettings *own = settings;
-    if (!chosen_quarks_resolve(&own->quarks, "eigenvalues", quarks, input, error))
+    if (!chosen_quarks_resolve(&own->quarks, "eigenvalues", quarks, input, error) ||
+        !chosen_quarks_have(&own->quarks, FEATURE_EIGENVALUES, "eigenvalues", quarks, input, error))
         return false;
     bool has_any = false;
     for (int i = 0; i < quarks->count; i++)

@@ -114,10 +114,13 @@ static bool check_quark(const HadronSettings *settings, const QuarkSettings *qua
         settings->channels.sinks[settings->channels.sink_count - 1].kind == SINK_WALL)
         return REFUSE(input, "correlators.sinks", error,
                       "quark %s is staggered, and a wall would mix its tastes", quark->name);
-    if (settings->three_point.given && quark_spins(quark) != 4)
-        return REFUSE(input, "three_point", error,
-                      "is built neither for staggered quarks nor for doublets, such as %s",
-                      quark->name);
+    if (settings->three_point.given && quark_lacks(quark, FEATURE_THREE_POINTS))
+        return REFUSE(input, "three_point", error, "quark %s %s", quark->name,
+                      quark_lacks(quark, FEATURE_THREE_POINTS));
+    const SolverMethod method = settings->quarks.solver.method;
+    if ((method == METHOD_BICGSTAB || method == METHOD_MR) && quark_lacks(quark, FEATURE_BICGSTAB))
+        return REFUSE(input, "solver.method", error, "quark %s %s; use \"auto\"", quark->name,
+                      quark_lacks(quark, FEATURE_BICGSTAB));
     if (settings->three_point.needs_nucleon && quark->mu != 0)
         return REFUSE(input, "three_point.hadrons", error,
                       "that of the nucleon is not built for a twisted mass, which quark %s has",

@@ -181,6 +181,15 @@ static bool release_unneeded(Hadrons *hadrons, int present) {
     return holds;
 }
 
+void step_note_midpoint(Hadrons *hadrons, const Step *step, const double *midpoint) {
+    const int times = hadrons->correlators.times;
+    if (!quark_has_midpoint(&hadrons->plan.settings->quarks.items[step->quark]))
+        return;
+    double complex *own = midpoints_at(&hadrons->correlators, step->index, step->quark);
+    for (int t = 0; t < times; t++)
+        own[t] = normalisation(hadrons, step) * midpoint[(step->source.position[3] + t) % times];
+}
+
 bool step_contract(Hadrons *hadrons, Step *step) {
     if (step->source.type == SOURCE_MOMENTUM) {
         step_vertices(hadrons, step);

@@ -24,6 +24,9 @@ Projection step_projection(const Hadrons *hadrons, const Step *step, Pair pair, 
 bool step_three_points(Hadrons *hadrons, const Step *step, Error *error);
 void step_vertices(Hadrons *hadrons, const Step *step);
 
+// Keeps a domain-wall quark's sums at each global time, as a correlator like its pion.
+void step_note_midpoint(Hadrons *hadrons, const Step *step, const double *midpoint);
+
 // Collective. Computes all correlators that the step's propagator completes, and gives up the
 // propagators that no later one needs. Returns whether any is still held.
 bool step_contract(Hadrons *hadrons, Step *step);

@@ -102,6 +102,7 @@ static bool take_in(Hadrons *hadrons, Step *step, const PropagatorResult *result
     Correlators *correlators = &hadrons->correlators;
     correlators_note_solves(correlators, step->quark, step->index, step->source.position[3], result,
                             step->pion);
+    step_note_midpoint(hadrons, step, result->midpoint);
     const bool holds_any = step_contract(hadrons, step);
     if (!correlators_are_finite(correlators, step->index))
         return FAIL(
@@ -130,7 +131,8 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
     snprintf(label, sizeof label, "quark %s, source %d", settings->quarks.items[step.quark].name,
              step.index);
     step.pion = allocate((size_t)correlators->times, sizeof(double));
-    PropagatorResult result = {.missed = allocate((size_t)correlators->times, sizeof(bool))};
+    PropagatorResult result = {.midpoint = allocate((size_t)correlators->times, sizeof(double)),
+                               .missed = allocate((size_t)correlators->times, sizeof(bool))};
     bool ok = solve_step(hadrons, &step, &result, error);
     const double paused = clock_seconds(); // sequential propagators log their own times
     ok = ok && (!settings->three_point.given || (file && !writer_is_sound(file)) ||
@@ -141,6 +143,7 @@ bool hadrons_advance(Hadrons *hadrons, Writer *file, Progress *progress, Log *lo
         inverter_log(log, label, &result, clock_seconds() - started - elsewhere);
     spinor_destroy(&step.partner);
     free(step.pion);
+    free(result.midpoint);
     free(result.missed);
     return ok || FAIL_WITHIN(error, "%s", label);
 }

@@ -41,13 +41,35 @@ Inverter inverter_create(Gauge *gauge, const InverterPlan *plan) {
 
 void inverter_destroy(Inverter *inverter) {
     multigrid_destroy(inverter->multigrid);
+    sign_destroy(&inverter->sign);
     hopping_destroy(inverter->hopping);
 }
 
+static bool has_sign_of(const Inverter *inverter, int quark) {
+    const Quarks *quarks = inverter->plan.quarks;
+    bool has = inverter->sign.poles &&
+               quarks_share_sign(&quarks->items[inverter->sign_quark], &quarks->items[quark]);
+    for (int mu = 0; mu < 4; mu++)
+        has &= boundary_of(quarks, inverter->sign_quark)[mu] == boundary_of(quarks, quark)[mu];
+    return has;
+}
+
+// Quarks that differ only in their mass share it.
+static bool set_up_sign(Inverter *inverter, int quark, Log *log, Error *error) {
+    const double started = clock_seconds();
+    const Quarks *quarks = inverter->plan.quarks;
+    const QuarkSettings *own = &quarks->items[quark];
+    sign_destroy(&inverter->sign);
+    inverter->sign_quark = quark;
+    hopping_set_boundary(inverter->hopping, boundary_of(quarks, quark));
+    if (!sign_create(&inverter->sign, inverter->hopping, own, quarks->solver.precision, error))
+        return FAIL_WITHIN(error, "quark %s", own->name);
+    sign_log(&inverter->sign, own->name, clock_seconds() - started, log);
+    return true;
+}
+
 // One setup, on the lightest quark, serves all.
-bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
-    if (!inverter->plan.by_multigrid[quark] || inverter->multigrid)
-        return true;
+static bool set_up_multigrid(Inverter *inverter, Log *log, Error *error) {
     const double started = clock_seconds();
     const Quarks *quarks = inverter->plan.quarks;
     const Gauge *gauge = hopping_gauge(inverter->hopping);
@@ -67,6 +89,13 @@ bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
     return ok;
 }
 
+bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error) {
+    if (quark_has_sign_function(&inverter->plan.quarks->items[quark]))
+        return has_sign_of(inverter, quark) || set_up_sign(inverter, quark, log, error);
+    return !inverter->plan.by_multigrid[quark] || inverter->multigrid ||
+           set_up_multigrid(inverter, log, error);
+}
+
 // It serves one propagator, so that a job that is resumed makes the same choices.
 static Standby *create_last_resort(const InverterPlan *plan, const Dirac *dirac) {
     const bool is_wanted = plan->last_resort && plan->quarks->solver.method == METHOD_AUTO;
@@ -82,6 +111,10 @@ bool inverter_solve(Inverter *inverter, int quark, bool is_partner, const Propag
     Standby *standby = plan->by_multigrid[quark] ? NULL : create_last_resort(plan, &dirac);
     dirac.solver = plan->by_multigrid[quark] ? multigrid_solver(inverter->multigrid)
                                              : standby_solver(standby, 0, &dirac.quark);
+    if (quark_has_sign_function(&dirac.quark)) {
+        dirac.sign = &inverter->sign;
+        result->sign_error = inverter->sign.error;
+    }
     standby_begin(standby, (RandomStream){0});
     const bool ok =
         propagator_compute(&dirac, &plan->quarks->solver, plan->batch, task, result, error);

@@ -1,7 +1,8 @@
 // Solves for any source of any of a job's quarks on one configuration. It owns their operators, the
-// multigrid and the batching. All calls are collective.
+// multigrid, the sign function and the batching. All calls are collective.
 #pragma once
 
+#include "fermion/sign.h"
 #include "measure/measurement.h"
 #include "measure/propagator.h"
 #include "multigrid/multigrid.h"
@@ -23,13 +24,15 @@ typedef struct {
     InverterPlan plan;
     Hopping *hopping;
     Multigrid *multigrid; // from the first quark that needs it
+    SignFunction sign;    // of the last overlap quark, or zeroed
+    int sign_quark;
 } Inverter;
 
 Inverter inverter_create(Gauge *gauge, const InverterPlan *plan);
 void inverter_destroy(Inverter *inverter);
 
-// Must precede a quark's solves. Sets up the multigrid if that is due, and logs it. Fails with
-// STATUS_PAUSED.
+// Must precede a quark's solves. Sets up the multigrid or a sign function if that is due, and logs
+// it. Fails with STATUS_PAUSED, or as sign_create does.
 bool inverter_prepare(Inverter *inverter, int quark, Log *log, Error *error);
 
 // For the quark, or for its partner with the opposite twisted mass. Fails as propagator_compute

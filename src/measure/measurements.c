@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "eigen/eigenpairs.h"
 
 // In a command's table, and in the group of an online measurement.
 enum { MAX_KEYS = 64 };
@@ -119,9 +120,25 @@ static bool quarks_fit_dimensions(const Quarks *quarks, const Subject *subject, 
     return true;
 }
 
+static bool modes_fit(const Quarks *quarks, const Subject *subject, const Input *input,
+                      Error *error) {
+    const double dimension =
+        vector_space_dimension(subject->size, false, 4 * subject->colours, false);
+    for (int i = 0; i < quarks->count; i++) {
+        const int modes = quarks->items[i].modes;
+        char key[32];
+        snprintf(key, sizeof key, "quarks.[%d].modes", i);
+        if (modes && eigenpairs_least_dimension(modes) > dimension)
+            return REFUSE(input, key, error, "needs a space of %d dimensions, and %s has only %.0f",
+                          eigenpairs_least_dimension(modes), subject->name, dimension);
+    }
+    return true;
+}
+
 bool measurements_check(const Measurements *set, const Subject *subject, const Input *input,
                         Error *error) {
     if (!quarks_fit_dimensions(&set->quarks, subject, input, error) ||
+        !modes_fit(&set->quarks, subject, input, error) ||
         !quarks_fit(set->quarks.items, set->quarks.count, subject->is_open, subject->name, input,
                     error))
         return false;

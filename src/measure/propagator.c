@@ -19,8 +19,9 @@ static bool solve_batch(const Dirac *dirac, const SolverSettings *solver,
                         Error *error) {
     SolveReport report = {.missed_slices = result->missed};
     Spinor b = spinor_like(x);
-    const bool ok = task->fill(task->context, first, &b, error) &&
-                    dirac_solve(dirac, x, &b, solver, &report, error);
+    const bool ok =
+        task->fill(task->context, first, &b, error) &&
+        quark_solve(dirac, (QuarkSystem){x, &b, solver, result->midpoint}, &report, error);
     spinor_destroy(&b);
     if (ok)
         add_report(result, &report, x->parity[EVEN].layout.columns);

@@ -23,11 +23,13 @@ typedef struct {
     double residual, slice_residual;
 } ColumnReport;
 
-// It starts zeroed but for the last member.
+// It starts zeroed but for the last two members.
 typedef struct {
     ColumnReport columns[DOUBLET_SPINS * MAX_COLOURS];
     int column_count;
     SolveReport events; // only its counts of restarts and the like, over all columns
+    double sign_error;  // the bound on that of an overlap quark's sign function
+    double *midpoint;   // [T]: a domain-wall quark's |q|^2 there, over all columns; may be NULL
     bool *missed; // [T]: the time slices, counted from 0, that missed their tolerance; may be NULL
 } PropagatorResult;
 

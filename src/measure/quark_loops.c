@@ -49,8 +49,9 @@ static const Key KEYS[] = {
 };
 
 static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *error) {
-    return chosen_quarks_resolve(&((LoopSettings *)settings)->quarks, "quark_loops", quarks, input,
-                                 error);
+    ChosenQuarks *chosen = &((LoopSettings *)settings)->quarks;
+    return chosen_quarks_resolve(chosen, "quark_loops", quarks, input, error) &&
+           chosen_quarks_have(chosen, FEATURE_LOOPS, "quark_loops", quarks, input, error);
 }
 
 static bool check(const void *settings, const Subject *subject, const Input *input, Error *error) {

@@ -11,6 +11,7 @@
     X(PATH_LOOPS) \
     X(REWEIGHTING) \
     X(EIGENVALUES) \
+    X(INDEX) \
     X(QUARK_LOOPS) \
     X(HADRONS) \
     X(SEA_CORRELATORS) \
