@@ -1,6 +1,6 @@
 #include "bench/problems.h"
 #include "bench/timing.h"
-#include "dslash/dslash.h"
+#include "fermion/dirac.h"
 #include "links/recipe.h"
 
 typedef struct {
@@ -61,11 +61,15 @@ static void time_hop(Gauge *gauge, const HopProblem *problem, Layout layout,
     device_trim(domain->device);
 }
 
-static bool fits_on_all_ranks(const Domain *domain, Layout layout) {
+// Gives a notice if not.
+static bool fits_on_all_ranks(const Domain *domain, Layout layout, Log *log) {
     const size_t bytes = layout_bytes(layout, lattice_sites(&domain->lattice, ODD));
-    Error ignored = {0};
-    return comm_agree(domain->comm, bytes <= device_info(domain->device)->memory_bytes / 4,
-                      &ignored);
+    const bool fits =
+        !comm_any(domain->comm, bytes > device_info(domain->device)->memory_bytes / 4);
+    if (!fits)
+        log_notice(log, "the hop on %d columns in %d bit does not fit in memory", layout.columns,
+                   layout.bits);
+    return fits;
 }
 
 static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, BenchResults *results) {
@@ -76,11 +80,8 @@ static void time_rows(Domain *domain, const HopProblem *problem, Rows rows, Benc
             if (!rows_include(rows, bits, columns))
                 continue;
             const Layout layout = {bits, columns, 3 * problem->spins};
-            if (fits_on_all_ranks(domain, layout))
+            if (fits_on_all_ranks(domain, layout, results->log))
                 time_hop(gauge, problem, layout, results);
-            else
-                log_notice(results->log, "the hop on %d columns in %d bit does not fit in memory",
-                           columns, bits);
         }
     }
     gauge_destroy(gauge);
@@ -97,4 +98,61 @@ void bench_doublet_hop(Domain *domain, Rows rows, BenchResults *results) {
 void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results) {
     time_rows(domain, &STAGGERED, rows, results);
     time_rows(domain, &HISQ, rows, results);
+}
+
+typedef struct {
+    Dirac dirac;
+    Field out, in;
+} TimedSlices;
+
+static void hop_slices_once(void *context) {
+    TimedSlices *hop = context;
+    Field out = field_unfolded(&hop->out), in = field_unfolded(&hop->in);
+    dslash_apply(&hop->dirac.dslash, &out, (Hop){.factor = 1, .in = &in}, PLAIN);
+}
+
+static void mix_and_hop_once(void *context) {
+    TimedSlices *hop = context;
+    dirac_complete_even(&hop->dirac, &hop->out, &hop->in, PLAIN, NULL);
+}
+
+// Both count only the flops and the traffic of the hop.
+static void time_slices(Gauge *gauge, Layout columns, BenchResults *results) {
+    Domain *domain = gauge->domain;
+    Hopping *hopping = hopping_create(gauge, (double[]){0, 0, 0, 1});
+    const Field model = {domain, ODD, columns, lattice_sites(&domain->lattice, ODD)};
+    TimedSlices hop = {dirac_create(hopping, &BENCH_MOEBIUS_QUARK),
+                       .in = field_with_fifth(&model, columns.columns)};
+    hop.out = field_on_other_parity(&hop.in);
+    Field unfolded = field_unfolded_output(&hop.in);
+    field_gaussian(&unfolded, stream_for((RandomStream){0}, RANDOM_BENCH, 1), 1);
+    for (int mixes = 0; mixes < 2; mixes++) {
+        const double seconds =
+            time_work(domain->device, mixes ? mix_and_hop_once : hop_slices_once, &hop);
+        const double gigasites_per_second = 0.5e-9 * (double)domain->lattice.volume / seconds;
+        results_add(results, domain,
+                    (BenchResult){PROBLEM_DOMAIN_WALL_HOP, .bits = columns.bits, .columns = 1,
+                                  .slices = columns.columns,
+                                  .variant = mixes ? "with the matrix that mixes the slices" : NULL,
+                                  .gflops = gigasites_per_second * WILSON.flops * columns.columns,
+                                  .gbs = gigasites_per_second * least_traffic(&WILSON, columns)});
+    }
+    field_destroy(&hop.in);
+    field_destroy(&hop.out);
+    dirac_destroy(&hop.dirac);
+    hopping_destroy(hopping);
+    device_trim(domain->device);
+}
+
+void bench_domain_wall_hop(Domain *domain, Rows rows, BenchResults *results) {
+    Gauge *gauge = gauge_create(domain, 3);
+    gauge_set_random(gauge, stream_for((RandomStream){0}, RANDOM_BENCH, 0));
+    for (int bits = 64; bits >= 16; bits /= 2) {
+        const Layout layout = {bits, BENCH_MOEBIUS_QUARK.slices, 12};
+        if ((rows.bits && rows.bits != bits) || !fits_on_all_ranks(domain, layout, results->log))
+            continue;
+        time_hop(gauge, &WILSON, layout, results);
+        time_slices(gauge, layout, results);
+    }
+    gauge_destroy(gauge);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/results.h"
+#include "fermion/quark.h"
 #include "gauge/action.h"
 #include "multigrid/settings.h"
 #include "solver/solver.h"
@@ -21,6 +22,10 @@ void bench_hop(Domain *domain, Rows rows, BenchResults *results);
 // The same for both flavours of a doublet.
 void bench_doublet_hop(Domain *domain, Rows rows, BenchResults *results);
 
+// The same for the slices of a domain-wall quark, after the Wilson hop on as many columns.
+extern const QuarkSettings BENCH_MOEBIUS_QUARK;
+void bench_domain_wall_hop(Domain *domain, Rows rows, BenchResults *results);
+
 // The same for staggered quarks, on 1 and 3 columns, with plain and with HISQ links.
 void bench_staggered_hop(Domain *domain, Rows rows, BenchResults *results);
 
@@ -39,6 +44,9 @@ bool bench_save(Domain *domain, const char *directory, BenchResults *results, Er
 // default. Then 1 and 12 by multigrid, if the lattice can be blocked. MR must be asked for.
 bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
                  BenchResults *results, Error *error);
+
+// The same for a column of a Moebius domain-wall quark, in each precision.
+bool bench_domain_wall_solve(Gauge *gauge, Rows rows, BenchResults *results, Error *error);
 
 // Two-flavour trajectories of one of the four such problems, after so many that thermalise.
 bool bench_trajectory(Domain *domain, Problem problem, int thermalising, int timed,

@@ -13,6 +13,8 @@ const char *const PROBLEM_NAMES[] = {"hop",
                                      "save",
                                      "staggered-hop",
                                      "doublet-hop",
+                                     "domain-wall-hop",
+                                     "domain-wall-solve",
                                      "gauge-force",
                                      "gauge-action",
                                      "trajectory",
@@ -60,6 +62,14 @@ static void print_figures(FILE *stream, const BenchResult *r, double copy_gbs) {
                 "once",
                 r->kappa, r->iterations, r->method, 1e9 * r->seconds / r->iterations / sites,
                 r->residual, 1e-9 * (double)r->device_bytes, r->batch);
+    if (r->problem == PROBLEM_DOMAIN_WALL_SOLVE)
+        fprintf(stream, " for a Moebius column, %.0f %s iterations, residual %.1e, %.2f GB",
+                r->iterations, r->method, r->residual, 1e-9 * (double)r->device_bytes);
+    if (r->slices)
+        fprintf(stream, ", %d slices", r->slices);
+    if (r->problem == PROBLEM_MPI_HALO && r->traffic.exchanges)
+        fprintf(stream, ", %.0f%% of exchanges shared",
+                100 * r->traffic.shared_exchanges / r->traffic.exchanges);
     if (r->setup_seconds)
         fprintf(stream, ", set up in %.2f s", r->setup_seconds);
     if (problem_is_trajectory(r->problem))
@@ -114,6 +124,7 @@ static void print_result(const BenchResult *r, FILE *stream) {
         {"bits", r->bits},
         {"rhs", r->columns},
         {"batch", r->batch},
+        {"slices", r->slices},
         {"gflops", r->gflops},
         {"gbs", r->gbs},
         {"plain_gbs", r->plain_gbs},

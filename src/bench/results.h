@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "field/domain.h"
 
-// A result is of one of the first thirteen. The others are sets of those.
+// Those from PROBLEM_HALO on are sets of the others.
 typedef enum {
     PROBLEM_HOP,
     PROBLEM_HEATBATH,
@@ -12,6 +12,8 @@ typedef enum {
     PROBLEM_SAVE,
     PROBLEM_STAGGERED_HOP,
     PROBLEM_DOUBLET_HOP,
+    PROBLEM_DOMAIN_WALL_HOP,
+    PROBLEM_DOMAIN_WALL_SOLVE,
     PROBLEM_GAUGE_FORCE,
     PROBLEM_GAUGE_ACTION,
     PROBLEM_TRAJECTORY,
@@ -36,7 +38,7 @@ static inline bool problem_is_trajectory(int problem) {
 // What a problem does not measure is zero.
 typedef struct {
     Problem problem;
-    int size[4], bits, columns, batch;
+    int size[4], bits, columns, batch, slices;
     const char *variant, *method;
     double gflops, gbs; // `gbs` counts the least traffic
     double plain_gbs;   // beside the `gbs` of a save

@@ -12,6 +12,9 @@
 
 enum { TIMED_COLUMNS = 3, ALL_COLUMNS = 12 };
 
+const QuarkSettings BENCH_MOEBIUS_QUARK = {
+    .action = QUARK_DOMAIN_WALL, .mass = 0.02, .height = 1.8, .slices = 12, .b = 1.5, .c = 0.5};
+
 static const double BOUNDARY[] = {0, 0, 0, 1};
 static const SourceField AT_ORIGIN = {{SOURCE_POINT}, .spins = 4, .colours = 3};
 
@@ -24,7 +27,7 @@ static bool time_columns(const Dirac *dirac, const SolverSettings *solver, Bench
     for (int i = 1; ok && i <= TIMED_COLUMNS; i++) {
         SolveReport report = {0};
         ok = source_field_fill(&AT_ORIGIN, 11 * i / TIMED_COLUMNS, &b, error) &&
-             dirac_solve(dirac, &x, &b, solver, &report, error);
+             quark_solve(dirac, (QuarkSystem){&x, &b, solver}, &report, error);
         result->iterations += (double)report.iterations[0] / TIMED_COLUMNS;
         result->residual = fmax(result->residual, report.residual.of[0]);
     }
@@ -129,7 +132,8 @@ static bool add_row(Gauge *gauge, Row row, BenchResults *results, Error *error) 
         log_notice(results->log, "the multigrid is left out, since memory is too short for it");
         return true;
     }
-    BenchResult result = {PROBLEM_SOLVE,
+    BenchResult result = {row.quark.slices ? PROBLEM_DOMAIN_WALL_SOLVE : PROBLEM_SOLVE,
+                          .slices = row.quark.slices,
                           .bits = precision_bits(row.solver.precision),
                           .columns = row.columns,
                           .batch = row.batch,
@@ -143,6 +147,24 @@ static bool add_row(Gauge *gauge, Row row, BenchResults *results, Error *error) 
     result.device_bytes = device_memory_use(domain->device).taken;
     results_add(results, domain, result);
     return true;
+}
+
+static SolverSettings solver_of(SolverMethod method, SolverPrecision precision) {
+    return (SolverSettings){method, precision, .tolerance = 1e-10, .max_iterations = 50000,
+                            .slice_tolerance = NAN};
+}
+
+bool bench_domain_wall_solve(Gauge *gauge, Rows rows, BenchResults *results, Error *error) {
+    static const SolverPrecision PRECISIONS[] = {PRECISION_DOUBLE, PRECISION_SINGLE,
+                                                 PRECISION_MIXED};
+    bool ok = true;
+    for (int i = 0; ok && i < COUNT_OF(PRECISIONS); i++)
+        if (rows_include(rows, precision_bits(PRECISIONS[i]), 1))
+            ok = add_row(gauge,
+                         (Row){BENCH_MOEBIUS_QUARK, solver_of(METHOD_CG, PRECISIONS[i]),
+                               .columns = 1, .batch = 1},
+                         results, error);
+    return ok;
 }
 
 bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings *multigrid,
@@ -162,11 +184,7 @@ bool bench_solve(Gauge *gauge, double kappa, Rows rows, const MultigridSettings 
     bool ok = true;
     for (int i = 0; ok && i < COUNT_OF(KINDS); i++) {
         Row row = {{.kappa = kappa},
-                   {.method = KINDS[i].method,
-                    .precision = KINDS[i].precision,
-                    .tolerance = 1e-10,
-                    .max_iterations = 50000,
-                    .slice_tolerance = NAN},
+                   solver_of(KINDS[i].method, KINDS[i].precision),
                    .columns = KINDS[i].columns,
                    .batch = 1};
         if (!rows_include(rows, precision_bits(row.solver.precision), row.columns) ||

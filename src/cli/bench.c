@@ -121,6 +121,8 @@ static bool run_quenched(Bench *bench, Domain *domain, Error *error) {
     bool ok = true;
     if (settings->only == PROBLEM_MASSES)
         ok = run_masses(bench, gauge, error);
+    else if (settings->only == PROBLEM_DOMAIN_WALL_SOLVE)
+        ok = bench_domain_wall_solve(gauge, settings->rows, results, error);
     else if (settings->only == PROBLEM_MPI_HALO)
         ok = run_mpi_halo(bench, gauge, error);
     else if (is_wanted(bench, PROBLEM_SOLVE))
@@ -145,6 +147,10 @@ static bool run_domain(Bench *bench, Domain *domain, Error *error) {
         return bench_save(domain, settings->directory, &bench->results, error);
     if (problem_is_trajectory(settings->only))
         return run_trajectories(bench, domain, error);
+    if (settings->only == PROBLEM_DOMAIN_WALL_SOLVE)
+        return run_quenched(bench, domain, error);
+    if (settings->only == PROBLEM_DOMAIN_WALL_HOP)
+        bench_domain_wall_hop(domain, settings->rows, &bench->results);
     if (settings->only == PROBLEM_STAGGERED_HOP)
         bench_staggered_hop(domain, settings->rows, &bench->results);
     if (settings->only == PROBLEM_DOUBLET_HOP)
@@ -207,7 +213,7 @@ static const int *default_extents(const Bench *bench) {
     if (only == PROBLEM_STAGGERED_HOP)
         return HYPERCUBES;
     if (only == PROBLEM_HALO || only == PROBLEM_MPI_HALO || only == PROBLEM_MASSES ||
-        only == PROBLEM_DOUBLET_HOP)
+        (only >= PROBLEM_DOUBLET_HOP && only <= PROBLEM_DOMAIN_WALL_SOLVE))
         return LARGE;
     return only == PROBLEM_VOLUMES ? RISING : USUAL;
 }
@@ -231,6 +237,8 @@ static bool read_settings(BenchSettings *settings, Input *input, Error *error) {
     const int all_columns = of_staggered ? 3 : 12;
     if (rows->columns > 1 && rows->columns != all_columns)
         return REFUSE(input, "rhs", error, "must be 1 or %d", all_columns);
+    if (rows->columns > 1 && settings->only == PROBLEM_DOMAIN_WALL_SOLVE)
+        return REFUSE(input, "rhs", error, "must be 1, since such columns are solved one by one");
     settings->lattice.reach = of_staggered || settings->only == PROBLEM_HISQ_TRAJECTORY
                                   ? quark_reach(&(QuarkSettings){.links = {LINKS_HISQ}})
                                   : 0;

@@ -11,10 +11,15 @@ typedef struct {
     int ranks;
 } SharedMemory;
 
-// Collective. It has no segments anywhere if no two ranks share a host, or if any host cannot give
-// the memory. A rank with an echo shares its own.
+// Collective. Whether any two ranks share a host. A rank with an echo shares its own.
+bool shared_memory_is_of_use(const Comm *comm);
+
+// Collective. It has no segments anywhere if any host cannot spare the memory.
 SharedMemory shared_memory_create(const Comm *comm, size_t bytes);
 void shared_memory_destroy(SharedMemory *memory);
+
+// For a segment that has been taken out of that. Accepts NULL.
+void shared_segment_unmap(char *segment, size_t bytes);
 
 // NULL if this rank cannot reach it.
 static inline char *shared_segment(const SharedMemory *memory, int rank) {

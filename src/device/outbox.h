@@ -6,7 +6,8 @@
 #include "device/private.h"
 
 // Collective. With segments of at least `bytes`, or else NULL on all ranks: if device.shared_memory
-// is off, if there is none, or if a driver copies the `sample`, of so many bytes, slowly into it.
+// is off, if no ranks share a host, and with a notice if there is too little of it, or if a driver
+// copies the `sample`, of so many bytes, slowly into it.
 const SharedMemory *outbox_of(Device *device, const Buffer *sample, size_t bytes);
 
 // Part of device_close.

@@ -24,5 +24,5 @@ void zero_modes_destroy(ZeroModes *found);
 
 // Its sign is that of the gluonic charge.
 static inline int zero_modes_index(const ZeroModes *found) {
-    return found->zeros[0] - found->zeros[1];
+    return found->zeros[1] - found->zeros[0];
 }

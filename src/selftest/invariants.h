@@ -48,6 +48,14 @@ double gauge_fixing_deviation(Rig *rig);
 double eigenvalue_deviation(Rig *rig, const QuarkSettings *quark);
 double charge_deviation(Rig *rig, const QuarkSettings *quark);
 
+// For a chiral quark and a noisy source b: Re b^+ S b against what the axial Ward identity makes
+// it.
+double ward_identity_deviation(Rig *rig, const QuarkSettings *quark);
+
+// For a massless overlap quark: |(gamma5 D + D gamma5 - D gamma5 D / height) v| / (height |v|),
+// over twice the stated error of the sign function, which bounds it.
+double ginsparg_wilson_deviation(Rig *rig, const QuarkSettings *quark);
+
 // The loops of a quark that hardly hops, against their closed form.
 double quark_loop_deviation(Rig *rig);
 

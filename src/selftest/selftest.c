@@ -109,6 +109,21 @@ static void check_dynamics(Selftest *test, QuarkSettings *quarks, int count) {
     action_destroy(&action);
 }
 
+static void check_chiral_quarks(Selftest *test) {
+    Rig *rig = &test->rig;
+    const QuarkSettings moebius = {
+        .action = QUARK_DOMAIN_WALL, .mass = 0.3, .height = 1.2, .slices = 4, .b = 1.5, .c = 0.5};
+    QuarkSettings overlap = {
+        .action = QUARK_OVERLAP, .height = 1.2, .modes = 2, .sign_tolerance = 1e-10};
+    report(test, "domain-wall", "solves obey the axial Ward identity",
+           ward_identity_deviation(rig, &moebius), 1e-9);
+    report(test, "overlap", "Ginsparg-Wilson holds within its stated error",
+           ginsparg_wilson_deviation(rig, &overlap), 1);
+    overlap.mass = 1;
+    report(test, "overlap", "solves obey the axial Ward identity",
+           ward_identity_deviation(rig, &overlap), 1e-9);
+}
+
 static void check_measurements(Selftest *test, const QuarkSettings *wilson) {
     Rig *rig = &test->rig;
     report(test, "gauge fixing", "keeps the loops, and ends at a maximum",
@@ -119,6 +134,7 @@ static void check_measurements(Selftest *test, const QuarkSettings *wilson) {
     report(test, "quark loops", "match those of a static quark", quark_loop_deviation(rig), 1e-8);
     report(test, "three-point", "functions conserve the charge", charge_deviation(rig, wilson),
            1e-7);
+    check_chiral_quarks(test);
 }
 
 static void check_all(Selftest *test, Device *device, const Lattice *lattice, int colours,
