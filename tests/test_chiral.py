@@ -214,7 +214,7 @@ def test_a_job_that_was_stopped_gives_the_same_bits():
     job = start(LQCD, "invert", "job.cfg", *overrides(settings))
     wait_for_line(job, "  quark q0, source 1")
     job.send_signal(signal.SIGTERM)
-    assert finish(job).returncode != 0
+    assert "results for 0 of 1" in finish(job).stdout
     assert "continuing after" in lqcd("invert", "job.cfg", settings=settings).stdout
     for name in ("meson/meson_1/per_source", "midpoint/midpoint_0/per_source", "solves/sign_error"):
         assert (array(RESULT, name) == array("whole/corr.000007.h5", name)).all()

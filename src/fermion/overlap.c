@@ -103,31 +103,35 @@ static bool run_cg(Solve *solve, Spinor *y, int chirality, double target, Error 
     return ok;
 }
 
-// With the whole rational function, and to a tenth of the goal.
-static void measure_residual(Solve *solve, double goal) {
+// With the whole rational function, and to within `allowed`.
+static void apply_exactly(const Dirac *dirac, Spinor *out, const Spinor *in, Adjoint adjoint,
+                          double allowed) {
+    const double accuracy = accuracy_for(allowed, dirac->quark.height * vector_norm(in));
+    overlap_apply(dirac, out, in, adjoint, fmin(accuracy, dirac->sign->tolerance));
+}
+
+// x += D^+ y, and its true residual. A rough D^+ would leave a residual in the other chirality, and
+// double the work for a source that has only one.
+static void correct(Solve *solve, const Spinor *y, double goal) {
     const Dirac *dirac = solve->dirac;
-    const double accuracy =
-        accuracy_for(goal / 10, dirac->quark.height * vector_norm(solve->system.x));
-    overlap_apply(dirac, &solve->r, solve->system.x, PLAIN, fmin(accuracy, dirac->sign->tolerance));
+    apply_exactly(dirac, &solve->r, y, ADJOINT, goal / (20 * dirac->quark.height));
+    vectors_combine(solve->system.x, 1, &solve->r, 1, &(double complex){1});
+    apply_exactly(dirac, &solve->r, solve->system.x, PLAIN, goal / 10);
     vectors_combine(&solve->r, -1, solve->system.b, 1, &(double complex){1});
     solve->residual_norm = vector_norm(&solve->r);
     solve->report->residual.of[0] =
         ratio_of_norms(pow(solve->residual_norm, 2), pow(solve->source_norm, 2));
 }
 
-// x += D^+ (D D^+)^-1 r. The passes that are left get equal falls.
+// The passes that are left get equal falls.
 static bool run_pass(Solve *solve, double goal, Error *error) {
-    const double fall = goal / 2 / solve->residual_norm, height = solve->dirac->quark.height;
+    const double fall = goal / 2 / solve->residual_norm;
     const double target = solve->residual_norm * pow(fall, 1 / ceil(log(fall) / log(DEEPEST_FALL)));
     Spinor y = spinor_like(&solve->r);
     vectors_combine(&y, 0, NULL, 0, NULL);
     const bool ok = run_cg(solve, &y, 1, target, error) && run_cg(solve, &y, -1, target, error);
-    if (ok) {
-        overlap_apply(solve->dirac, &solve->r, &y, ADJOINT,
-                      accuracy_for(solve->care * target, 2 * height * height * vector_norm(&y)));
-        vectors_combine(solve->system.x, 1, &solve->r, 1, &(double complex){1});
-        measure_residual(solve, goal);
-    }
+    if (ok)
+        correct(solve, &y, goal);
     spinor_destroy(&y);
     return ok;
 }
