@@ -1,0 +1,1 @@
+"""The model of many GPUs that docs/performance.md describes."""
