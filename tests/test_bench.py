@@ -93,6 +93,24 @@ def test_the_masses_have_both_methods():
     assert rows[-1]["iterations"] < rows[-2]["iterations"] / 2
 
 
+def test_the_domain_wall_hop_stands_beside_the_wilson_hop():
+    rows = bench(only="domain-wall-hop", bits=16)["results"]
+    assert [(row["name"], row["rhs"], row.get("slices"), "variant" in row) for row in rows] == [
+        ("hop", 12, None, False),
+        ("domain-wall-hop", 1, 12, False),
+        ("domain-wall-hop", 1, 12, True),
+    ]
+    for row in rows:
+        assert row["gbs"] / row["gflops"] == pytest.approx((192 + 12 * 104) / (12 * 1320), rel=1e-4)
+
+
+@pytest.mark.thorough
+def test_a_moebius_column_is_timed():
+    (row,) = bench(only="domain-wall-solve", bits=16)["results"]
+    assert (row["name"], row["slices"], row["method"]) == ("domain-wall-solve", 12, "cg")
+    assert row["seconds"] > 0 and 0 < row["true_residual"] <= 1e-10
+
+
 def test_the_staggered_hop_counts_its_least_traffic():
     plain, hisq = bench(only="staggered-hop", bits=64, rhs=3)["results"]
     assert (plain["name"], plain["rhs"], hisq["variant"]) == ("staggered-hop", 3, "HISQ links")

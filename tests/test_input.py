@@ -194,7 +194,7 @@ def test_every_example_is_valid(name):
         if '"sea"' in content:
             files = [ROOT / "tests/formats/1/run/conf.000002.h5"]
         inverts = re.search(r"^quarks", content, re.M) and not re.search(
-            "reweighting|eigenvalues", content
+            "reweighting|eigenvalues|index", content
         )
         if "reweighting" in content:
             Path("run.cfg").write_text(RUN_CFG.replace("0.12;", "0.12; regulator = 0.1;"))
