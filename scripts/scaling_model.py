@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from scaling.costs import GPUS, SIZE, Assumptions, Model, Seconds
+from scaling.costs import GPUS, MEANINGS, SIZE, Assumptions, Model, Seconds
 from scaling.geometry import coarse_levels, default_grid
 from scaling.inputs import Inputs, read_inputs
 
@@ -71,7 +71,9 @@ def argument_parser() -> argparse.ArgumentParser:
     parser.add_argument("reports", nargs="*", type=Path, help="output of lqcd bench --json")
     for name, value in asdict(Assumptions()).items():
         option = "--" + name.replace("_", "-")
-        parser.add_argument(option, type=non_negative, default=value, metavar=str(value))
+        parser.add_argument(
+            option, type=non_negative, default=value, metavar=str(value), help=MEANINGS[name]
+        )
     return parser
 
 
@@ -81,10 +83,12 @@ def main() -> None:
     try:
         inputs, sources = read_inputs(arguments.pop("reports"))
     except (OSError, ValueError, KeyError, TypeError) as error:
-        parser.error(f"cannot use the reports: {error!r}")
+        parser.error(f"cannot use the reports: {error}")
     assumed = Assumptions(**arguments)
     if not (assumed.network_gbs and assumed.pcie_gbs):
         parser.error("bandwidths must be positive")
+    if max(assumed.fixed_share, assumed.multigrid_share) > 1:
+        parser.error("a share is a fraction, between 0 and 1")
     print(report_text(inputs, sources, assumed))
 
 

@@ -4,8 +4,9 @@
 #
 #     sbatch slurm-amd.sh hmc run.cfg
 #
-# Add your site's account, partition and modules. For a chain of jobs, copy the directives and the
-# launch line into slurm-chain.sh. This script has been tested only against a mock of Slurm.
+# Add your site's account, partition and modules, and put lqcd on the PATH. For a chain of jobs,
+# copy the directives and the launch line into slurm-chain.sh, and give that --set device.type=gpu.
+# This script has been tested only against a mock of Slurm.
 #SBATCH --job-name=lqcd
 #SBATCH --time=02:00:00
 #SBATCH --nodes=2

@@ -184,6 +184,18 @@ def test_time_slices_meet_their_own_tolerance():
     assert array(RESULT, "solves/slice_residual").max() <= 1e-4
 
 
+@pytest.mark.thorough
+def test_times_that_the_sign_function_spoils_are_not_reliable():
+    """Free quarks also make the modes degenerate, and this tolerance has them found in 32 bit."""
+    links = np.tile(reference.unit_links(TINY), (6, 1, 1, 1, 1, 1, 1))
+    quark = OVERLAP | {"mass": 1.2, "height": 1.2, "modes": 2}
+    invert([quark, quark | {"sign_tolerance": 1e-5}], PIONS, links=links)
+    assert array(RESULT, "meson/meson_0/reliable").all()
+    reliable = array(RESULT, "meson/meson_1/reliable") == 1
+    deviation = abs(correlator("meson", 1) / correlator("meson", 0) - 1)
+    assert deviation[reliable].max() < 2e-4 < deviation.max()
+
+
 BRIDGE = {
     "shamir": (SHAMIR | {"slices": 8}, 0.434204939377926, 0.02317963802, 1e-9),
     "moebius": (MOEBIUS | {"slices": 8}, 0.435052428395750, 0.02499088442, 1e-9),
@@ -267,6 +279,10 @@ def test_the_index_of_a_constant_flux(fluxes, boundary, pairs):
         (OVERLAP | {"modes": 200}, {}, "needs a space of 421 dimensions"),
         (OVERLAP, {"solver.method": "bicgstab"}, "only CG"),
         (OVERLAP, {"solver.method": "multigrid"}, "only for Wilson quarks"),
+        ({"mass": 0.1, "height": 1.8}, {}, 'action = "domain-wall" or action = "overlap"'),
+        (OVERLAP | {"rho": 1.4}, {}, "nearest valid one is quarks.height"),
+        (SHAMIR | {"Ls": 8}, {}, "nearest valid one is quarks.slices"),
+        (SHAMIR | {"mass": -0.2}, {}, "minus its residual mass"),
         (SHAMIR | {"slices": 5}, {}, "must be even"),
         (SHAMIR | {"b": 1.5}, {}, "has a pole"),
         (SHAMIR | {"c": 1.5}, {}, "must not exceed b"),
@@ -291,6 +307,11 @@ def test_refusals_of_invert(quark, settings, message):
 )
 def test_refusals_of_measure(quark, settings, message):
     assert message in only_error(measure(LINKS, quark, settings, code=2))
+
+
+def test_a_low_height_gets_a_notice():
+    assert "no light quark" in invert([SHAMIR | {"height": 0.4}], {}, "--dry-run").stderr
+    assert "no light quark" not in invert([SHAMIR], {}, "--dry-run").stderr
 
 
 def test_they_are_neither_sea_quarks_nor_on_open_lattices():

@@ -95,6 +95,17 @@ def test_a_time_slice_for_paraview(take_slice):
     assert (found == expected.ravel()).all()  # VTK too has x fastest
 
 
+def test_paraview_gets_all_of_a_lattice_with_three_dimensions(take_slice):
+    density = np.random.default_rng(1).random((6, 1, 4, 2))
+    with h5py.File("flat.h5", "w") as file:
+        file["flow/density/E"], file["flow/t"] = density, [1.0]
+    take_slice("flat.h5", "--vtk", "e.vti")
+    head, data = Path("e.vti").read_bytes().split(b'<AppendedData encoding="raw">')
+    assert b'WholeExtent="0 1 0 3 0 5"' in head
+    found = np.frombuffer(data, float, density.size, offset=data.index(b"_") + 9)
+    assert (found == density.ravel()).all()
+
+
 @pytest.mark.parametrize("inner", [(4, 3), (1, 2), (2, 4, 3)])
 def test_the_size_of_a_propagator(take_slice, inner):
     real, imaginary = np.random.default_rng(1).normal(size=(2, *inner, *SIZE[::-1], *inner))

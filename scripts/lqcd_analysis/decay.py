@@ -223,6 +223,8 @@ def report(
     points = {t: with_error(z * f) for t, f in effective_constants(mass, kind).items()}
     times = times or automatic_times(points, mass)
     constant, quality = plateaus.constant_fit(points, times)
+    if kind is Kind.DOMAIN_WALL and constant.value < 0:
+        raise AnalysisError("the bare plus the residual masses are negative, so there is no f")
     table = {"m": (mass.value, mass.fit.times, mass.fit.quality), "f": (constant, times, quality)}
     estimates.voice_doubts({key: own[0] for key, own in table.items()})
     print(f"{name}: {rows.title()}, on {estimates.tally(numbers)}\n{convention}")

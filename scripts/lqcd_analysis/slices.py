@@ -99,9 +99,12 @@ def draw(field: Field, plane: str, site: dict[str, int], path: Path) -> None:
 
 
 def export(field: Field, time: int, path: Path) -> None:
+    """A time slice, or the whole of a lattice with fewer than four dimensions."""
     from pyevtk.hl import imageToVTK  # here, so that the other commands work without it
 
-    values = np.asfortranarray(field.values[..., time])
+    is_whole = len(field.axes()) < len(AXES)
+    values = np.atleast_3d(field.values.squeeze()) if is_whole else field.values[..., time]
+    values = np.asfortranarray(values)
     imageToVTK(str(path.with_suffix("")), pointData={field.name: values})
 
 

@@ -22,16 +22,30 @@ MOST_SITES_FOR_ONE_SUM = 2**21
 class Assumptions:
     """None of these is measured on the modelled machine."""
 
-    network_gbs: float = 25  # for each GPU, each way
-    network_us: float = 3  # the latency of a message
-    message_us: float = 1  # of the host, for each message
+    network_gbs: float = 25
+    network_us: float = 3
+    message_us: float = 1
     pcie_gbs: float = 50
-    pcie_us: float = 10  # the latency of a copy between device and host
-    coarsest_iterations: float = 16  # in each solve; the program allows 64
-    coarsest_us: float = 50  # for the launches and the wait of one of those
-    fixed_share: float = 0.3  # of the timed trajectory, which does not change with the volume
-    multigrid_share: float = 0.31  # of its iterations
-    step_exponent: float = 0.125  # a fourth-order integrator's steps grow as the volume to this
+    pcie_us: float = 10
+    coarsest_iterations: float = 16
+    coarsest_us: float = 50
+    fixed_share: float = 0.3
+    multigrid_share: float = 0.31
+    step_exponent: float = 0.125
+
+
+MEANINGS = {
+    "network_gbs": "GB/s of the network, for each GPU and way; PCIe limits it",
+    "network_us": "microseconds of latency of a message",
+    "message_us": "microseconds of the host for each message",
+    "pcie_gbs": "GB/s between device and host",
+    "pcie_us": "microseconds of latency of a copy between device and host",
+    "coarsest_iterations": "in a solve on the coarsest level; lqcd allows 64",
+    "coarsest_us": "microseconds for the launches and the wait of one of those",
+    "fixed_share": "the fraction of a trajectory that no volume changes",
+    "multigrid_share": "the fraction of its iterations that are by multigrid",
+    "step_exponent": "the power of the volume by which its steps grow",
+}
 
 
 class Seconds(NamedTuple):

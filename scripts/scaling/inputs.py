@@ -160,15 +160,23 @@ def rest_of(report: Row, iteration: Counts) -> Counts | None:
     return None
 
 
+def read_report(path: Path) -> Row:
+    try:
+        report: Row = json.loads(path.read_text())
+        ranks = report["ranks"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is not the output of lqcd bench --json") from error
+    if ranks != 1:
+        raise ValueError(f"{path} is of {ranks} ranks; the model needs one")
+    return report
+
+
 def read_inputs(paths: Iterable[Path]) -> tuple[Inputs, dict[str, str]]:
     """Each input is from the first report that has it, and the stored ones come last.
 
     Also tells where each is from.
     """
-    reports = {path: json.loads(path.read_text()) for path in [*paths, *STORED]}
-    for path, report in reports.items():
-        if report["ranks"] != 1:
-            raise ValueError(f"{path} is of {report['ranks']} ranks; the model needs one")
+    reports = {path: read_report(path) for path in [*paths, *STORED]}
     sources = {}
 
     def first(name: str, take: Callable[[Row], T | None]) -> T:

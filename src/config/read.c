@@ -226,20 +226,27 @@ bool input_fits_dimensions(const Input *input, int dimensions, Error *error) {
     return false;
 }
 
-// One value, or the array of a key with a length.
-static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting, char *values) {
-    if (!key->length)
-        return read_value(reader, key, setting, values);
+static bool read_array(Reader *reader, const Key *key, config_setting_t *setting, char *values) {
     const int count = is_sequence(setting) ? config_setting_length(setting) : 1;
     if (!is_sequence(setting) || count > key->length || count < key->length - 2 * key->by_direction)
         return FAULT(reader, setting, "needs %d values in [...], not %d%s", key->length, count,
-                     key->by_direction ? "; two or three dimensions need fewer" : "");
+                     key->by_direction
+                         ? "; three dimensions need one fewer, and two dimensions two fewer"
+                         : "");
     for (int i = 0; i < count; i++)
         if (!read_value(reader, key, config_setting_get_elem(setting, (unsigned)i),
                         values + (size_t)i * key_value_size(key)))
             return false;
     if (key->by_direction)
         spread_directions(reader, key, setting, values);
+    return true;
+}
+
+// One value, or the array of a key with a length.
+static bool read_entry(Reader *reader, const Key *key, config_setting_t *setting, char *values) {
+    if (!(key->length ? read_array(reader, key, setting, values)
+                      : read_value(reader, key, setting, values)))
+        return false;
     notice(reader, setting, key->doubt ? key->doubt(values) : NULL);
     return true;
 }

@@ -48,10 +48,17 @@ static int wrong_letters(const char *written, const char *name) {
     return distance <= MAX(length < 5 ? 1 : 2, (int)length / 3) ? distance : -1;
 }
 
+static int distance_to(const char *written, const Key *key) {
+    for (const char *const *other = key->other_names; other && *other; other++)
+        if (strcasecmp(written, *other) == 0)
+            return 0;
+    return wrong_letters(written, key->name);
+}
+
 static void search_group(Search *search, const Key *group, const char *prefix) {
     for (const Key *key = group; key->name; key++) {
         // Being in another group counts as one and a half wrong letters.
-        const int wrong = key->hidden ? -1 : wrong_letters(search->name, key->name);
+        const int wrong = key->hidden ? -1 : distance_to(search->name, key);
         const int cost = 2 * wrong + 3 * (group != search->here);
         if (wrong >= 0 && cost < search->best_cost) {
             free(search->best_path);

@@ -33,7 +33,10 @@ typedef struct Key {
     bool keeps_empty;     // a list that means another thing if it is empty than if it is absent
     bool is_path;         // a text in which a leading ~ stands for a home directory
 
-    // What to tell the user of an array that is valid but may not be what was meant, or NULL.
+    // What other codes call it, up to a NULL. These are not accepted, but an error points here.
+    const char *const *other_names;
+
+    // What to tell the user of a value that is valid but may not be what was meant, or NULL.
     const char *(*doubt)(const void *value);
 
     double min, max; // for numbers; no limits if both are 0

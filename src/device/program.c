@@ -1,6 +1,7 @@
 #include "device/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/progress.h"
@@ -124,12 +125,22 @@ static cl_program from_source(Device *device, Recipe recipe, Error *error) {
     return compile(device, (Material){recipe.source}, recipe.controls, error);
 }
 
+// While another process builds the same program, PoCL may leave the bitcode out of a binary, and it
+// would abort every job that loads that.
+static bool is_whole(const unsigned char *binary, size_t size) {
+    static const char MAGIC[] = "poclbin", BITCODE[] = "program.bc";
+    return size < sizeof MAGIC || memcmp(binary, MAGIC, strlen(MAGIC)) != 0 ||
+           memmem(binary, size, BITCODE, strlen(BITCODE));
+}
+
 static void to_cache(cl_program program, uint64_t key) {
     size_t size = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
         return;
     unsigned char *binary = allocate(size, 1);
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
+            CL_SUCCESS &&
+        is_whole(binary, size))
         cache_store(key, binary, size);
     free(binary);
 }

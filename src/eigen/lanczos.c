@@ -158,18 +158,26 @@ static bool choose_filter(Lanczos *lanczos, Error *error) {
     return false;
 }
 
+// Among the first so many Ritz values.
+static bool has_repeats(const Lanczos *lanczos, int count) {
+    for (int i = 1; i < count; i++)
+        if (lanczos->values[i - 1] - lanczos->values[i] < DEGENERATE)
+            return true;
+    return false;
+}
+
 // The wanted mode down to which a missing copy must show. A symmetry repeats the lowest ones too,
 // so without any repeats the lower half will do.
 static int last_to_check(const Lanczos *lanczos) {
-    for (int i = 1; i < lanczos->count; i++)
-        if (lanczos->values[i - 1] - lanczos->values[i] < DEGENERATE)
-            return lanczos->count - 1;
-    return (lanczos->count - 1) / 2;
+    return (lanczos->count - 1) / (has_repeats(lanczos, lanczos->count) ? 1 : 2);
 }
 
+// In 32 bit, rounding splits a degenerate level, and to resolve that would take for ever.
 static bool has_converged(const Lanczos *lanczos) {
     const int count = lanczos->count;
-    const double goal = MARGIN * lanczos->search->settings->tolerance;
+    const bool is_split =
+        lanczos->basis->parity[ODD].layout.bits < 64 && has_repeats(lanczos, count + 1);
+    const double goal = fmax(MARGIN * lanczos->search->settings->tolerance, is_split * DEGENERATE);
     for (int i = 0; i < count; i++)
         if (residual_of(lanczos, i) > goal)
             return false;

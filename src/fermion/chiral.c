@@ -8,8 +8,8 @@ Fault chiral_resolve(const QuarkSettings *quark) {
     if (isnan(quark->height))
         return (Fault){"height", "height is missing (minus the mass of the Wilson kernel)"};
     if (quark->height <= 0 || quark->height >= 2)
-        return (Fault){"height", "must lie between 0 and 2, where there is one light flavour; it "
-                                 "is minus the mass of the Wilson kernel"};
+        return (Fault){"height",
+                       "must lie between 0 and 2; it is minus the mass of the Wilson kernel"};
     return (Fault){0};
 }
 

@@ -17,8 +17,9 @@ static Fault resolve(QuarkSettings *quark) {
         return shared;
     quark->b = isnan(quark->b) ? 1 : quark->b;
     quark->c = isnan(quark->c) ? 0 : quark->c;
-    if (fabs(quark->mass) > 1)
-        return (Fault){"mass", "must be between -1 and 1 for a domain-wall quark"};
+    if (quark->mass < -0.05 || quark->mass > 1)
+        return (Fault){"mass", "must be between -0.05 and 1 for a domain-wall quark, whose "
+                               "critical mass is only minus its residual mass"};
     if (!quark->slices)
         return (Fault){"slices", "slices is missing (the extent of the fifth dimension)"};
     if (quark->slices % 2)

@@ -183,11 +183,14 @@ static bool solve_column(const Dirac *dirac, QuarkSystem system, SolveReport *re
     const bool ok = approach(&solve, tolerance * norm, error) &&
                     (report->residual.of[0] > tolerance || settle_slices(&solve, error));
     spinor_destroy(&solve.r);
-    return ok && (report->residual.of[0] <= tolerance ||
-                  FAIL(error, STATUS_NUMERICAL,
-                       "the solver stagnates at a true residual of %.2e, and solver.tolerance is "
-                       "%.2e; a very light quark may need a smaller sign_tolerance",
-                       report->residual.of[0], tolerance));
+    return ok &&
+           (report->residual.of[0] <= tolerance ||
+            FAIL(error, STATUS_NUMERICAL,
+                 "the solver stagnates at a true residual of %.2e, and solver.tolerance is "
+                 "%.2e; %s",
+                 report->residual.of[0], tolerance,
+                 dirac->quark.mass == 0 ? "without a mass, a zero mode makes D singular"
+                                        : "a very light quark may need a smaller sign_tolerance"));
 }
 
 const QuarkKind OVERLAP_QUARK = {

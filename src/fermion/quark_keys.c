@@ -1,13 +1,15 @@
 // Reading and checking the list `quarks` of an input.
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "config/format.h"
 #include "fermion/kind.h"
 
 #define ACTION_KEY                                                           \
     KEY(QuarkSettings, action, KEY_CHOICE),                                  \
         .choices = QUARK_ACTIONS, .fallback = "\"wilson\"", .physics = true, \
-        .help = "the first includes twisted-mass and clover quarks"
+        .help = "the kind of quark, where \"wilson\" includes twisted-mass and clover quarks"
 #define MASS_KEY                                                    \
     KEY(QuarkSettings, mass, KEY_REAL),                             \
         .min = -3.5, .max = 1e3, .optional = true, .physics = true, \
@@ -26,6 +28,18 @@
     KEY(QuarkSettings, regulator, KEY_REAL),            \
         .max = 1e3, .fallback = "0.0", .physics = true, \
         .help = "the twisted mass mu0 of twisted-mass reweighting; 0 for none"
+
+static const char *const HEIGHT_NAMES[] = {"M5", "M", "rho", NULL}, *const SLICES_NAMES[] = {
+                                                                        "Ls", "N5", NULL};
+
+static const char *doubt_height(const void *value) {
+    const double height = *(const double *)value;
+    return height > 0 && height < 0.9
+               ? "this is the whole height M5 or rho = 1 + s, which is usually from 1 to 1.8; "
+                 "unless "
+                 "the links are very smooth, so low a one leaves no light quark"
+               : NULL;
+}
 
 // clang-format off
 #define OPERATOR_KEYS \
@@ -52,16 +66,18 @@
     KEY(QuarkSettings, member, type), .optional = true, .physics = true, .hidden = (is_hidden)
 #define CHIRAL_KEYS(is_hidden) \
     {CHIRAL_KEY(height, KEY_REAL, is_hidden), .min = -1e3, .max = 1e3, \
+     .other_names = HEIGHT_NAMES, .doubt = doubt_height, \
      .help = "of a domain-wall or overlap quark: minus its kernel's mass, between 0 and 2"}, \
-    {CHIRAL_KEY(slices, KEY_INT, is_hidden), .min = 2, .max = 64, \
+    {CHIRAL_KEY(slices, KEY_INT, is_hidden), .min = 2, .max = 64, .other_names = SLICES_NAMES, \
      .help = "the even extent of a domain-wall quark's fifth dimension"}, \
     {CHIRAL_KEY(b, KEY_REAL, is_hidden), .positive = true, .max = 10, \
-     .help = "its first Moebius parameter; 1 if absent"}, \
-    {CHIRAL_KEY(c, KEY_REAL, is_hidden), .max = 10, .help = "its second; 0 if absent"}, \
+     .help = "the Moebius parameter b of a domain-wall quark; 1 if absent"}, \
+    {CHIRAL_KEY(c, KEY_REAL, is_hidden), .max = 10, \
+     .help = "the Moebius parameter c of a domain-wall quark; 0 if absent"}, \
     {CHIRAL_KEY(modes, KEY_INT, is_hidden), .min = 1, .max = 1000, \
      .help = "the low modes of an overlap quark's kernel that are treated exactly; 16 if absent"}, \
     {CHIRAL_KEY(sign_tolerance, KEY_REAL, is_hidden), .min = 1e-11, .max = 1e-4, \
-     .help = "the bound on the error of its sign function; 1e-10 if absent"}
+     .help = "the bound on the error of an overlap quark's sign function; 1e-10 if absent"}
 
 #define VALENCE_KEYS \
     {NAME_KEY, .physics = true}, \
@@ -131,12 +147,16 @@ static bool takes_key(const QuarkKind *kind, const char *name) {
     return false;
 }
 
-// The first kind that has it among its own keys; NULL for a key that all quarks have.
-static const QuarkKind *owner_of(const char *name) {
+// The titles of the kinds that have it among their own keys, which the caller frees. They are empty
+// for a key that all quarks have.
+static char *owners_of(const char *name) {
+    TextBuilder text;
+    text_begin(&text);
     for (QuarkSettings other = {0}; QUARK_ACTIONS[other.action]; other.action++)
         if (takes_key(quark_kind(&other), name))
-            return quark_kind(&other);
-    return NULL;
+            fprintf(text.stream, "%s%s", ftell(text.stream) ? " or " : "",
+                    quark_kind(&other)->title);
+    return text_end(&text);
 }
 
 typedef struct {
@@ -151,13 +171,16 @@ static KeyPath path_of(int quark, const char *key) {
 
 static bool check_keys(const QuarkSettings *quark, int index, const Key *keys, const Input *input,
                        Error *error) {
-    for (const Key *key = keys; key->name; key++)
-        if (owner_of(key->name) && !takes_key(quark_kind(quark), key->name) &&
+    bool ok = true;
+    for (const Key *key = keys; ok && key->name; key++) {
+        char *owners = owners_of(key->name);
+        if (*owners && !takes_key(quark_kind(quark), key->name) &&
             !settings_have_default(key, quark))
-            return REFUSE(input, path_of(index, key->name).text, error,
-                          "is only for %s, and this one is %s", owner_of(key->name)->title,
-                          QUARK_ACTIONS[quark->action]);
-    return true;
+            ok = REFUSE(input, path_of(index, key->name).text, error,
+                        "is only for %s, and this one is %s", owners, QUARK_ACTIONS[quark->action]);
+        free(owners);
+    }
+    return ok;
 }
 
 static bool accept(Fault fault, int index, const Input *input, Error *error) {

@@ -113,7 +113,7 @@ static void log_unreliable(const Output *output, Log *log) {
                 log,
                 "quark %s: at %d of %d times the solves missed solver.slice_tolerance, or its "
                 "correlators are too small for the precision of the solves; their arrays "
-                "\"reliable\" have 0 there",
+                "\"reliable\" have 0 there, and smaller tolerances may help",
                 correlators->settings->quarks.items[quark].name, count, correlators->times);
     }
 }

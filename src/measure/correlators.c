@@ -101,6 +101,7 @@ double complex *midpoints_at(const Correlators *correlators, int source, int qua
 }
 
 // Without a bound for each slice, a relative residual r leaves an error of about r sqrt(sum_t C).
+// So does the error of a sign function, which no residual shows.
 void correlators_note_solves(Correlators *correlators, int quark, int source, int source_time,
                              const PropagatorResult *result, const double *pion) {
     const size_t propagator = (size_t)quark * correlators->settings->sources.count + source;
@@ -117,8 +118,9 @@ void correlators_note_solves(Correlators *correlators, int quark, int source, in
     }
     for (int t = 0; t < correlators->times; t++)
         total += pion[t];
-    const double least =
-        slice_residual * LEAST_SIGNAL <= 1 ? 0 : pow(LEAST_SIGNAL * residual, 2) * total;
+    const double error =
+        fmax(result->sign_error, slice_residual * LEAST_SIGNAL <= 1 ? 0 : residual);
+    const double least = pow(LEAST_SIGNAL * error, 2) * total;
     for (int t = 0; t < correlators->times; t++) {
         const int slice = (source_time + t) % correlators->times;
         const bool is_empty =

@@ -38,8 +38,8 @@ static bool resolve(void *settings, const Quarks *quarks, Input *input, Error *e
                           quark->name, QUARK_ACTIONS[quark->action]);
         if (own->quarks.has[i] && quark->sign_tolerance > own->tolerance / 4)
             return REFUSE(input, "index.tolerance", error,
-                          "must be at least four times the sign_tolerance of quark %s",
-                          quark->name);
+                          "is %g, and must be at least four times the sign_tolerance of quark %s",
+                          own->tolerance, quark->name);
     }
     return true;
 }
