@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import lqcd
+from harness import array, lqcd
 from made_up import findings
 
 pytest.importorskip("pyerrors")
@@ -64,3 +64,18 @@ def test_gauge_files():
     assert 0 < gap - (1 / (2 * KAPPA) - 4) < 1
     near, far = findings("potential", "gauge")["potential"]
     assert 0 < near["V"]["value"] < far["V"]["value"]
+
+
+def test_the_residual_mass():
+    run("heatbath", HEATBATH)
+    job = """configurations = ["run/conf.*.h5"];
+    quarks = ( { action = "domain-wall"; mass = 0.3; height = 1.2; slices = 4; } );
+    correlators = { mesons = []; baryons = []; }; solver = { tolerance = 1e-7; };"""
+    run("invert", job)
+    paths = sorted(Path("props").glob("corr.*"))
+    midpoint, pion = (
+        sum(array(path, f"{kind}/{kind}_0/corr")[3:6].real.sum() for path in paths)
+        for kind in ("midpoint", "meson")
+    )
+    found = findings("residual-mass", "props", "--fit", 3, 4)["quarks"]["light"]["mass"]
+    assert found["value"] == pytest.approx(midpoint / pion, rel=0.2)

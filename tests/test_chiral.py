@@ -268,6 +268,17 @@ def test_the_index_of_a_constant_flux(fluxes, boundary, pairs):
     assert sorted(found["zero_modes"]) == [pairs, pairs + 2]
 
 
+@pytest.mark.thorough
+def test_a_light_quark_on_zero_modes():
+    """The Ward identity must hold, with a pion that grows as 1 / (volume mass^2)."""
+    links = chiral.constant_flux([4, 4, 4, 4], 1, 1)
+    quark = OVERLAP | {"mass": 1e-3, "height": 1.2, "modes": 4}
+    invert([quark], PIONS | PROPAGATORS | {"solver.tolerance": 1e-9}, links=links)
+    trace = np.einsum("iaia", propagator()[0, 0, 0, 0]).real
+    assert correlator("meson").sum() == pytest.approx((2.401 * trace - 12) / 2.4e-3, rel=1e-6)
+    assert correlator("meson").sum() > 1e6 / 256
+
+
 @pytest.mark.parametrize(
     ("quark", "settings", "message"),
     [

@@ -16,6 +16,7 @@ from harness import (
     SIZE,
     array,
     assert_same_chain,
+    failing,
     finish,
     lqcd,
     overrides,
@@ -77,6 +78,9 @@ def test_shared_memory_changes_no_bit():
     assert shared_exchanges(invert_wide("copied", {"device.shared_memory": False})) == 0
     assert shared_exchanges(invert_wide("shared")) > 0
     assert solves("shared") == solves("copied")
+    short = invert_wide("short", **failing("fallocate", "ENOSPC"))
+    assert "/dev/shm has too little room" in short.stderr and shared_exchanges(short) == 0
+    assert solves("short") == solves("copied")
     settings = QUICK | {"lattice.grid": [1, 1, 1, 3]}
     job = on_two_hosts("invert", "prop.cfg", "--profile", ranks=(2, 1), settings=settings)
     assert shared_exchanges(completed(job)) > 0
