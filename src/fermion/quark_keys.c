@@ -29,16 +29,15 @@
         .max = 1e3, .fallback = "0.0", .physics = true, \
         .help = "the twisted mass mu0 of twisted-mass reweighting; 0 for none"
 
-static const char *const HEIGHT_NAMES[] = {"M5", "M", "rho", NULL}, *const SLICES_NAMES[] = {
-                                                                        "Ls", "N5", NULL};
+static const char *const HEIGHT_NAMES[] = {"M5", "M", "rho", NULL};
+static const char *const SLICES_NAMES[] = {"Ls", "N5", NULL};
 
 static const char *doubt_height(const void *value) {
     const double height = *(const double *)value;
-    return height > 0 && height < 0.9
-               ? "this is the whole height M5 or rho = 1 + s, which is usually from 1 to 1.8; "
-                 "unless "
-                 "the links are very smooth, so low a one leaves no light quark"
-               : NULL;
+    if (height <= 0 || height >= 0.9)
+        return NULL;
+    return "this is the whole height M5, or rho = 1 + s, which is usually from 1 to 1.8; unless "
+           "the links are very smooth, so low a one leaves no light quark";
 }
 
 // clang-format off
