@@ -179,7 +179,7 @@ def test_kernels_are_built_side_by_side():
 def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out
-    assert "74 of 74 checks hold" in out
+    assert "77 of 77 checks hold" in out
 
 
 def test_jobs_on_one_host_share_no_scratch_directory():

@@ -11,11 +11,13 @@ void shortfall_find(Shortfall *shortfall, const Spinor *r, const Spinor *x,
     const int times = odd->domain->lattice.size[3];
     PerColumn *r2 = spinor_slice_norms(r), *x2 = spinor_slice_norms(x);
     PerColumn *largest = &report->slice_residual;
-    free(shortfall->columns);
-    *shortfall =
-        (Shortfall){times, allocate((size_t)times, sizeof(uint32_t)), all_columns(INFINITY)};
+    shortfall->times = times;
+    shortfall->columns = reallocate(shortfall->columns, (size_t)times, sizeof(uint32_t));
+    shortfall->allowed = all_columns(INFINITY);
+    shortfall->norm2 = all_columns(0);
     *largest = all_columns(0);
     for (int t = 0; t < times; t++) {
+        shortfall->columns[t] = 0;
         for (int column = 0; column < odd->layout.columns; column++) {
             const double ratio = ratio_of_norms(r2[t].of[column], x2[t].of[column]);
             largest->of[column] = fmax(largest->of[column], ratio);

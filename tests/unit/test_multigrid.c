@@ -186,10 +186,12 @@ static void an_agglomerated_level_has_the_matrix_of_the_split_one(void **state) 
     Hierarchy hierarchy = hierarchy_create(rig, &TWISTED_CLOVER, 6);
     const GridLevel *level = hierarchy.level->coarser->coarser;
     assert_non_null(level->whole);
-    Spinor whole = matrix_times(rig, NULL, level->whole, agglomerated(level, random_vector(level)));
+    Spinor whole =
+        matrix_times(rig, &TWISTED_CLOVER, level->whole, agglomerated(level, random_vector(level)));
     Spinor found = space_spinor(level->space, WIDTH);
     agglomerate_take_own(&level->agglomerate, &found, &whole);
-    assert_at_most(distance(found, matrix_times(rig, NULL, level, random_vector(level))), 1e-6);
+    assert_at_most(distance(found, matrix_times(rig, &TWISTED_CLOVER, level, random_vector(level))),
+                   1e-6);
     spinor_destroy(&whole);
     hierarchy_destroy(&hierarchy);
 }
