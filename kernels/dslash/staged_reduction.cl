@@ -1,5 +1,5 @@
 // with_reduction, in stages. Three whole spinors would not fit into the registers, so the two kinds
-// that sum over three take half a site at a time.
+// that sum over three take half a site at a time, and the relaxation one spinor after the other.
 #pragma once
 
 #include "common/staging.cl"
@@ -43,12 +43,22 @@ INLINE void store_products(Products p, int fused, Partials partials, int site, i
     }
 }
 
+INLINE Site staged_relaxation(Site image, global const void *in, global const void *other, int site,
+                              int column, float2 relaxation) {
+    if (other)
+        image = site_add_scaled(image, -1, load_column(BITS, other, site, column));
+    const Site v = load_if_any(in, after(site, image.z, COMPONENTS), column);
+    return site_add_product(v, complex_of(-(scalar)relaxation.x, -(scalar)relaxation.y), image);
+}
+
 // `in` may be null.
 INLINE Site staged_reduction(Site image, global const void *in, global const void *out, int site,
                              int column, FUSED_PARAMETERS) {
+    if (BITS < 64 && fused == FUSED_RELAX)
+        return staged_relaxation(image, in, other, site, column, relaxation);
     if (fused != FUSED_MINIMISE && fused != FUSED_CONJUGATE) {
-        const Site v = load_if_any(BITS < 64 && fused == FUSED_RELAX ? in : 0, site, column);
-        return with_reduction(image, v, out, site, column, FUSED_ARGUMENTS);
+        const Site unused = {0};
+        return with_reduction(image, unused, out, site, column, FUSED_ARGUMENTS);
     }
     Products p = {0};
     add_products(&p, image, in, other, site, column, 0);

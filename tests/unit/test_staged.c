@@ -8,8 +8,9 @@
 
 enum { COLUMNS = 2, MOST_SUMS = 8 };
 
-static const int SUM_COUNTS[] = {[FUSED_NORM] = 1,      [FUSED_OVERLAP] = 2, [FUSED_MINIMISE] = 8,
-                                 [FUSED_CONJUGATE] = 4, [FUSED_DESCEND] = 2, [FUSED_RELAX] = 0};
+static const int SUM_COUNTS[] = {
+    [FUSED_NORM] = 1,    [FUSED_OVERLAP] = 2, [FUSED_MINIMISE] = 8, [FUSED_CONJUGATE] = 4,
+    [FUSED_DESCEND] = 2, [FUSED_RELAX] = 0,   [FUSED_RECUR] = 0};
 
 typedef struct {
     HostField out;
@@ -57,7 +58,7 @@ static Outcome outcome_of(const Dirac *dirac, int bits, ReductionKind kind, Vend
 static void compare(Rig *rig, QuarkSettings quark, int bits) {
     assert_int_equal(rig->domain->lanes, 1);
     Dirac dirac = dirac_create(rig->hopping, &quark);
-    for (ReductionKind kind = FUSED_NONE; kind <= FUSED_RELAX; kind++) {
+    for (ReductionKind kind = FUSED_NONE; kind <= FUSED_RECUR; kind++) {
         const Outcome plain = outcome_of(&dirac, bits, kind, VENDOR_NONE);
         const Outcome staged = outcome_of(&dirac, bits, kind, VENDOR_AMD);
         assert_at_most(mismatch(staged.out, plain.out), 0);
