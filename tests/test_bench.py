@@ -61,7 +61,8 @@ def test_exchanges_are_compared_with_the_unsplit_lattice():
         assert row["true_residual"] <= 1e-10
 
 
-@pytest.mark.parametrize("ranks", [2, thorough(1)])
+@pytest.mark.thorough
+@pytest.mark.parametrize("ranks", [2, 1])
 def test_halos_through_mpi_are_compared_with_the_unsplit_lattice(ranks):
     report = bench(ranks, only="mpi-halo", method="multigrid" if ranks == 2 else "bicgstab")
     plain, *split = report["results"]

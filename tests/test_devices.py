@@ -15,7 +15,6 @@ from harness import (
     only_error,
     size_after,
     strace,
-    thorough,
 )
 
 BRIEF = {"quarks": "()", "hmc.trajectories": 1}
@@ -175,7 +174,8 @@ def test_kernels_are_built_side_by_side():
     assert (none, run("together", 2), run("warm", 2)) == (0, (2, expected), (0, expected))
 
 
-@pytest.mark.parametrize("ranks", [1, thorough(2)])
+@pytest.mark.thorough
+@pytest.mark.parametrize("ranks", [1, 2])
 def test_the_selftest_passes(ranks):
     out = lqcd("selftest", ranks=ranks).stdout
     assert f"process grid [1, 1, 1, {ranks}]" in out

@@ -76,8 +76,9 @@ def analyse(monkeypatch, *words):
     main()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
-    ("size", "grid"), [(PLANE, [1, 1]), thorough(BOX, [1, 1, 1]), thorough([4, 4, 8], [2, 1, 2])]
+    ("size", "grid"), [(PLANE, [1, 1]), (BOX, [1, 1, 1]), ([4, 4, 8], [2, 1, 2])]
 )
 def test_the_selftest(size, grid):
     settings = {"lattice.size": size, "lattice.grid": grid, "gauge.colours": COLOURS[len(size)]}

@@ -25,7 +25,6 @@ from harness import (
     lqcd,
     only_error,
     start,
-    thorough,
     wait_for_trajectory,
 )
 from reference import dagger
@@ -62,6 +61,7 @@ def reflected(links):
     return mirror
 
 
+@pytest.mark.thorough
 def test_a_killed_run_is_continued_bit_for_bit():
     Path("run.cfg").write_text(RUN)
     lqcd("hmc", "run.cfg", settings={"output.directory": "whole"})
@@ -144,7 +144,8 @@ def test_the_analysis_sees_a_source_at_either_end_alike():
     assert found[0][:, inside] == pytest.approx(found[1][:, inside], rel=1e-8)
 
 
-@pytest.mark.parametrize("grid", [[1, 1, 1, 1], thorough([1, 1, 1, 2])], ids=str)
+@pytest.mark.thorough
+@pytest.mark.parametrize("grid", [[1, 1, 1, 1], [1, 1, 1, 2]], ids=str)
 def test_the_multigrid_gives_the_same_correlators_from_smeared_random_sources(grid):
     write_job(more="seed = 1; smearing = { width = 1.0; links = { steps = 2; }; };")
     common = {"sources": '( { type = "gaussian"; count = 2; random = true; } )'}

@@ -79,8 +79,9 @@ def test_open_boundaries(size, grid, suite):
     assert_passes(run_units(size, grid, [suite], "lattice.time_boundary=open"))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
-    ("colours", "halos"), [(3, [1, 0, 0, 1]), thorough(2, [0, 0, 0, 0])], ids=["SU(3)", "SU(2)"]
+    ("colours", "halos"), [(3, [1, 0, 0, 1]), (2, [0, 0, 0, 0])], ids=["SU(3)", "SU(2)"]
 )
 def test_the_hops_of_amd_and_intel_gpus(colours, halos):
     more = [f"colours={colours}", f"lattice.self_exchange={halos}"]
@@ -178,6 +179,7 @@ def build_with_fault(tmp_path, program, file, right, wrong):
     return tmp_path / "build" / program
 
 
+@pytest.mark.thorough
 def test_the_selftest_catches_a_planted_fault(tmp_path):
     program = build_with_fault(tmp_path, "lqcd", *MUTATIONS["flipped quark force"][:3])
     assert "FAIL wilson.0" in lqcd("selftest", program=program, code=3).stdout

@@ -51,11 +51,27 @@ INLINE Site staged_relaxation(Site image, global const void *in, global const vo
     return site_add_product(v, complex_of(-(scalar)relaxation.x, -(scalar)relaxation.y), image);
 }
 
+INLINE void recur_half(Site *image, global const void *other, int site, int column,
+                       float2 relaxation, int first) {
+    const Site next = site_add_scaled(site_scale((scalar)relaxation.x, *image),
+                                      (scalar)relaxation.y, load_column(BITS, other, site, column));
+    UNROLL
+    for (int i = 0; i < COMPONENTS / 2; i++)
+        image->z[first + i] = next.z[first + i];
+}
+
 // `in` may be null.
 INLINE Site staged_reduction(Site image, global const void *in, global const void *out, int site,
                              int column, FUSED_PARAMETERS) {
     if (BITS < 64 && fused == FUSED_RELAX)
         return staged_relaxation(image, in, other, site, column, relaxation);
+    // Of a doublet in 64 bit, not even two fit.
+    if (BITS == 64 && COMPONENTS == 8 * COLOURS && fused == FUSED_RECUR) {
+        recur_half(&image, other, site, column, relaxation, 0);
+        recur_half(&image, other, after(site, image.z, COMPONENTS / 2), column, relaxation,
+                   COMPONENTS / 2);
+        return image;
+    }
     if (fused != FUSED_MINIMISE && fused != FUSED_CONJUGATE) {
         const Site unused = {0};
         return with_reduction(image, unused, out, site, column, FUSED_ARGUMENTS);
